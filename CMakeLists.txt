@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.22)
+project(Concord VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CONCORD_WINDOW "Build the desktop application" ON)
+option(CONCORD_TESTS "Build the tests" ON)
+option(CONCORD_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Library.cmake)
+
+add_subdirectory(core)
+add_subdirectory(gpu)
+if(CONCORD_WINDOW)
+    add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+if(CONCORD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

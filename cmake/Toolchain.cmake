@@ -1,0 +1,26 @@
+# Language level, warnings, and the tools that keep a rebuild short.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+if(NOT MSVC)
+    # Assertions stay on: the hot loops are generated code, so they cost little.
+    set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+    add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+    if(CONCORD_WARNINGS_AS_ERRORS)
+        add_compile_options(-Werror)
+    endif()
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=mold CONCORD_HAS_MOLD)
+if(CONCORD_HAS_MOLD)
+    add_link_options(-fuse-ld=mold)
+endif()

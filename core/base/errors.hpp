@@ -1,0 +1,47 @@
+// The ways that work ends early. A bug is none of these: it is an assertion.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace concord {
+
+/// Where a mistake is. Parts that are not known are empty or 0.
+struct Place {
+    std::string file;
+    int line = 0;
+    int column = 0;
+};
+
+/// "file:line:column", as far as they are known.
+std::string to_string(const Place& place);
+
+/// A mistake in what the user gave. Exit status 2.
+class InputError : public std::runtime_error {
+public:
+    explicit InputError(const std::string& cause) : InputError({}, cause) {}
+    InputError(Place place, std::string cause);
+
+    const Place& place() const { return place_; }
+    const std::string& cause() const { return cause_; }
+
+private:
+    Place place_;
+    std::string cause_;
+};
+
+/// Valid input that could not be computed or saved. Exit status 1.
+class ComputeError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// The user asked to stop.
+class Stopped : public std::runtime_error {
+public:
+    Stopped() : std::runtime_error("stopped") {}
+};
+
+int exit_status(const std::exception& error);
+
+}  // namespace concord

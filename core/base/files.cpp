@@ -1,0 +1,103 @@
+#include "core/base/files.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <random>
+
+#ifndef _WIN32
+#include <unistd.h>
+#endif
+
+#include "core/base/errors.hpp"
+
+namespace concord {
+namespace fs = std::filesystem;
+namespace {
+
+struct CloseFile {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+std::string last_system_error() {
+    return std::generic_category().message(errno);
+}
+
+bool flush_to_disk(std::FILE* file) {
+#ifdef _WIN32
+    return std::fflush(file) == 0;
+#else
+    return std::fflush(file) == 0 && fsync(fileno(file)) == 0;
+#endif
+}
+
+[[noreturn]] void fail_to_write(const fs::path& path, std::string_view cause) {
+    throw ComputeError(fmt::format("cannot write {}: {}", path.string(), cause));
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path, std::size_t limit_megabytes) {
+    const Place place{path.string()};
+    std::error_code error;
+    const auto status = fs::status(path, error);
+    if (status.type() == fs::file_type::not_found) throw InputError(place, "there is no such file; check the path");
+    if (error) throw InputError(place, "cannot be read: " + error.message());
+    if (fs::is_directory(status)) throw InputError(place, "this is a folder; name a file");
+    if (!fs::is_regular_file(status)) throw InputError(place, "this is not a regular file");
+    const auto size = fs::file_size(path, error);
+    if (error) throw InputError(place, "cannot be read: " + error.message());
+    if (size > limit_megabytes << 20U) {
+        throw InputError(place, fmt::format("the file is over the limit of {} MB", limit_megabytes));
+    }
+    std::string content(size, '\0');
+    const File file(std::fopen(path.string().c_str(), "rb"));
+    if (!file || std::fread(content.data(), 1, size, file.get()) != size) {
+        throw InputError(place, "cannot be read: " + last_system_error());
+    }
+    return content;
+}
+
+FileBatch::~FileBatch() {
+    std::error_code ignored;
+    for (const Staged& file : staged_) fs::remove(file.temporary, ignored);
+}
+
+void FileBatch::add(const fs::path& path, std::string_view content) {
+    std::error_code error;
+    // Follows a link, so that the link survives and its target is replaced.
+    const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
+    if (!error) fs::create_directories(target.parent_path(), error);
+    if (error) fail_to_write(path, error.message());
+    const auto earlier = fs::status(target, error);
+    if (fs::exists(earlier) && !fs::is_regular_file(earlier)) fail_to_write(path, "it exists and is not a file");
+
+    std::random_device random;
+    const fs::path temporary = target.parent_path() / fmt::format(".concord-{:08x}{:08x}.tmp", random(), random());
+    const File file(std::fopen(temporary.string().c_str(), "wbx"));
+    if (!file) fail_to_write(path, last_system_error());
+    staged_.push_back({temporary, target});
+    const bool written = content.empty() || std::fwrite(content.data(), content.size(), 1, file.get()) == 1;
+    if (!written || !flush_to_disk(file.get())) fail_to_write(path, last_system_error());
+    if (fs::exists(earlier)) fs::permissions(temporary, earlier.permissions(), error);
+}
+
+void FileBatch::commit() {
+    for (const Staged& file : staged_) {
+        std::error_code error;
+        fs::rename(file.temporary, file.target, error);
+        if (error) fail_to_write(file.target, error.message());
+    }
+    staged_.clear();
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+    FileBatch batch;
+    batch.add(path, content);
+    batch.commit();
+}
+
+}  // namespace concord

@@ -1,0 +1,36 @@
+// Reading files within a limit, and writing them whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace concord {
+
+/// Throws InputError when the file is missing, unreadable or larger than `limit_megabytes`.
+std::string read_file(const std::filesystem::path& path, std::size_t limit_megabytes);
+
+/// Files that replace their earlier versions together: none is touched until all are complete on disk.
+class FileBatch {
+public:
+    FileBatch() = default;
+    FileBatch(const FileBatch&) = delete;
+    FileBatch& operator=(const FileBatch&) = delete;
+    ~FileBatch();
+
+    /// Writes beside `path`, making its folder if need be. Throws ComputeError when the system refuses.
+    void add(const std::filesystem::path& path, std::string_view content);
+    void commit();
+
+private:
+    struct Staged {
+        std::filesystem::path temporary;
+        std::filesystem::path target;
+    };
+    std::vector<Staged> staged_;
+};
+
+void write_file(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace concord
