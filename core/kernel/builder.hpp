@@ -1,0 +1,97 @@
+// Writes kernels with ordinary arithmetic notation.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "core/kernel/ir.hpp"
+
+namespace concord::kernel {
+
+class Builder;
+
+/// A value of the kernel being built.
+struct Term {
+    Builder* builder = nullptr;
+    Value value = none;
+
+    Type type() const;
+    explicit operator bool() const { return value != none; }
+};
+using Terms = std::vector<Term>;
+
+/// A term, or a number that takes the type of the terms beside it.
+struct Operand {
+    Operand(Term given) : term(given) {}
+    Operand(double given) : number(given) {}
+    Operand(int given) : number(given) {}
+    Term term;
+    double number = 0;
+};
+
+class Builder {
+public:
+    explicit Builder(int block_size = 1) { kernel_.block_size = block_size; }
+    /// Starts with the block size, buffers and tables of another kernel, as a pass does.
+    explicit Builder(const Kernel& like) : kernel_{like.block_size, like.buffers, like.tables, {}} {}
+    Builder(const Builder&) = delete;
+    Builder& operator=(const Builder&) = delete;
+
+    const Kernel& kernel() const { return kernel_; }
+    Term add(const Instruction& instruction);
+    Term add(Op op, Type type, std::initializer_list<Term> operands, std::int64_t index = 0);
+    /// Adds an instruction of another kernel; `terms` says what each of that kernel's values is here.
+    Term copy(Instruction instruction, std::span<const Term> terms);
+    /// Adds all of a fragment with its inputs bound, and returns what each of its values is here.
+    Terms copy(const Kernel& fragment, std::span<const Term> inputs);
+
+    Term constant(Type type, double number);
+    Term integer(std::int64_t number, Type type = Type::Int32) { return add(Op::Constant, type, {}, number); }
+    Term input(Type type, int index) { return add(Op::Input, type, {}, index); }
+    Term block() { return add(Op::Block, Type::Int32, {}); }
+    Term lane() { return add(Op::Lane, Type::Int32, {}); }
+    /// The work item's number in the launch.
+    Term item();
+
+    /// Declares the next buffer of a launch.
+    int buffer(Type type);
+    Term load(int buffer, Operand position);
+    void store(int buffer, Operand position, Term value);
+    Term table(Type type, const std::vector<double>& values, Term position);
+
+    /// Runs `body` on the counter and the carried values, `count` times, and gives their last values.
+    Terms loop(Term count, const Terms& initial, const std::function<Terms(Term, const Terms&)>& body);
+    /// Adds up each of the `width` terms that `body` gives.
+    Terms sum(Term count, Type type, std::size_t width, const std::function<Terms(Term)>& body);
+    /// What `body` gives where the condition holds, else `otherwise`. The body is skipped when no lane needs it.
+    Terms when(Term condition, const Terms& otherwise, const std::function<Terms()>& body);
+
+private:
+    Terms region(Term opener, const Terms& initial, const std::function<Terms(Term, const Terms&)>& body);
+    int table_number(const std::vector<double>& values);
+
+    Kernel kernel_;
+};
+
+/// An operation whose operands and result are of one type.
+Term apply(Op op, std::initializer_list<Operand> operands);
+
+Term operator+(Operand a, Operand b);
+Term operator-(Operand a, Operand b);
+Term operator*(Operand a, Operand b);
+Term operator/(Operand a, Operand b);
+Term operator-(Term a);
+Term operator<(Operand a, Operand b);
+Term operator<=(Operand a, Operand b);
+Term equal(Operand a, Operand b);
+Term negation(Term condition);
+Term select(Term condition, Operand if_true, Operand if_false);
+/// Both are NaN when either operand is.
+Term minimum(Operand a, Operand b);
+Term maximum(Operand a, Operand b);
+Term convert(Type type, Term a);
+Term bitcast(Type type, Term a);
+Term seed(Term value, int direction, Operand slope);
+Term derivative(Term value, int direction);
+
+}  // namespace concord::kernel

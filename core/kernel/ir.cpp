@@ -1,0 +1,40 @@
+#include "core/kernel/ir.hpp"
+
+#include <algorithm>
+
+namespace concord::kernel {
+
+std::vector<Value> enclosing_regions(const Kernel& kernel) {
+    std::vector<Value> regions(kernel.code.size());
+    Value open = none;
+    for (Value v = 0; v < kernel.size(); ++v) {
+        regions[v] = open;
+        if (opens_region(kernel[v].op)) open = v;
+        if (kernel[v].op == Op::End) open = regions[open];
+    }
+    return regions;
+}
+
+std::vector<bool> varying_values(const Kernel& kernel) {
+    const std::vector<Value> regions = enclosing_regions(kernel);
+    std::vector<bool> varying(kernel.code.size());
+    for (bool changed = kernel.block_size > 1; changed;) {
+        changed = false;
+        for (Value v = 0; v < kernel.size(); ++v) {
+            const Instruction& at = kernel[v];
+            if (opens_region(at.op)) continue;  // lanes turn together, so a counter is the same in all
+            bool varies = at.op == Op::Lane || std::any_of(at.operands.begin(), at.operands.end(), [&](Value operand) {
+                              return operand != none && varying[operand];
+                          });
+            if (at.op == Op::Carried) varies = varies || varying[kernel[regions[v]].operands[0]];
+            const Value target = at.op == Op::Update ? at.operands[0] : v;
+            if (varies && !varying[target]) {
+                varying[target] = true;
+                changed = true;
+            }
+        }
+    }
+    return varying;
+}
+
+}  // namespace concord::kernel

@@ -1,0 +1,112 @@
+// The kernel IR: a typed list of instructions in SSA form, run once for each work item.
+//
+// A value is the position of the instruction that makes it. A region is laid out as
+//
+//     Loop(count) or If(condition)   Carried(initial)...   body...   Update(carried, next)...   End
+//
+// and is followed by a Result for each Carried whose last value is wanted. Nothing else of a region is visible after
+// it. An If is a loop that turns once or not at all, so the passes treat the two alike.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace concord::kernel {
+
+enum class Type : std::uint8_t { Void, Bool, Int32, Int64, Float32, Float64 };
+
+inline bool is_real(Type type) {
+    return type == Type::Float32 || type == Type::Float64;
+}
+inline int bits_of(Type type) {
+    return type == Type::Int64 || type == Type::Float64 ? 64 : 32;
+}
+
+// clang-format off
+enum class Op : std::uint8_t {
+    Constant,    // `number`, or `index` for an integer or a condition
+    Input,       // placeholder `index` of a fragment, bound when the fragment is copied into a kernel
+    Block,       // work items come in blocks of Kernel::block_size; this is the block's number
+    Lane,        // and this the item's place in the block
+    Load,        // (position) of buffer `index`
+    Store,       // (position, value) to buffer `index`
+    Table,       // (position) of Kernel::tables[index]; the position is the same throughout a block
+    Loop,        // (count); its value is the counter, from 0
+    If, Carried, Update, End, Result,
+    Seed,        // (value, slope): the value, whose derivative along direction `index` is the slope
+    Derivative,  // (value) along direction `index`
+    Add, Subtract, Multiply, Divide, Negate,  // integers wrap, and are not divided
+    Fma,         // a·b + c, rounded once
+    Less, LessEqual, Equal, Select,
+    And, Or, Xor, ShiftLeft, ShiftRight,      // on integers; the first three on conditions too; shifts fill with 0
+    Convert,     // among integers and reals; a real must fit its integer type
+    Bitcast,
+    // Functions of reals, in the order of `functions` below.
+    Abs, Floor, Sqrt, Cbrt, Pow, Exp, Expm1, Log, Log1p, Sin, Cos, Tan, Asin, Acos, Atan, Atan2, Sinh, Cosh, Tanh,
+    Erf, Erfc, Gamma, LogGamma, Digamma, BesselJ0, Sinc, DiscForm, SphereForm,
+};
+
+struct FunctionInfo {
+    std::string_view name;    ///< in the language
+    std::string_view c_name;  ///< in C, OpenCL C and CUDA; empty where Concord must always expand it
+};
+inline constexpr auto functions = std::to_array<FunctionInfo>({
+    {"abs", "fabs"}, {"floor", "floor"}, {"sqrt", "sqrt"}, {"cbrt", "cbrt"}, {"pow", "pow"}, {"exp", "exp"},
+    {"expm1", "expm1"}, {"log", "log"}, {"log1p", "log1p"}, {"sin", "sin"}, {"cos", "cos"}, {"tan", "tan"},
+    {"asin", "asin"}, {"acos", "acos"}, {"atan", "atan"}, {"atan2", "atan2"}, {"sinh", "sinh"}, {"cosh", "cosh"},
+    {"tanh", "tanh"}, {"erf", "erf"}, {"erfc", "erfc"}, {"gamma", "tgamma"}, {"lgamma", "lgamma"}, {"digamma", ""},
+    {"bessel_j0", ""}, {"sinc", ""}, {"disc_form", ""}, {"sphere_form", ""},
+});
+// clang-format on
+static_assert(functions.size() == static_cast<int>(Op::SphereForm) - static_cast<int>(Op::Abs) + 1);
+
+inline bool is_function(Op op) {
+    return op >= Op::Abs;
+}
+inline const FunctionInfo& function_info(Op op) {
+    return functions.at(static_cast<int>(op) - static_cast<int>(Op::Abs));
+}
+inline bool opens_region(Op op) {
+    return op == Op::Loop || op == Op::If;
+}
+/// Depends on nothing but its operands, so it may be shared, moved or dropped.
+inline bool is_pure(Op op) {
+    return op <= Op::Lane || op == Op::Table || op >= Op::Add;
+}
+
+using Value = std::int32_t;
+constexpr Value none = -1;
+
+struct Instruction {
+    Op op = Op::Constant;
+    Type type = Type::Void;
+    std::array<Value, 3> operands{none, none, none};
+    std::int64_t index = 0;
+    double number = 0;
+};
+
+struct BufferSlot {
+    Type type;
+    bool written;
+};
+
+struct Kernel {
+    int block_size = 1;
+    std::vector<BufferSlot> buffers;
+    std::vector<std::vector<double>> tables;
+    std::vector<Instruction> code;
+
+    const Instruction& operator[](Value value) const { return code[value]; }
+    Value size() const { return static_cast<Value>(code.size()); }
+};
+
+/// For each instruction the Loop or If around it, or `none`. An End counts as inside.
+std::vector<Value> enclosing_regions(const Kernel& kernel);
+
+/// Whether each value can differ among the lanes of one block.
+std::vector<bool> varying_values(const Kernel& kernel);
+
+}  // namespace concord::kernel

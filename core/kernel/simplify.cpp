@@ -1,0 +1,104 @@
+// Constant folding and the sharing of common subexpressions.
+#include <bit>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <tuple>
+
+#include "core/kernel/builder.hpp"
+#include "core/kernel/passes.hpp"
+
+namespace concord::kernel {
+namespace {
+
+std::optional<double> fold_reals(Op op, double a, double b) {
+    switch (op) {
+        case Op::Add: return a + b;
+        case Op::Subtract: return a - b;
+        case Op::Multiply: return a * b;
+        case Op::Divide: return a / b;
+        case Op::Negate: return -a;
+        case Op::Abs: return std::abs(a);
+        case Op::Floor: return std::floor(a);
+        case Op::Sqrt: return std::sqrt(a);
+        case Op::Less: return a < b ? 1 : 0;
+        case Op::LessEqual: return a <= b ? 1 : 0;
+        case Op::Equal: return a == b ? 1 : 0;
+        default: return std::nullopt;
+    }
+}
+
+class Simplifier {
+public:
+    explicit Simplifier(const Kernel& kernel) : builder_(kernel) {
+        std::vector<Value> renamed;
+        for (Instruction instruction : kernel.code) {
+            for (Value& operand : instruction.operands) operand = operand == none ? none : renamed[operand];
+            renamed.push_back(emit(instruction));
+        }
+    }
+
+    const Kernel& result() const { return builder_.kernel(); }
+
+private:
+    using Key = std::tuple<Op, Type, std::array<Value, 3>, std::int64_t, std::uint64_t>;
+
+    std::optional<double> constant(Value value) const {
+        if (value == none || result()[value].op != Op::Constant) return std::nullopt;
+        return is_real(result()[value].type) ? result()[value].number : static_cast<double>(result()[value].index);
+    }
+
+    Value emit_constant(Type type, double number) {
+        if (!is_real(type)) return emit({.type = type, .index = static_cast<std::int64_t>(number)});
+        return emit({.type = type, .number = type == Type::Float32 ? static_cast<float>(number) : number});
+    }
+
+    /// A value that makes the instruction needless, or `none`.
+    Value fold(const Instruction& at) {
+        const auto [a, b, c] = at.operands;
+        const std::optional<double> first = constant(a);
+        const std::optional<double> second = constant(b);
+        if (first && (second || b == none) && is_real(result()[a].type)) {
+            if (const auto folded = fold_reals(at.op, *first, second.value_or(0)))
+                return emit_constant(at.type, *folded);
+        }
+        switch (at.op) {
+            case Op::Add: return first == 0.0 ? b : (second == 0.0 ? a : none);
+            case Op::Subtract: return second == 0.0 ? a : none;
+            case Op::Multiply: return first == 1.0 ? b : (second == 1.0 ? a : none);
+            case Op::Select: return first ? (*first != 0 ? b : c) : (b == c ? b : none);
+            case Op::Divide:
+                if (!second || !std::isnormal(static_cast<float>(1 / *second))) return none;
+                return emit({Op::Multiply, at.type, {a, emit_constant(at.type, 1 / *second), none}});
+            default: return none;
+        }
+    }
+
+    Value emit(Instruction at) {
+        if (opens_region(at.op)) scopes_.emplace_back();
+        if (at.op == Op::End) scopes_.pop_back();
+        const bool reads_fixed_memory = at.op == Op::Load && !result().buffers[at.index].written;
+        if (!is_pure(at.op) && !reads_fixed_memory) return builder_.add(at).value;
+
+        if (const Value folded = fold(at); folded != none) return folded;
+        if ((at.op == Op::Add || at.op == Op::Multiply) && at.operands[1] < at.operands[0]) {
+            std::swap(at.operands[0], at.operands[1]);
+        }
+        const Key key{at.op, at.type, at.operands, at.index, std::bit_cast<std::uint64_t>(at.number)};
+        for (const auto& scope : scopes_) {
+            if (const auto found = scope.find(key); found != scope.end()) return found->second;
+        }
+        return scopes_.back()[key] = builder_.add(at).value;
+    }
+
+    Builder builder_;
+    std::vector<std::map<Key, Value>> scopes_{1};
+};
+
+}  // namespace
+
+Kernel simplify(const Kernel& kernel) {
+    return Simplifier(kernel).result();
+}
+
+}  // namespace concord::kernel

@@ -1,0 +1,259 @@
+#include "core/language/parser.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/base/text.hpp"
+
+namespace concord::language {
+namespace {
+
+constexpr int nesting_limit = 200;
+
+constexpr std::array<std::string_view, 12> keywords = {"function", "return", "for", "to",  "if",  "then",
+                                                       "else",     "and",    "or",  "not", "sum", "integral"};
+
+struct BinaryOperator {
+    std::string_view symbol;
+    int precedence;
+};
+constexpr int not_precedence = 3;
+constexpr int power_precedence = 7;
+constexpr std::array<BinaryOperator, 13> binary_operators = {{
+    {"or", 1},
+    {"and", 2},
+    {"<", 4},
+    {"<=", 4},
+    {">", 4},
+    {">=", 4},
+    {"==", 4},
+    {"!=", 4},
+    {"+", 5},
+    {"-", 5},
+    {"*", 6},
+    {"/", 6},
+    {"^", power_precedence},
+}};
+
+[[noreturn]] void fail_too_deep(const Place& place) {
+    throw InputError(place, fmt::format("nested more than {} deep; name some of the parts", nesting_limit));
+}
+
+template <typename... Operands>
+std::vector<Expression> list(Operands... operands) {
+    std::vector<Expression> all;
+    (all.push_back(std::move(operands)), ...);
+    return all;
+}
+
+Expression node(Expression::Kind kind, const Token& token, std::vector<Expression> operands) {
+    int depth = 0;
+    for (const Expression& operand : operands) depth = std::max(depth, operand.depth);
+    if (depth >= nesting_limit) fail_too_deep(token.place);
+    return {kind, token.place, token.text, token.number, std::move(operands), depth + 1};
+}
+
+class Parser {
+public:
+    Parser(std::string_view source, const std::string& file) : tokens_(tokenize(source, file)) {}
+
+    Script script() {
+        Script script;
+        while (peek().kind != Token::Kind::End) {
+            if (!peek().starts_line) fail("an operator or a new line");
+            if (accept("function")) {
+                script.functions.push_back(function());
+            } else if (at("for") || tokens_[position_ + 1].text == "=") {
+                script.statements.push_back(statement());
+            } else {
+                script.declarations.push_back(declaration());
+            }
+        }
+        return script;
+    }
+
+    Expression whole_expression() {
+        Expression result = expression();
+        if (peek().kind != Token::Kind::End) fail("an operator");
+        return result;
+    }
+
+private:
+    const Token& peek() const { return tokens_[position_]; }
+    const Token& take() { return tokens_[position_++]; }
+    bool at(std::string_view word) const { return peek().kind != Token::Kind::Text && peek().text == word; }
+
+    bool accept(std::string_view word) {
+        if (!at(word)) return false;
+        take();
+        return true;
+    }
+
+    [[noreturn]] void fail(std::string_view expected) const {
+        const std::string found = peek().kind == Token::Kind::End ? "the end" : "'" + excerpt(peek().text) + "'";
+        throw InputError(peek().place, fmt::format("expected {}, found {}", expected, found));
+    }
+
+    void expect(std::string_view word) {
+        if (!accept(word)) fail(fmt::format("'{}'", word));
+    }
+
+    const Token& name(std::string_view expected = "a name") {
+        if (peek().kind != Token::Kind::Name || std::count(keywords.begin(), keywords.end(), peek().text) > 0) {
+            fail(expected);
+        }
+        return take();
+    }
+
+    Token literal() {
+        const bool negative = accept("-");
+        if (negative && peek().kind != Token::Kind::Number) fail("a number");
+        if (peek().kind == Token::Kind::Symbol || peek().kind == Token::Kind::End) fail("a name, a number or a text");
+        Token token = take();
+        if (negative) token.number = -token.number;
+        return token;
+    }
+
+    Declaration declaration() {
+        Declaration result{.keyword = name()};
+        result.subject = literal();
+        if (accept("=")) result.value = expression();
+        while (accept(",")) result.attributes.push_back({name(), literal()});
+        return result;
+    }
+
+    Function function() {
+        const Token& named = name();
+        Function result{.place = named.place, .name = named.text};
+        expect("(");
+        do {
+            result.arguments.push_back(name().text);
+        } while (accept(","));
+        expect(")");
+        if (accept("=")) {
+            result.result = expression();
+            return result;
+        }
+        if (!accept("{")) fail("'=' or '{'");
+        while (!accept("return")) {
+            if (at("}")) fail("'return'");
+            result.body.push_back(statement());
+        }
+        result.result = expression();
+        expect("}");
+        return result;
+    }
+
+    std::vector<Expression> range() {
+        expect("=");
+        Expression first = expression();
+        expect("to");
+        return list(std::move(first), expression());
+    }
+
+    Statement statement() {
+        const bool is_loop = accept("for");
+        const Token& named = name();
+        if (!is_loop) {
+            expect("=");
+            return {Statement::Kind::Assign, named.place, named.text, list(expression())};
+        }
+        if (++nesting_ > nesting_limit) fail_too_deep(named.place);
+        Statement loop{Statement::Kind::For, named.place, named.text, range()};
+        expect("{");
+        while (!accept("}")) loop.body.push_back(statement());
+        --nesting_;
+        return loop;
+    }
+
+    Expression expression(int least_precedence = 1) {
+        if (++nesting_ > nesting_limit) fail_too_deep(peek().place);
+        Expression left = operand();
+        for (;;) {
+            const auto* found = std::find_if(binary_operators.begin(), binary_operators.end(),
+                                             [&](const BinaryOperator& candidate) { return at(candidate.symbol); });
+            if (found == binary_operators.end() || found->precedence < least_precedence) break;
+            const Token& symbol = take();
+            // Only powers group from the right.
+            Expression right = expression(std::min(found->precedence + 1, power_precedence));
+            left = node(Expression::Kind::Call, symbol, list(std::move(left), std::move(right)));
+        }
+        --nesting_;
+        return left;
+    }
+
+    Expression operand() {
+        const Token& token = peek();
+        if (token.kind == Token::Kind::Number) return node(Expression::Kind::Number, take(), {});
+        if (accept("+")) return expression(power_precedence);
+        if (accept("-")) return negated(token, expression(power_precedence));
+        if (accept("not")) return node(Expression::Kind::Call, token, list(expression(not_precedence)));
+        if (accept("if")) return conditional(token);
+        if (accept("sum")) return series(Expression::Kind::Sum);
+        if (accept("integral")) return series(Expression::Kind::Integral);
+        if (accept("(")) {
+            Expression inner = expression();
+            expect(")");
+            return inner;
+        }
+        name("a value");
+        if (!accept("(")) return node(Expression::Kind::Name, token, {});
+        std::vector<Expression> arguments;
+        do {
+            arguments.push_back(expression());
+        } while (accept(","));
+        expect(")");
+        return node(Expression::Kind::Call, token, std::move(arguments));
+    }
+
+    static Expression negated(Token sign, Expression value) {
+        if (value.kind == Expression::Kind::Number) {
+            value.number = -value.number;
+            return value;
+        }
+        sign.text = "unary -";
+        return node(Expression::Kind::Call, sign, list(std::move(value)));
+    }
+
+    Expression conditional(const Token& keyword) {
+        std::vector<Expression> parts = list(expression());
+        expect("then");
+        parts.push_back(expression());
+        expect("else");
+        parts.push_back(expression());
+        return node(Expression::Kind::Call, keyword, std::move(parts));
+    }
+
+    Expression series(Expression::Kind kind) {
+        expect("(");
+        const Token& variable = name();
+        std::vector<Expression> parts = range();
+        expect(",");
+        parts.push_back(expression());
+        if (kind == Expression::Kind::Integral) {
+            if (!accept(",")) fail("',' and the integrand's phase in radians");
+            parts.push_back(expression());
+        }
+        expect(")");
+        return node(kind, variable, std::move(parts));
+    }
+
+    std::vector<Token> tokens_;
+    std::size_t position_ = 0;
+    int nesting_ = 0;
+};
+
+}  // namespace
+
+Script parse_script(std::string_view source, const std::string& file) {
+    return Parser(source, file).script();
+}
+
+Expression parse_expression(std::string_view source, const std::string& file) {
+    return Parser(source, file).whole_expression();
+}
+
+}  // namespace concord::language

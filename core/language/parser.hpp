@@ -1,0 +1,13 @@
+// Text to syntax tree. Mistakes are InputErrors with a line and a column.
+#pragma once
+
+#include <string_view>
+
+#include "core/language/syntax.hpp"
+
+namespace concord::language {
+
+Script parse_script(std::string_view source, const std::string& file);
+Expression parse_expression(std::string_view source, const std::string& file);
+
+}  // namespace concord::language
