@@ -1,0 +1,43 @@
+#include "core/device/buffer.hpp"
+
+namespace concord::device {
+
+void Buffer::resize(std::size_t elements) {
+    if (elements == size()) return;
+    on_host(true);
+    host_.resize(elements * element_bytes());
+}
+
+void Buffer::assign_reals(const std::vector<double>& values) {
+    if (type_ == kernel::Type::Float64) {
+        assign(values);
+    } else {
+        assign(std::vector<float>(values.begin(), values.end()));
+    }
+}
+
+std::span<const double> Buffer::read_reals() {
+    if (type_ == kernel::Type::Float64) return read<double>();
+    const std::span<const float> values = read<float>();
+    widened_.assign(values.begin(), values.end());
+    return widened_;
+}
+
+std::span<std::byte> Buffer::on_host(bool will_write) {
+    if (device_version_ > host_version_) {
+        copy_->download(host_);
+        host_version_ = device_version_;
+    }
+    if (will_write) ++host_version_;
+    return host_;
+}
+
+void Buffer::update_device(bool will_write) {
+    if (host_version_ > device_version_) {
+        copy_->upload(host_);
+        device_version_ = host_version_;
+    }
+    if (will_write) ++device_version_;
+}
+
+}  // namespace concord::device

@@ -1,0 +1,70 @@
+// An array that kernels read and write, copied to or from a device only when the other side is newer.
+#pragma once
+
+#include <cassert>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/kernel/ir.hpp"
+
+namespace concord::device {
+
+/// A buffer's copy on a device with memory of its own.
+class DeviceCopy {
+public:
+    virtual ~DeviceCopy() = default;
+    virtual void upload(std::span<const std::byte> bytes) = 0;
+    virtual void download(std::span<std::byte> bytes) = 0;
+};
+
+/// A buffer serves one device for all of its life.
+class Buffer {
+public:
+    explicit Buffer(kernel::Type type) : type_(type) {}
+
+    kernel::Type type() const { return type_; }
+    std::size_t size() const { return host_.size() / element_bytes(); }
+    void resize(std::size_t elements);
+
+    template <typename T>
+    std::span<const T> read() {
+        assert(sizeof(T) == element_bytes());
+        return {reinterpret_cast<const T*>(on_host(false).data()), size()};
+    }
+
+    template <typename T>
+    void assign(const std::vector<T>& values) {
+        assert(sizeof(T) == element_bytes());
+        const auto bytes = std::as_bytes(std::span(values));
+        host_.assign(bytes.begin(), bytes.end());
+        host_version_ = device_version_ + 1;
+    }
+
+    /// For buffers of reals, in either precision.
+    void assign_reals(const std::vector<double>& values);
+    /// Valid until the buffer is next used.
+    std::span<const double> read_reals();
+
+    // For devices: the up-to-date contents on one side, about to be read, or also written.
+    std::span<std::byte> on_host(bool will_write);
+    template <typename Copy, typename... Arguments>
+    Copy& on_device(bool will_write, Arguments&... arguments) {
+        if (!copy_) copy_ = std::make_unique<Copy>(arguments...);
+        update_device(will_write);
+        return static_cast<Copy&>(*copy_);
+    }
+
+private:
+    std::size_t element_bytes() const { return kernel::bits_of(type_) / 8; }
+    void update_device(bool will_write);
+
+    kernel::Type type_;
+    std::vector<std::byte> host_;
+    std::vector<double> widened_;
+    std::unique_ptr<DeviceCopy> copy_;
+    std::uint64_t host_version_ = 1;
+    std::uint64_t device_version_ = 0;
+};
+
+}  // namespace concord::device

@@ -1,0 +1,82 @@
+#include "core/device/cpu/cpu_device.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "core/base/text.hpp"
+#include "core/device/cpu/jit.hpp"
+#include "core/device/cpu/llvm_printer.hpp"
+#include "core/kernel/passes.hpp"
+
+namespace concord::device {
+namespace {
+
+class CpuProgram : public Program {
+public:
+    CpuProgram(KernelFunction function, std::vector<kernel::BufferSlot> slots, Workers& workers)
+        : function_(function), slots_(std::move(slots)), workers_(workers) {}
+
+    void launch(std::size_t blocks, std::span<Buffer* const> buffers) override {
+        std::vector<void*> memory;
+        for (std::size_t i = 0; i < buffers.size(); ++i)
+            memory.push_back(buffers[i]->on_host(slots_[i].written).data());
+        workers_.for_ranges(blocks, 1, [&](std::size_t begin, std::size_t end) {
+            if (begin < end) function_(memory.data(), static_cast<std::int32_t>(begin), static_cast<std::int32_t>(end));
+        });
+    }
+
+private:
+    KernelFunction function_;
+    std::vector<kernel::BufferSlot> slots_;
+    Workers& workers_;
+};
+
+class CpuDevice : public Device {
+public:
+    CpuDevice(int threads, KernelCache cache) : Device(threads), cache_(std::move(cache)) {}
+
+    DeviceInfo info() const override { return cpu_info(); }
+
+    /// Two registers a value: while one waits for a result, the other keeps the processor busy.
+    int block_size(Precision precision) const override {
+        return 2 * host_.vector_bits / kernel::bits_of(real_type(precision));
+    }
+
+    std::shared_ptr<Program> compile(const kernel::Kernel& kernel) override {
+        const kernel::Kernel optimized = kernel::optimize(kernel, kernel::Expansion::HotFunctions);
+        const std::string source = print_llvm(optimized, host_.vector_bits);
+        const std::string key = content_hash(source + host_.name + host_.features + compiler_identity());
+        KernelFunction& function = loaded_[key];
+        if (function == nullptr) {
+            if (!jit_) jit_ = std::make_unique<Jit>();
+            const std::string symbol = "kernel_" + key;
+            std::optional<std::string> object = cache_.find(key);
+            if (!object) {
+                object = compile_object(replace_all(source, "@kernel(", "@" + symbol + "("), host_);
+                cache_.store(key, *object);
+            }
+            function = jit_->load(*object, symbol);
+        }
+        return std::make_shared<CpuProgram>(function, optimized.buffers, workers());
+    }
+
+private:
+    HostProcessor host_ = host_processor();
+    KernelCache cache_;
+    std::unique_ptr<Jit> jit_;
+    std::map<std::string, KernelFunction> loaded_;
+};
+
+}  // namespace
+
+DeviceInfo cpu_info() {
+    const HostProcessor host = host_processor();
+    return {"cpu", fmt::format("CPU ({}, {}-bit vectors)", host.name, host.vector_bits), llvm_version()};
+}
+
+std::unique_ptr<Device> open_cpu(int threads, KernelCache cache) {
+    return std::make_unique<CpuDevice>(threads, std::move(cache));
+}
+
+}  // namespace concord::device

@@ -1,0 +1,333 @@
+// A value that is the same in all lanes stays scalar. Where lanes disagree on a count or a condition, the region runs
+// while any of them needs it, under a mask that guards its loads, stores and carried values.
+#include "core/device/cpu/llvm_printer.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cassert>
+#include <set>
+
+namespace concord::device {
+namespace {
+
+using namespace kernel;
+using fmt::format;
+using std::string;
+
+string scalar_type(Type type) {
+    constexpr std::array names = {"void", "i1", "i32", "i64", "float", "double"};
+    return names.at(static_cast<int>(type));
+}
+
+string real_literal(Type type, double number) {
+    return format("0x{:016X}",
+                  std::bit_cast<std::uint64_t>(type == Type::Float32 ? static_cast<float>(number) : number));
+}
+
+/// The instruction for an operation on two operands of `type`, or null.
+const char* binary_opcode(Op op, Type type) {
+    const bool real = is_real(type);
+    switch (op) {
+        case Op::Add: return real ? "fadd contract" : "add";
+        case Op::Subtract: return real ? "fsub contract" : "sub";
+        case Op::Multiply: return real ? "fmul contract" : "mul";
+        case Op::Divide: return "fdiv";
+        case Op::Less: return real ? "fcmp olt" : "icmp slt";
+        case Op::LessEqual: return real ? "fcmp ole" : "icmp sle";
+        case Op::Equal: return real ? "fcmp oeq" : "icmp eq";
+        case Op::And: return "and";
+        case Op::Or: return "or";
+        case Op::Xor: return "xor";
+        case Op::ShiftLeft: return "shl";
+        case Op::ShiftRight: return "lshr";
+        default: return nullptr;
+    }
+}
+
+const char* conversion_opcode(Type from, Type to) {
+    if (is_real(from) != is_real(to)) return is_real(to) ? "sitofp" : "fptosi";
+    if (is_real(to)) return bits_of(to) > bits_of(from) ? "fpext" : "fptrunc";
+    return bits_of(to) > bits_of(from) ? "sext" : "trunc";
+}
+
+class Printer {
+public:
+    explicit Printer(const Kernel& kernel)
+        : kernel_(kernel),
+          varying_(varying_values(kernel)),
+          names_(kernel.code.size()),
+          first_lanes_(kernel.code.size()) {
+        for (Value v = 0; v < kernel.size(); ++v) names_[v] = print(v);
+    }
+
+    string text(int vector_bits) const {
+        string text;
+        for (const string& declaration : declarations_) text += declaration + "\n";
+        text += format(
+            "define void @kernel(ptr %buffers, i32 %begin, i32 %end) nounwind \"min-legal-vector-width\"=\"{}\" {{\n"
+            "entry:\n{}",
+            vector_bits, allocations_);
+        for (std::size_t i = 0; i < kernel_.buffers.size(); ++i) {
+            text +=
+                format("%slot{0} = getelementptr ptr, ptr %buffers, i32 {0}\n%buffer{0} = load ptr, ptr %slot{0}\n", i);
+        }
+        return text +
+               "br label %next_block\nnext_block:\n%block = phi i32 [%begin, %entry], [%following, %block_done]\n" +
+               body_ +
+               "br label %block_done\nblock_done:\n%following = add i32 %block, 1\n"
+               "%more = icmp slt i32 %following, %end\nbr i1 %more, label %next_block, label %done\n"
+               "done:\nret void\n}\n";
+    }
+
+private:
+    struct Region {
+        Value opener;
+        string mask;  // empty while every lane is active
+    };
+
+    string emit(const string& instruction) {
+        string name = format("%t{}", temporaries_++);
+        body_ += name + " = " + instruction + "\n";
+        return name;
+    }
+
+    string type_name(Type type, bool wide) const {
+        return wide ? format("<{} x {}>", kernel_.block_size, scalar_type(type)) : scalar_type(type);
+    }
+    string type_of(Value v) const { return type_name(kernel_[v].type, varying_[v]); }
+    string mask_type() const { return type_name(Type::Bool, true); }
+
+    /// How an intrinsic's name spells a type.
+    string suffix(Type type, bool wide) const {
+        return format("{}{}{}", wide ? format("v{}", kernel_.block_size) : "", is_real(type) ? "f" : "i",
+                      bits_of(type));
+    }
+
+    template <typename Element>
+    string vector_literal(Type type, Element element) const {
+        string text;
+        for (int lane = 0; lane < kernel_.block_size; ++lane) {
+            text += format("{}{} {}", lane == 0 ? "<" : ", ", scalar_type(type), element(lane));
+        }
+        return text + ">";
+    }
+
+    /// A value's name, spread over the lanes if a vector is wanted of a scalar.
+    string use(Value v, bool wide) {
+        if (!wide || varying_[v]) return names_[v];
+        const Type type = kernel_[v].type;
+        if (kernel_[v].op == Op::Constant) return vector_literal(type, [&](int) { return names_[v]; });
+        const string vector = type_name(type, true);
+        const string one = emit(format("insertelement {} poison, {} {}, i32 0", vector, scalar_type(type), names_[v]));
+        return emit(format("shufflevector {0} {1}, {0} poison, {2} zeroinitializer", vector, one,
+                           type_name(Type::Int32, true)));
+    }
+
+    string typed(Value v, bool wide) { return type_name(kernel_[v].type, wide) + " " + use(v, wide); }
+
+    string call(const string& result, const string& function, const std::vector<std::pair<string, string>>& arguments) {
+        string types;
+        string values;
+        for (const auto& [type, name] : arguments) {
+            types += (types.empty() ? "" : ", ") + type;
+            values += format("{}{} {}", values.empty() ? "" : ", ", type, name);
+        }
+        declarations_.insert(format("declare {} @{}({}) nounwind", result, function, types));
+        const string instruction = format("call {} @{}({})", result, function, values);
+        if (result != "void") return emit(instruction);
+        body_ += instruction + "\n";
+        return {};
+    }
+
+    string print(Value v) {
+        const Instruction& at = kernel_[v];
+        const auto [a, b, c] = at.operands;
+        const bool wide = varying_[v];
+        switch (at.op) {
+            case Op::Constant: return is_real(at.type) ? real_literal(at.type, at.number) : std::to_string(at.index);
+            case Op::Block: return "%block";
+            case Op::Lane:
+                first_lanes_[v] = wide ? "0" : "";
+                return wide ? vector_literal(at.type, [](int lane) { return lane; }) : "0";
+            case Op::Load:
+            case Op::Store: return access(at);
+            case Op::Table: return table(at);
+            case Op::Loop:
+            case Op::If: return open_region(v);
+            case Op::Carried: return emit(format("load {}, ptr %carried{}", type_of(v), v));
+            case Op::Update: update(a, b); return {};
+            case Op::End: close_region(); return {};
+            case Op::Result: return emit(format("load {}, ptr %carried{}", type_of(v), a));
+            case Op::Negate:
+                return emit(is_real(at.type) ? "fneg " + typed(a, wide)
+                                             : format("sub {} zeroinitializer, {}", type_of(v), names_[a]));
+            case Op::Select: {
+                const string if_true = typed(b, wide);
+                return emit(format("select {}, {}, {}", typed(a, varying_[a]), if_true, typed(c, wide)));
+            }
+            case Op::Convert:
+                return emit(
+                    format("{} {} to {}", conversion_opcode(kernel_[a].type, at.type), typed(a, wide), type_of(v)));
+            case Op::Bitcast: return emit(format("bitcast {} to {}", typed(a, wide), type_of(v)));
+            case Op::Fma: return intrinsic("fma", v);
+            case Op::Abs:
+            case Op::Floor:
+            case Op::Sqrt: return intrinsic(function_info(at.op).c_name, v);
+            default: return is_function(at.op) ? library_call(v) : binary(v);
+        }
+    }
+
+    string binary(Value v) {
+        const Instruction& at = kernel_[v];
+        const auto [a, b, c] = at.operands;
+        const char* opcode = binary_opcode(at.op, kernel_[a].type);
+        assert(opcode != nullptr);
+        if (at.op == Op::Add && varying_[a] != varying_[b] && !first_lanes_[varying_[a] ? a : b].empty()) {
+            const auto first_lane = [&](Value operand) {
+                return varying_[operand] ? first_lanes_[operand] : names_[operand];
+            };
+            first_lanes_[v] = emit(format("add {} {}, {}", scalar_type(at.type), first_lane(a), first_lane(b)));
+        }
+        const string left = typed(a, varying_[v]);
+        return emit(format("{} {}, {}", opcode, left, use(b, varying_[v])));
+    }
+
+    string intrinsic(std::string_view name, Value v) {
+        std::vector<std::pair<string, string>> arguments;
+        for (const Value operand : kernel_[v].operands) {
+            if (operand != none) arguments.emplace_back(type_of(v), use(operand, varying_[v]));
+        }
+        return call(type_of(v), format("llvm.{}.{}", name, suffix(kernel_[v].type, varying_[v])), arguments);
+    }
+
+    /// The functions that are seldom hot go to the C library, a lane at a time.
+    string library_call(Value v) {
+        const Instruction& at = kernel_[v];
+        const string scalar = scalar_type(at.type);
+        const string function = format("{}{}", function_info(at.op).c_name, at.type == Type::Float32 ? "f" : "");
+        string result = "poison";
+        for (int lane = 0; lane < kernel_.block_size; ++lane) {
+            std::vector<std::pair<string, string>> arguments;
+            for (const Value operand : at.operands) {
+                if (operand == none) continue;
+                arguments.emplace_back(
+                    scalar, varying_[operand] ? emit(format("extractelement {}, i32 {}", typed(operand, true), lane))
+                                              : names_[operand]);
+            }
+            string value = call(scalar, function, arguments);
+            if (!varying_[v]) return value;
+            result = emit(format("insertelement {} {}, {} {}, i32 {}", type_of(v), result, scalar, value, lane));
+        }
+        return result;
+    }
+
+    string table(const Instruction& at) {
+        assert(!varying_[at.operands[0]]);
+        const string scalar = scalar_type(at.type);
+        string elements;
+        for (const double number : kernel_.tables[at.index]) {
+            elements += format("{}{} {}", elements.empty() ? "" : ", ", scalar, real_literal(at.type, number));
+        }
+        const string name = format("@table{}.{}", at.index, scalar);
+        declarations_.insert(
+            format("{} = private constant [{} x {}] [{}]", name, kernel_.tables[at.index].size(), scalar, elements));
+        return emit(format("load {}, ptr {}", scalar,
+                           emit(format("getelementptr {}, ptr {}, {}", scalar, name, typed(at.operands[0], false)))));
+    }
+
+    string access(const Instruction& at) {
+        const Value position = at.operands[0];
+        const Value stored = at.operands[1];
+        const Type type = kernel_.buffers[at.index].type;
+        const bool wide = varying_[position] || (stored != none && varying_[stored]);
+        const bool scattered = wide && first_lanes_[position].empty();
+        const string offset = wide && !scattered ? scalar_type(kernel_[position].type) + " " + first_lanes_[position]
+                                                 : typed(position, wide);
+        const string address = emit(format("getelementptr {}, ptr %buffer{}, {}", scalar_type(type), at.index, offset));
+        const string data = type_name(type, wide);
+        const string alignment = std::to_string(bits_of(type) / 8);
+        if (!wide || (!scattered && mask().empty())) {
+            if (stored == none) return emit(format("load {}, ptr {}, align {}", data, address, alignment));
+            const string value = use(stored, wide);
+            body_ += format("store {} {}, ptr {}, align {}\n", data, value, address, alignment);
+            return {};
+        }
+        const string pointer = scattered ? format("<{} x ptr>", kernel_.block_size) : "ptr";
+        const string types = format("{}.{}p0", suffix(type, true), scattered ? format("v{}", kernel_.block_size) : "");
+        const string active = mask().empty() ? vector_literal(Type::Bool, [](int) { return 1; }) : mask();
+        if (stored == none) {
+            return call(data, format("llvm.masked.{}.{}", scattered ? "gather" : "load", types),
+                        {{pointer, address}, {"i32", alignment}, {mask_type(), active}, {data, "zeroinitializer"}});
+        }
+        return call("void", format("llvm.masked.{}.{}", scattered ? "scatter" : "store", types),
+                    {{data, use(stored, true)}, {pointer, address}, {"i32", alignment}, {mask_type(), active}});
+    }
+
+    string mask() const { return regions_.empty() ? "" : regions_.back().mask; }
+
+    string open_region(Value v) {
+        const Instruction& at = kernel_[v];
+        const Value control = at.operands[0];
+        for (Value c = v + 1; kernel_[c].op == Op::Carried; ++c) {
+            allocations_ += format("%carried{} = alloca {}\n", c, type_of(c));
+            const string initial = typed(kernel_[c].operands[0], varying_[c]);
+            body_ += format("store {}, ptr %carried{}\n", initial, c);
+        }
+        string enters = names_[control];
+        if (at.op == Op::Loop) {
+            allocations_ += format("%counter{} = alloca {}\n", v, type_of(v));
+            body_ += format("store {1} 0, ptr %counter{0}\nbr label %test{0}\ntest{0}:\n", v, type_of(v));
+            names_[v] = emit(format("load {}, ptr %counter{}", type_of(v), v));
+            enters = emit(format("icmp slt {}, {}", typed(v, varying_[control]), names_[control]));
+        }
+        Region region{v, mask()};
+        if (varying_[control]) {
+            region.mask = mask().empty() ? enters : emit(format("and {} {}, {}", mask_type(), mask(), enters));
+            enters =
+                call("i1", format("llvm.vector.reduce.or.v{}i1", kernel_.block_size), {{mask_type(), region.mask}});
+        }
+        body_ += format("br i1 {1}, label %body{0}, label %after{0}\nbody{0}:\n", v, enters);
+        regions_.push_back(region);
+        return names_[v];
+    }
+
+    void update(Value carried, Value next) {
+        string value = use(next, varying_[carried]);
+        if (varying_[kernel_[regions_.back().opener].operands[0]]) {
+            value = emit(format("select {0} {1}, {2} {3}, {2} {4}", mask_type(), mask(), type_of(carried), value,
+                                names_[carried]));
+        }
+        body_ += format("store {} {}, ptr %carried{}\n", type_of(carried), value, carried);
+    }
+
+    void close_region() {
+        const Value v = regions_.back().opener;
+        regions_.pop_back();
+        if (kernel_[v].op == Op::Loop) {
+            const string next = emit(format("add nsw {}, 1", typed(v, false)));
+            body_ += format("store {1} {2}, ptr %counter{0}\nbr label %test{0}\nafter{0}:\n", v, type_of(v), next);
+        } else {
+            body_ += format("br label %after{0}\nafter{0}:\n", v);
+        }
+    }
+
+    const Kernel& kernel_;
+    std::vector<bool> varying_;
+    std::vector<string> names_;
+    /// For a vector that counts up from its first lane, that lane as a scalar: such positions are contiguous.
+    std::vector<string> first_lanes_;
+    std::vector<Region> regions_;
+    std::set<string> declarations_;
+    string allocations_;
+    string body_;
+    int temporaries_ = 0;
+};
+
+}  // namespace
+
+string print_llvm(const Kernel& kernel, int vector_bits) {
+    return Printer(kernel).text(vector_bits);
+}
+
+}  // namespace concord::device

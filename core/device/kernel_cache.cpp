@@ -1,0 +1,76 @@
+#include "core/device/kernel_cache.hpp"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "core/base/files.hpp"
+
+namespace concord::device {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::size_t entry_limit_megabytes = 64;
+
+/// Names the format's version, the key and the code's checksum, so a cut, changed or misplaced file is never run.
+std::string first_line(const std::string& key, std::string_view code) {
+    return fmt::format("concord-kernel 1 {} {}\n", key, content_hash(code));
+}
+
+}  // namespace
+
+std::string content_hash(std::string_view content) {
+    const XXH128_hash_t hash = XXH3_128bits(content.data(), content.size());
+    return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+fs::path KernelCache::default_folder() {
+    for (const auto& [variable, below] :
+         {std::pair{"XDG_CACHE_HOME", "."}, {"LOCALAPPDATA", "."}, {"HOME", ".cache"}}) {
+        const char* root = std::getenv(variable);
+        if (root != nullptr && fs::path(root).is_absolute()) return fs::path(root) / below / "concord" / "kernels";
+    }
+    return {};
+}
+
+std::optional<std::string> KernelCache::find(const std::string& key) const {
+    if (folder_.empty()) return std::nullopt;
+    try {
+        const std::string entry = read_file(folder_ / (key + ".kernel"), entry_limit_megabytes);
+        std::string code = entry.substr(entry.find('\n') + 1);
+        if (entry.starts_with(first_line(key, code))) return code;
+    } catch (const std::runtime_error&) {
+        // Missing or unreadable: the caller compiles.
+    }
+    return std::nullopt;
+}
+
+void KernelCache::store(const std::string& key, std::string_view code) const {
+    if (folder_.empty()) return;
+    try {
+        write_file(folder_ / (key + ".kernel"), first_line(key, code).append(code));
+        evict_oldest();
+    } catch (const std::runtime_error&) {
+        // A full or read-only disk costs only a later compile.
+    }
+}
+
+void KernelCache::evict_oldest() const {
+    std::vector<std::tuple<fs::file_time_type, std::uintmax_t, fs::path>> entries;
+    std::uintmax_t total = 0;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+        if (entry.path().extension() != ".kernel" || !entry.is_regular_file()) continue;
+        entries.emplace_back(entry.last_write_time(), entry.file_size(), entry.path());
+        total += std::get<1>(entries.back());
+    }
+    std::sort(entries.begin(), entries.end());
+    for (const auto& [time, size, path] : entries) {
+        if (total <= size_limit_) return;
+        fs::remove(path);
+        total -= size;
+    }
+}
+
+}  // namespace concord::device

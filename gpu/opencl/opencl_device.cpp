@@ -1,0 +1,201 @@
+#include "gpu/opencl/opencl_device.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/base/errors.hpp"
+#include "core/base/text.hpp"
+#include "core/kernel/passes.hpp"
+#include "gpu/opencl/opencl_api.hpp"
+#include "gpu/source_printer.hpp"
+
+namespace concord::gpu {
+namespace {
+
+using device::Buffer;
+
+template <typename Handle>
+using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
+
+/// Calls one of the functions that make an object and report through a last argument.
+template <typename Handle, typename Create, typename... Arguments>
+Owned<Handle> create(std::string_view doing, cl_int (*release)(Handle), Create function, Arguments... arguments) {
+    cl_int status = CL_SUCCESS;
+    Handle handle = function(arguments..., &status);
+    check_opencl(status, doing);
+    return {handle, release};
+}
+
+template <typename Query, typename... Arguments>
+std::string query_text(Query query, Arguments... arguments) {
+    std::size_t size = 0;
+    if (query(arguments..., 0, nullptr, &size) != CL_SUCCESS) return {};
+    std::string text(size, '\0');
+    query(arguments..., size, text.data(), nullptr);
+    return std::string(trim(text.substr(0, text.find('\0'))));
+}
+
+std::vector<cl_device_id> find_devices() {
+    cl_uint count = 0;
+    if (CONCORD_OPENCL(clGetPlatformIDs)(0, nullptr, &count) != CL_SUCCESS) count = 0;
+    std::vector<cl_platform_id> platforms(count);
+    if (count > 0) check_opencl(CONCORD_OPENCL(clGetPlatformIDs)(count, platforms.data(), nullptr), "listing drivers");
+    std::vector<cl_device_id> devices;
+    for (cl_platform_id platform : platforms) {
+        const auto list = CONCORD_OPENCL(clGetDeviceIDs);
+        if (list(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) continue;
+        std::vector<cl_device_id> found(count);
+        if (list(platform, CL_DEVICE_TYPE_ALL, count, found.data(), nullptr) != CL_SUCCESS) continue;
+        devices.insert(devices.end(), found.begin(), found.end());
+    }
+    if (devices.empty()) {
+        throw ComputeError(
+            "no OpenCL driver offers a device; install your card's driver, or pocl-opencl-icd for the CPU");
+    }
+    return devices;
+}
+
+device::DeviceInfo describe(cl_device_id id, std::size_t number) {
+    const auto text = [&](cl_device_info what) { return query_text(CONCORD_OPENCL(clGetDeviceInfo), id, what); };
+    return {fmt::format("opencl:{}", number), text(CL_DEVICE_NAME),
+            fmt::format("{}, driver {}", text(CL_DEVICE_VERSION), text(CL_DRIVER_VERSION)),
+            text(CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos};
+}
+
+struct Connection {
+    Owned<cl_context> context;
+    Owned<cl_command_queue> queue;
+};
+
+class OpenClCopy : public device::DeviceCopy {
+public:
+    explicit OpenClCopy(Connection connection) : connection_(std::move(connection)) {}
+
+    cl_mem memory() const { return memory_.get(); }
+
+    void upload(std::span<const std::byte> bytes) override {
+        if (bytes.empty()) return;
+        if (bytes.size() > capacity_) {
+            memory_ = create("reserving memory", CONCORD_OPENCL(clReleaseMemObject), CONCORD_OPENCL(clCreateBuffer),
+                             connection_.context.get(), CL_MEM_READ_WRITE, bytes.size(), nullptr);
+            capacity_ = bytes.size();
+        }
+        check_opencl(CONCORD_OPENCL(clEnqueueWriteBuffer)(connection_.queue.get(), memory(), CL_TRUE, 0, bytes.size(),
+                                                          bytes.data(), 0, nullptr, nullptr),
+                     "copying to it");
+    }
+
+    void download(std::span<std::byte> bytes) override {
+        if (bytes.empty()) return;
+        check_opencl(CONCORD_OPENCL(clEnqueueReadBuffer)(connection_.queue.get(), memory(), CL_TRUE, 0, bytes.size(),
+                                                         bytes.data(), 0, nullptr, nullptr),
+                     "copying from it");
+    }
+
+private:
+    Connection connection_;
+    Owned<cl_mem> memory_;
+    std::size_t capacity_ = 0;
+};
+
+class OpenClProgram : public device::Program {
+public:
+    OpenClProgram(Connection connection, cl_device_id id, const kernel::Kernel& kernel, const std::string& source,
+                  std::size_t group_size)
+        : connection_(std::move(connection)), slots_(kernel.buffers), block_size_(kernel.block_size) {
+        const char* text = source.c_str();
+        program_ = create("reading a kernel", CONCORD_OPENCL(clReleaseProgram),
+                          CONCORD_OPENCL(clCreateProgramWithSource), connection_.context.get(), 1, &text, nullptr);
+        if (CONCORD_OPENCL(clBuildProgram)(program_.get(), 1, &id, "-w", nullptr, nullptr) != CL_SUCCESS) {
+            throw ComputeError(
+                "the OpenCL driver could not build a kernel; try the cpu device. It says: " +
+                query_text(CONCORD_OPENCL(clGetProgramBuildInfo), program_.get(), id, CL_PROGRAM_BUILD_LOG));
+        }
+        kernel_ = create("building a kernel", CONCORD_OPENCL(clReleaseKernel), CONCORD_OPENCL(clCreateKernel),
+                         program_.get(), "run");
+        check_opencl(CONCORD_OPENCL(clGetKernelWorkGroupInfo)(kernel_.get(), id, CL_KERNEL_WORK_GROUP_SIZE,
+                                                              sizeof group_size_, &group_size_, nullptr),
+                     "building a kernel");
+        group_size_ = std::min(group_size_, group_size);
+        // Some drivers finish compiling at the first launch. An empty one puts that time where it belongs.
+        enqueue(0, std::vector<cl_mem>(slots_.size()));
+        check_opencl(CONCORD_OPENCL(clFinish)(connection_.queue.get()), "building a kernel");
+    }
+
+    void launch(std::size_t blocks, std::span<Buffer* const> buffers) override {
+        std::vector<cl_mem> memory;
+        for (std::size_t i = 0; i < buffers.size(); ++i) {
+            memory.push_back(buffers[i]->on_device<OpenClCopy>(slots_[i].written, connection_).memory());
+        }
+        enqueue(static_cast<cl_uint>(blocks * block_size_), memory);
+    }
+
+private:
+    void enqueue(cl_uint items, const std::vector<cl_mem>& memory) {
+        const auto set = CONCORD_OPENCL(clSetKernelArg);
+        cl_uint argument = 0;
+        for (const cl_mem& buffer : memory)
+            check_opencl(set(kernel_.get(), argument++, sizeof(cl_mem), &buffer), "starting a kernel");
+        check_opencl(set(kernel_.get(), argument, sizeof items, &items), "starting a kernel");
+        const std::size_t padded = std::max<std::size_t>((items + group_size_ - 1) / group_size_, 1) * group_size_;
+        check_opencl(CONCORD_OPENCL(clEnqueueNDRangeKernel)(connection_.queue.get(), kernel_.get(), 1, nullptr, &padded,
+                                                            &group_size_, 0, nullptr, nullptr),
+                     "starting a kernel");
+    }
+
+    Connection connection_;
+    std::vector<kernel::BufferSlot> slots_;
+    std::size_t block_size_;
+    Owned<cl_program> program_;
+    Owned<cl_kernel> kernel_;
+    std::size_t group_size_ = 1;
+};
+
+class OpenClDevice : public device::Device {
+public:
+    OpenClDevice(cl_device_id id, std::size_t number, int threads)
+        : Device(threads), id_(id), info_(describe(id, number)) {
+        cl_device_type type = 0;
+        check_opencl(CONCORD_OPENCL(clGetDeviceInfo)(id, CL_DEVICE_TYPE, sizeof type, &type, nullptr), "opening");
+        is_processor_ = (type & CL_DEVICE_TYPE_CPU) != 0;
+        connection_.context = create("opening", CONCORD_OPENCL(clReleaseContext), CONCORD_OPENCL(clCreateContext),
+                                     nullptr, 1, &id, nullptr, nullptr);
+        connection_.queue = create("opening", CONCORD_OPENCL(clReleaseCommandQueue),
+                                   CONCORD_OPENCL(clCreateCommandQueue), connection_.context.get(), id, 0);
+    }
+
+    device::DeviceInfo info() const override { return info_; }
+    int block_size(device::Precision /*precision*/) const override { return is_processor_ ? 4 : 32; }
+
+    std::shared_ptr<device::Program> compile(const kernel::Kernel& kernel) override {
+        const kernel::Kernel optimized = kernel::optimize(kernel, kernel::Expansion::MissingFunctions);
+        const std::string source = print_source(optimized);
+        auto& program = built_[{source, kernel.block_size}];
+        if (!program)
+            program = std::make_shared<OpenClProgram>(connection_, id_, optimized, source, is_processor_ ? 4 : 64);
+        return program;
+    }
+
+private:
+    cl_device_id id_;
+    device::DeviceInfo info_;
+    bool is_processor_ = false;
+    Connection connection_;
+    std::map<std::pair<std::string, int>, std::shared_ptr<device::Program>> built_;
+};
+
+}  // namespace
+
+std::vector<device::DeviceInfo> list_opencl() {
+    std::vector<device::DeviceInfo> infos;
+    for (cl_device_id id : find_devices()) infos.push_back(describe(id, infos.size()));
+    return infos;
+}
+
+std::unique_ptr<device::Device> open_opencl(std::size_t number, int threads) {
+    return std::make_unique<OpenClDevice>(find_devices().at(number), number, threads);
+}
+
+}  // namespace concord::gpu
