@@ -1,0 +1,36 @@
+// Size distributions, as points and weights.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace concord::scattering {
+
+enum class Shape { Gaussian, Lognormal, Schulz, Uniform, Rectangle, Boltzmann };
+
+/// In the order of Shape.
+std::vector<std::string> shape_names();
+
+struct Distribution {
+    Shape shape = Shape::Gaussian;
+    double centre = 0;
+    /// Relative to the centre.
+    double width = 0;
+    int points = 35;
+    /// How many widths the points reach on each side. A uniform distribution always reaches one.
+    double reach = 3;
+};
+
+struct DistributionPoint {
+    double value;
+    double weight;
+    double value_by_centre;
+    double value_by_width;
+    /// Widths are relative, so no weight depends on the centre.
+    double weight_by_width;
+};
+
+/// Even steps, less those outside the limits, with weights that sum to 1. Empty when no point is left.
+std::vector<DistributionPoint> sample(const Distribution& distribution, double min, double max);
+
+}  // namespace concord::scattering

@@ -1,0 +1,75 @@
+#include "core/scattering/quadrature.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "core/base/gauss_legendre.hpp"
+
+namespace concord::scattering {
+namespace {
+
+constexpr double order_limit = 1 << 18;
+constexpr double direction_limit = 1 << 24;
+
+/// Rounds up to one of eight steps an octave, so that few rules serve all q.
+int on_ladder(double order) {
+    const auto count = static_cast<unsigned>(std::ceil(order));
+    const unsigned step = std::max(std::bit_floor(count) / 8, 1U);
+    return static_cast<int>((count + step - 1) / step * step);
+}
+
+}  // namespace
+
+// Past degree x the Bessel function j_l(x) falls as exp(-0.94 c^1.5), with c = (l - x)/x^⅓. The factor of 100 is a
+// margin for minima of the form factor, where the mean is small beside the integrand.
+Quadrature::Quadrature(kernel::Type real, Symmetry symmetry, double accuracy)
+    : symmetry_(symmetry), tail_widths_(std::pow(std::log(100 / accuracy) / 0.94, 2.0 / 3)), buffer_(real) {}
+
+double Quadrature::order_for(double phase) const {
+    if (!(phase > 0)) return 1;
+    // n nodes on a quarter turn are exact below degree 4n.
+    return (phase + tail_widths_ * std::cbrt(phase) + 4) / 4;
+}
+
+Quadrature::Rule Quadrature::rule(double phase, double cross_phase) {
+    const double wanted_polar = order_for(phase);
+    const double wanted_azimuth =
+        symmetry_ == Symmetry::Axial ? 1 : order_for(cross_phase) * (symmetry_ == Symmetry::None ? 4 : 1);
+    double polar = std::min(wanted_polar, order_limit);
+    double azimuth = std::min(wanted_azimuth, order_limit);
+    if (const double excess = std::sqrt(polar * azimuth / direction_limit); excess > 1) {
+        polar /= excess;
+        azimuth /= excess;
+    }
+    return {polar_rule(on_ladder(polar)), azimuth_rule(on_ladder(azimuth)),
+            polar == wanted_polar && azimuth == wanted_azimuth};
+}
+
+// Half the sphere is enough, since the intensity is the same at q and -q.
+Span Quadrature::polar_rule(int count) {
+    const auto [rule, is_new] = polar_rules_.try_emplace(count, Span{size(), count});
+    if (is_new) {
+        for (const GaussNode& node : half_gauss_legendre(count))
+            nodes_.insert(nodes_.end(), {node.x, node.sine, node.weight});
+    }
+    return rule->second;
+}
+
+// The integrand is periodic, so midpoints converge as fast as any rule can.
+Span Quadrature::azimuth_rule(int count) {
+    const auto [rule, is_new] = azimuth_rules_.try_emplace(count, Span{size(), count});
+    const double step = (symmetry_ == Symmetry::None ? 2 : 0.5) * std::numbers::pi / count;
+    for (int i = 0; is_new && i < count; ++i) {
+        nodes_.insert(nodes_.end(), {std::cos((i + 0.5) * step), std::sin((i + 0.5) * step), 1.0 / count});
+    }
+    return rule->second;
+}
+
+device::Buffer& Quadrature::nodes() {
+    if (buffer_.size() != nodes_.size()) buffer_.assign_reals(nodes_);
+    return buffer_;
+}
+
+}  // namespace concord::scattering

@@ -1,0 +1,53 @@
+// The nodes of orientation averages.
+//
+// Over directions, the intensity of a particle of diameter D holds spherical harmonics only up to degree qD and a tail
+// of width (qD)^⅓. A rule that is exact to that degree has converged, so the order follows from qD without trials.
+#pragma once
+
+#include <map>
+
+#include "core/device/buffer.hpp"
+#include "core/scattering/model.hpp"
+
+namespace concord::scattering {
+
+/// Consecutive entries of a table.
+struct Span {
+    int begin = 0;
+    int count = 1;
+};
+
+class Quadrature {
+public:
+    /// A node is three reals: cosine, sine and weight.
+    static constexpr int node_size = 3;
+
+    Quadrature(kernel::Type real, Symmetry symmetry, double accuracy);
+
+    struct Rule {
+        Span polar;
+        Span azimuth;
+        /// False when the limit on the work held the order down.
+        bool converged = true;
+    };
+    /// The phases are q times the diameter, and q times the diameter across the c axis.
+    Rule rule(double phase, double cross_phase);
+
+    /// The nodes of every rule so far.
+    device::Buffer& nodes();
+
+private:
+    double order_for(double phase) const;
+    Span polar_rule(int count);
+    Span azimuth_rule(int count);
+    int size() const { return static_cast<int>(nodes_.size()) / node_size; }
+
+    Symmetry symmetry_;
+    double tail_widths_;
+    std::vector<double> nodes_;
+    device::Buffer buffer_;
+    std::map<int, Span> polar_rules_;
+    std::map<int, Span> azimuth_rules_;
+};
+
+}  // namespace concord::scattering
