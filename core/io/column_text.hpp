@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/io/measurement.hpp"
+
+namespace concord::io {
+
+/// Columns of numbers, with any header and footer. The result is not yet cleaned.
+Measurement read_column_text(std::string_view text, const std::string& file);
+
+}  // namespace concord::io

@@ -1,0 +1,26 @@
+// Numbers and rows of numbers, as programs old and new print them. The locale changes nothing here.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace concord::io {
+
+/// Takes exponents with E or D, and the spellings of NaN and infinity that C libraries use.
+std::optional<double> parse_number(std::string_view text, bool comma_may_be_decimal);
+
+/// The fields between separators, without their blanks and double quotes, and without empty ones at the end.
+std::vector<std::string_view> split_fields(std::string_view line, std::string_view separators);
+
+struct Row {
+    std::vector<double> values;
+    bool has_decimal_point = false;
+    /// A field such as 1,234, whose comma could be a decimal mark or could group thousands.
+    std::string_view ambiguous;
+};
+
+/// Nothing unless the line is two or more numbers and nothing else.
+std::optional<Row> parse_row(std::string_view line);
+
+}  // namespace concord::io
