@@ -1,0 +1,13 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+concord_library(concord_devices app/devices PUBLIC concord_device PRIVATE concord_cpu concord_reference concord_opencl)
+concord_library(concord_commands app/commands PUBLIC concord_study concord_devices PRIVATE nlohmann_json::nlohmann_json)
+
+add_executable(concord-cli cli_main.cpp)
+target_link_libraries(concord-cli PRIVATE concord_commands CLI11::CLI11)
+
+if(CONCORD_WINDOW)
+    add_executable(concord window_main.cpp)
+    target_link_libraries(concord PRIVATE concord_ui concord_devices)
+endif()

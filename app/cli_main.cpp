@@ -1,0 +1,97 @@
+// concord-cli: reads the arguments, and turns errors into exit statuses.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "app/commands/commands.hpp"
+#include "core/base/errors.hpp"
+#include "core/base/text.hpp"
+
+namespace {
+
+using namespace concord;
+
+void add_study_options(CLI::App& command, app::StudyOptions& options) {
+    command.add_option("STUDY", options.study, "The study, a TOML file")->required();
+    command.add_option("--out", options.out, "The folder for the results")->required()->type_name("DIR");
+    command.add_option("--device", options.device, "cpu (the default), reference or opencl:N")->type_name("ID");
+    command.add_option("--precision", options.precision, "The default is double where the device has it")
+        ->check(CLI::IsMember({"single", "double"}));
+    command.add_option("--threads", options.threads, "The default is one for each core")->check(CLI::Range(1, 65536));
+    command
+        .add_option("--set", options.overrides, "Changes a value of the study, as in datasets.a.parameters.radius=40")
+        ->type_name("PATH=VALUE")
+        ->allow_extra_args(false);
+}
+
+/// The parser would only say that something is missing or unexpected.
+void check_spelling(CLI::App& program, const std::vector<std::string>& words) {
+    if (words.empty() || words[0].starts_with('-')) return;
+    std::vector<std::string> known;
+    for (const CLI::App* command : program.get_subcommands({})) known.push_back(command->get_name());
+    if (std::count(known.begin(), known.end(), words[0]) == 0)
+        throw InputError(unknown_name("command", words[0], known));
+    known.clear();
+    for (const CLI::Option* option : program.get_subcommand(words[0])->get_options()) {
+        for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+    }
+    for (const std::string& word : words) {
+        if (word == "--") return;
+        const std::string name = word.substr(0, word.find('='));
+        if (name.starts_with("--") && std::count(known.begin(), known.end(), name) == 0)
+            throw InputError(unknown_name("option", name, known));
+    }
+}
+
+int dispatch(int argc, char** argv) {
+    CLI::App program("Simulates and fits models on the CPU or an OpenCL device.", "concord-cli");
+    program.set_version_flag("--version", "concord-cli " CONCORD_VERSION);
+    program.require_subcommand(0, 1);
+    bool as_json = false;
+    std::string name;
+    std::string output;
+    std::string method = "lm";
+    int entry = 0;
+    app::StudyOptions options;
+
+    CLI::App& devices = *program.add_subcommand("devices", "List the devices, and why a back end is missing");
+    CLI::App& models = *program.add_subcommand("models", "List the scattering models, or one model's parameters");
+    CLI::App& run = *program.add_subcommand("run", "Compute the curves of a study");
+    CLI::App& fit = *program.add_subcommand("fit", "Fit the free parameters of a study");
+    CLI::App& convert = *program.add_subcommand("convert", "Read a data file and write it as CSV");
+    models.add_option("NAME", name, "A model, P@S, or a .model file");
+    for (CLI::App* command : {&devices, &models}) command->add_flag("--json", as_json, "Print JSON");
+    for (CLI::App* command : {&run, &fit}) add_study_options(*command, options);
+    fit.add_option("--method", method, "lm, which is Levenberg-Marquardt");
+    convert.add_option("IN", name, "Column text or canSAS XML")->required();
+    convert.add_option("OUT", output, "A name that ends in .csv")->required();
+    convert.add_option("--entry", entry, "Which of the file's curves, from 0")->check(CLI::Range(0, 1 << 30));
+
+    check_spelling(program, {argv + 1, argv + argc});
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return program.exit(error) == 0 ? 0 : 2;
+    }
+    if (devices) return app::devices_command(as_json);
+    if (models) return app::models_command(name, as_json);
+    if (run) return app::run_command(options);
+    if (fit) return app::fit_command(options, method);
+    if (convert) return app::convert_command(name, output, entry);
+    fmt::print(stderr, "{}", program.help());
+    return 2;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    try {
+        return dispatch(argc, argv);
+    } catch (const std::bad_alloc&) {
+        std::fputs("error: out of memory; use fewer points\n", stderr);
+        return 1;
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "error: %s\n", error.what());
+        return concord::exit_status(error);
+    }
+}

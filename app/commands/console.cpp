@@ -1,0 +1,38 @@
+#include "app/commands/console.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace concord::app {
+
+void print_warnings(const std::vector<std::string>& warnings) {
+    for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+}
+
+void print_table(const std::vector<std::vector<std::string>>& rows) {
+    std::vector<std::size_t> widths;
+    for (const auto& row : rows) {
+        widths.resize(std::max(widths.size(), row.size()));
+        for (std::size_t c = 0; c < row.size(); ++c) widths[c] = std::max(widths[c], row[c].size());
+    }
+    for (const auto& row : rows) {
+        for (std::size_t c = 0; c + 1 < row.size(); ++c) fmt::print("{:{}}  ", row[c], widths[c]);
+        fmt::print("{}\n", row.back());
+    }
+}
+
+ProgressLine::~ProgressLine() {
+    if (is_shown_) std::fputs("\r\x1B[K", stderr);
+}
+
+void ProgressLine::show(const std::string& text) {
+    if (since_shown_.seconds() < 0.2) return;
+    since_shown_ = {};
+    is_shown_ = isatty(STDERR_FILENO) != 0;
+    if (is_shown_) fmt::print(stderr, "\r{}\x1B[K", text);
+}
+
+}  // namespace concord::app

@@ -1,0 +1,31 @@
+// What the commands print.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/base/stopwatch.hpp"
+
+namespace concord::app {
+
+void print_warnings(const std::vector<std::string>& warnings);
+
+/// Left-aligned columns.
+void print_table(const std::vector<std::vector<std::string>>& rows);
+
+/// One line on standard error that is rewritten, if that is a terminal, and cleared at the end.
+class ProgressLine {
+public:
+    ProgressLine() = default;
+    ProgressLine(const ProgressLine&) = delete;
+    ProgressLine& operator=(const ProgressLine&) = delete;
+    ~ProgressLine();
+
+    void show(const std::string& text);
+
+private:
+    Stopwatch since_shown_;
+    bool is_shown_ = false;
+};
+
+}  // namespace concord::app

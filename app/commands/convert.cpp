@@ -1,0 +1,28 @@
+#include <fmt/core.h>
+
+#include "app/commands/commands.hpp"
+#include "app/commands/console.hpp"
+#include "core/base/errors.hpp"
+#include "core/base/files.hpp"
+#include "core/base/text.hpp"
+#include "core/io/data_file.hpp"
+
+namespace concord::app {
+
+int convert_command(const std::string& input, const std::string& output, std::size_t entry) {
+    if (!lower_case(output).ends_with(".csv"))
+        throw InputError({output}, "this version writes only CSV; end the name in .csv");
+    std::error_code missing;
+    if (std::filesystem::equivalent(input, output, missing))
+        throw InputError({output}, "this is the file being read; write to another");
+    const io::Measurement measurement = io::read_measurement(input, entry);
+    print_warnings(measurement.warnings);
+    write_file(output, io::to_csv(measurement));
+    fmt::print("Wrote {} points to {}{}\n", measurement.intensity.size(), output,
+               measurement.entries > 1
+                   ? fmt::format(" (entry {}; the file has {}, and --entry picks one)", entry, measurement.entries)
+                   : "");
+    return 0;
+}
+
+}  // namespace concord::app

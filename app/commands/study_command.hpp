@@ -1,0 +1,20 @@
+// What `run` and `fit` share: from the options to the written results.
+#pragma once
+
+#include "app/commands/commands.hpp"
+#include "app/commands/console.hpp"
+#include "core/study/compute.hpp"
+
+namespace concord::app {
+
+using Computation = std::function<study::Results(const study::Study&, const study::Target&, Control, ProgressLine&)>;
+
+struct Computed {
+    study::Study study;
+    study::Results results;
+};
+
+/// Ctrl+C asks the computation to stop; a second one ends the program.
+Computed compute_and_write(const StudyOptions& options, const Computation& computation);
+
+}  // namespace concord::app

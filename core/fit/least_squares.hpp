@@ -1,0 +1,45 @@
+// Least squares within limits. It sees only residuals and their Jacobian.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace concord::fit {
+
+struct Linearization {
+    std::vector<double> residuals;
+    /// The residuals' derivatives, one parameter after another.
+    std::vector<double> jacobian;
+};
+
+struct Problem {
+    std::vector<double> start;
+    std::vector<double> min;
+    std::vector<double> max;
+    /// Gives nothing where the model is undefined. May throw Stopped.
+    std::function<std::optional<Linearization>(std::span<const double>)> evaluate;
+    /// Called straight after each evaluation that is the best so far, the first included.
+    std::function<void(std::span<const double> values, double chi2)> on_improvement;
+    int evaluation_limit = 1000;
+};
+
+enum class Outcome { Converged, Stalled, OutOfEvaluations, Stopped };
+
+struct Solution {
+    std::vector<double> values;
+    /// One standard deviation, not rescaled by chi-squared. Infinite where the data do not determine a parameter.
+    std::vector<double> errors;
+    double chi2 = 0;
+    int evaluations = 0;
+    Outcome outcome = Outcome::Converged;
+};
+
+/// Keeps the best values so far when stopped. Throws ComputeError when the model is undefined at the start.
+Solution levenberg_marquardt(const Problem& problem);
+
+/// The square roots of the diagonal of (JᵀJ)⁻¹.
+std::vector<double> standard_errors(const Linearization& at);
+
+}  // namespace concord::fit

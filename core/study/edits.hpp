@@ -1,0 +1,30 @@
+// The changes that a window makes to a study. Each takes the study's text and gives the new text.
+#pragma once
+
+#include "core/study/results.hpp"
+
+namespace concord::study {
+
+std::string empty_study_text();
+
+/// A name from a file's that no dataset has yet, and that a constraint can spell.
+std::string free_dataset_name(const Study& study, std::string_view wish);
+
+/// Adds a sphere fitted to `file`, or without a file, over a usual range of q.
+std::string with_dataset(const std::string& text, const std::string& name, const std::filesystem::path& file,
+                         std::size_t entry);
+
+/// Writes as little as says the same: a bare number where it can.
+std::string with_setting(const std::string& text, const Dataset& dataset, int slot, const Setting& setting);
+
+/// Keeps the settings that the new model also has and allows. Constraints on the others become their last values.
+std::string with_model(std::string text, const Study& study, int dataset, const std::string& model);
+
+std::string without_dataset(std::string text, const Study& study, int dataset);
+
+std::string with_fitted_values(std::string text, const Study& study, const FitSummary& fit);
+
+/// For a study about to be saved in another folder: its paths lead to the same files from there.
+std::string relocated(std::string text, const Study& study, const std::filesystem::path& folder);
+
+}  // namespace concord::study

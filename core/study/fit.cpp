@@ -1,0 +1,177 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/study/study_calculator.hpp"
+
+namespace concord::study {
+namespace {
+
+/// A curve is flat in a width at 0, so a fit could never leave it.
+constexpr double least_starting_width = 0.02;
+constexpr std::size_t free_limit = 1000;
+
+std::vector<ParameterId> free_parameters(const Study& study) {
+    std::vector<ParameterId> free;
+    for (int d = 0; d < std::ssize(study.datasets); ++d) {
+        for (int s = 0; s < std::ssize(study.datasets[d].settings); ++s) {
+            const Setting& setting = study.setting({d, s});
+            if (!setting.fit) continue;
+            if (setting.value < setting.min || setting.value > setting.max) {
+                throw study.datasets[d].mistake_in(
+                    s, fmt::format("{} starts at {}, outside its limits, {} to {}; move the value or the limit",
+                                   study.name({d, s}), setting.value, setting.min, setting.max));
+            }
+            free.push_back({d, s});
+        }
+    }
+    const Place place{study.path.string()};
+    if (free.empty())
+        throw InputError(place, "there is no free parameter; mark one, as in radius = { value = 50, fit = true }");
+    if (free.size() > free_limit)
+        throw InputError(place,
+                         fmt::format("{} free parameters are too many; the limit is {}", free.size(), free_limit));
+    return free;
+}
+
+/// Checks that there are enough points, and says which are treated specially.
+std::vector<std::string> review_points(const Study& study, std::size_t free) {
+    std::vector<std::string> warnings;
+    std::size_t points = 0;
+    for (const Dataset& dataset : study.datasets) {
+        const auto unusable =
+            std::count_if(dataset.error.begin(), dataset.error.end(), [](double error) { return error <= 0; });
+        points += dataset.data.size() - unusable;
+        if (unusable > 0)
+            warnings.push_back(fmt::format("dataset '{}': the fit leaves out {} point(s) whose dI is not above 0",
+                                           dataset.name, unusable));
+        if (dataset.measurement && dataset.error.empty()) {
+            warnings.push_back(
+                fmt::format("dataset '{}' has no dI, so every point has dI = 1, and chi-squared and the errors have no "
+                            "absolute scale",
+                            dataset.name));
+        }
+    }
+    const Place place{study.path.string()};
+    if (std::none_of(study.datasets.begin(), study.datasets.end(),
+                     [](const Dataset& d) { return bool(d.measurement); })) {
+        throw InputError(place, "no dataset has a file to fit; give one a 'file'");
+    }
+    if (points <= free) {
+        throw InputError(
+            place, fmt::format("{} usable points are too few for {} free parameters; widen q_range or fix some", points,
+                               free));
+    }
+    return warnings;
+}
+
+fit::Problem limits_and_start(const Study& study, const std::vector<ParameterId>& free) {
+    fit::Problem problem;
+    for (const ParameterId id : free) {
+        const Setting& setting = study.setting(id);
+        const int owner = study.slot(id).owner;
+        const bool is_zero_width =
+            owner >= 0 && study.slot({id.dataset, owner}).role == scattering::Role::Size && setting.value == 0;
+        problem.start.push_back(is_zero_width ? std::min(least_starting_width, setting.max / 2) : setting.value);
+        problem.min.push_back(setting.min);
+        problem.max.push_back(setting.max);
+    }
+    return problem;
+}
+
+fit::Linearization linearize(const Study& study, const StudyCalculator& calculator,
+                             const StudyCalculator::Evaluation& evaluation, const Resolver::Resolved& resolved,
+                             std::size_t free) {
+    std::size_t rows = 0;
+    for (const Dataset& dataset : study.datasets) rows += dataset.data.size();
+    fit::Linearization found{{}, std::vector<double>(rows * free)};
+    for (std::size_t d = 0; d < study.datasets.size(); ++d) {
+        const Dataset& dataset = study.datasets[d];
+        const std::size_t first = found.residuals.size();
+        std::vector<double> weights(dataset.data.size());
+        for (std::size_t i = 0; i < weights.size(); ++i) {
+            weights[i] = weight(dataset, i);
+            found.residuals.push_back((evaluation.results.datasets[d].intensity[i] - dataset.data[i]) * weights[i]);
+        }
+        for (std::size_t v = 0; v < calculator.varied(d).size(); ++v) {
+            const std::vector<double>& by_slot = evaluation.slopes[d][v];
+            for (std::size_t f = 0; f < free; ++f) {
+                const double inner = resolved.slopes[d][calculator.varied(d)[v]][f];
+                for (std::size_t i = 0; inner != 0 && i < weights.size(); ++i)
+                    found.jacobian[f * rows + first + i] += by_slot[i] * inner * weights[i];
+            }
+        }
+    }
+    return found;
+}
+
+void diagnose(const Study& study, const FitSummary& summary, std::vector<std::string>& warnings) {
+    if (summary.outcome == fit::Outcome::Stopped) {
+        warnings.emplace_back("the fit was stopped; these are the best values so far");
+    } else if (summary.outcome != fit::Outcome::Converged) {
+        warnings.push_back(
+            fmt::format("the fit did not converge in {} evaluations; these are the best values so far. Try other "
+                        "starting values, or fewer free parameters",
+                        summary.evaluations));
+    }
+    for (const FittedParameter& parameter : summary.parameters) {
+        const Setting& setting = study.setting(parameter.id);
+        const std::string name = study.name(parameter.id);
+        if (std::isinf(parameter.error)) {
+            warnings.push_back(
+                fmt::format("the data do not determine {}: it has no effect, or another free parameter has the same "
+                            "effect; fix one of them",
+                            name));
+        } else if (std::min(parameter.value - setting.min, setting.max - parameter.value) <= 1e-3 * parameter.error) {
+            warnings.push_back(
+                fmt::format("{} ended at its limit, {:g}, so its error is only a guide", name, parameter.value));
+        }
+    }
+}
+
+}  // namespace
+
+Results fit_study(const Study& study, const Target& target, const Control& control,
+                  const std::function<void(const Results&)>& on_improvement) {
+    const std::vector<ParameterId> free = free_parameters(study);
+    const std::vector<std::string> warnings = review_points(study, free.size());
+    fit::Problem problem = limits_and_start(study, free);
+    Resolver resolver(study, free);
+    StudyCalculator calculator(study, target, resolver.resolve(problem.start));
+
+    Results latest;
+    Results best;
+    int evaluations = 0;
+    problem.evaluate = [&](std::span<const double> values) -> std::optional<fit::Linearization> {
+        Resolver::Resolved resolved;
+        try {
+            resolved = resolver.resolve(values);
+        } catch (const FieldError&) {
+            return std::nullopt;  // a step that a constraint cannot follow is only a bad step
+        }
+        StudyCalculator::Evaluation evaluation = calculator.evaluate(resolved, control);
+        if (evaluations++ == 0) calculator.require_finite(evaluation.results);
+        fit::Linearization found = linearize(study, calculator, evaluation, resolved, free.size());
+        latest = std::move(evaluation.results);
+        return found;
+    };
+    problem.on_improvement = [&](std::span<const double> values, double /*chi2*/) {
+        std::swap(best, latest);
+        best.fit = FitSummary{.evaluations = evaluations};
+        for (std::size_t f = 0; f < free.size(); ++f) best.fit->parameters.push_back({free[f], values[f], NAN});
+        if (on_improvement) on_improvement(best);
+    };
+
+    const fit::Solution solution = fit::levenberg_marquardt(problem);
+    calculator.require_finite(best);
+    best.fit->outcome = solution.outcome;
+    best.fit->evaluations = solution.evaluations;
+    for (std::size_t f = 0; f < free.size(); ++f) best.fit->parameters[f].error = solution.errors[f];
+    best.warnings.insert(best.warnings.begin(), warnings.begin(), warnings.end());
+    diagnose(study, *best.fit, best.warnings);
+    calculator.record_time(best);
+    return best;
+}
+
+}  // namespace concord::study

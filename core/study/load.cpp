@@ -1,0 +1,176 @@
+#include "core/study/load.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/files.hpp"
+#include "core/base/text.hpp"
+#include "core/io/data_file.hpp"
+#include "core/io/text_table.hpp"
+#include "core/study/constraints.hpp"
+#include "core/study/read_points.hpp"
+
+namespace concord::study {
+namespace {
+
+using scattering::Slot;
+
+constexpr int format_version = 1;
+constexpr std::size_t study_limit_megabytes = 16;
+constexpr std::size_t dataset_limit = 1000;
+constexpr std::size_t total_point_limit = 20'000'000;
+constexpr std::size_t name_length_limit = 100;
+
+double read_value(const Field& field, const Slot& slot) {
+    if (slot.kind == Slot::Kind::Named) return static_cast<double>(field.choice("distribution", slot.choices));
+    if (slot.kind != Slot::Kind::Whole) return field.number_from(slot.min, slot.max);
+    return static_cast<double>(field.whole_number(static_cast<long>(slot.min), static_cast<long>(slot.max)));
+}
+
+void read_setting(const Field& field, const Slot& slot, Setting& setting) {
+    setting.place = field.place();
+    if (field.is_text() && slot.kind != Slot::Kind::Named) {
+        setting.constraint = trim(field.text());
+        if (setting.constraint.empty()) field.fail("the constraint is empty; give a number or an expression");
+        return;
+    }
+    if (!field.is_table()) {
+        setting.value = read_value(field, slot);
+        return;
+    }
+    field.allow_only({"value", "fit", "min", "max"});
+    if (const auto value = field.find("value")) setting.value = read_value(*value, slot);
+    if (const auto fit = field.find("fit")) setting.fit = fit->flag();
+    if (const auto min = field.find("min")) setting.min = std::max(slot.min, min->number(true));
+    if (const auto max = field.find("max")) setting.max = std::min(slot.max, max->number(true));
+    if (setting.fit && slot.kind != Slot::Kind::Continuous)
+        field.fail("this is a setting, which cannot be fitted; remove 'fit'");
+    if (setting.min >= setting.max)
+        field.fail(fmt::format("min ({}) must be below max ({})", setting.min, setting.max));
+}
+
+void read_parameters(const Field& table, Dataset& dataset) {
+    for (const Slot& slot : dataset.recipe.slots) {
+        dataset.settings.push_back(
+            {.value = slot.default_value, .min = slot.min, .max = slot.max, .place = table.place()});
+    }
+    const std::optional<Field> parameters = table.find("parameters");
+    if (!parameters) return;
+    parameters->allow_only(dataset.recipe.slot_names(), dataset.recipe.name + " parameter");
+    for (const Field& field : parameters->members()) {
+        const int slot = dataset.recipe.find(field.key());
+        read_setting(field, dataset.recipe.slots[slot], dataset.settings[slot]);
+    }
+}
+
+/// The name becomes a file's name, on any system.
+void check_name(const Field& table) {
+    const std::string& name = table.key();
+    const bool has_control =
+        std::any_of(name.begin(), name.end(), [](char c) { return static_cast<unsigned char>(c) < ' '; });
+    if (name.empty() || name.size() > name_length_limit || name.starts_with('.') || has_control ||
+        name.find_first_of(R"(/\:*?"<>|)") != std::string::npos) {
+        table.fail(fmt::format(
+            R"(a dataset's name also names its result, so it needs 1 to {} characters, none of / \ : * ? " < > |, and no dot first)",
+            name_length_limit));
+    }
+}
+
+Dataset read_dataset(const Field& table, const std::filesystem::path& folder, DataFiles& files) {
+    check_name(table);
+    table.allow_only({"model", "file", "entry", "q", "qx", "qy", "detector", "spin_echo_length", "q_range",
+                      "resolution", "accuracy", "parameters"});
+    Dataset dataset{.name = table.key()};
+    const Field model = table.require("model");
+    const std::string expression = model.text();
+    try {
+        dataset.recipe = scattering::make_recipe(expression, folder);
+    } catch (const InputError& error) {
+        model.fail(error.what());
+    }
+    if (const auto accuracy = table.find("accuracy")) dataset.accuracy = accuracy->number_from(1e-10, 0.1);
+    read_parameters(table, dataset);
+    read_points(table, folder, files, dataset);
+    return dataset;
+}
+
+void check_header(const Field& root) {
+    if (!root.find("format")) root.fail(R"(a study starts with format = 1 and kind = "scattering")");
+    const Field format = root.require("format");
+    if (format.number() != format_version) {
+        format.fail(fmt::format("this version of Concord reads format {}, not {}; a newer one may", format_version,
+                                format.number()));
+    }
+    const Field kind = root.require("kind");
+    if (kind.choice("kind", {"scattering", "network"}) == 1) kind.fail("this version does not simulate networks");
+    root.allow_only({"format", "kind", "datasets"});
+}
+
+}  // namespace
+
+std::shared_ptr<const io::Measurement> DataFiles::read(const std::filesystem::path& path, std::size_t entry) {
+    std::error_code missing;
+    const auto written = std::filesystem::last_write_time(path, missing);
+    Known& known = known_[{path, entry}];
+    if (missing || !known.measurement || known.written != written) {
+        known = {written, std::make_shared<const io::Measurement>(io::read_measurement(path, entry))};
+    }
+    return known.measurement;
+}
+
+std::string read_study_text(const std::filesystem::path& path) {
+    return decode_text(read_file(path, study_limit_megabytes));
+}
+
+bool looks_like_study(std::string_view text) {
+    const std::vector<std::string_view> lines = io::split_lines(text.substr(0, 1 << 16));
+    return std::any_of(lines.begin(), lines.end(), [](std::string_view line) {
+        const std::string packed = replace_all(std::string(line), " ", "");
+        return packed.starts_with("[datasets") || packed.starts_with("kind=\"scattering\"") ||
+               packed.starts_with("kind=\"network\"");
+    });
+}
+
+Study parse_study(std::string_view text, const std::filesystem::path& path, DataFiles& files,
+                  const std::vector<std::string>& overrides) {
+    const std::string file = path.string();
+    toml::table document = parse_toml(text, file);
+    for (const std::string& assignment : overrides) apply_override(document, assignment);
+    const Field root(document, file);
+    check_header(root);
+
+    Study study{.path = path};
+    const std::optional<Field> datasets = root.find("datasets");
+    const std::vector<Field> tables = datasets ? datasets->members() : std::vector<Field>{};
+    if (tables.size() > dataset_limit)
+        datasets->fail(fmt::format("{} are too many; the limit is {}", tables.size(), dataset_limit));
+    std::size_t points = 0;
+    for (const Field& table : tables) {
+        const Dataset& dataset = study.datasets.emplace_back(read_dataset(table, path.parent_path(), files));
+        points += dataset.points.q.size();
+        if (points > total_point_limit)
+            table.fail(fmt::format("with this, the study is over the limit of {} points", total_point_limit));
+        if (!dataset.measurement) continue;
+        study.warnings.insert(study.warnings.end(), dataset.measurement->warnings.begin(),
+                              dataset.measurement->warnings.end());
+    }
+    study.constraints = read_constraints(study);
+    Resolver(study).resolve();  // refuses values that constraints put out of range
+    return study;
+}
+
+Study load_study(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
+    const std::string text = read_study_text(path);
+    DataFiles files;
+    try {
+        return parse_study(text, path, files, overrides);
+    } catch (const InputError&) {
+        if (looks_like_study(text) || path.extension() == ".toml") throw;
+        throw InputError(
+            {path.string()},
+            R"(this is not a study, which is a TOML file that starts with format = 1 and kind = "scattering"; a study names its data with file = "...")");
+    }
+}
+
+}  // namespace concord::study

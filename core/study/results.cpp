@@ -1,0 +1,144 @@
+#include "core/study/results.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "core/base/files.hpp"
+#include "core/base/stopwatch.hpp"
+#include "core/io/csv.hpp"
+
+namespace concord::study {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+
+std::string to_text(const Json& json) {
+    return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string curve_csv(const Dataset& dataset, const DatasetResult& result) {
+    const scattering::Points& points = dataset.points;
+    std::vector<io::CsvColumn> columns{{"q", points.q}};
+    if (points.is_2d()) columns = {{"qx", points.qx}, {"qy", points.qy}};
+    columns.push_back({"I", result.intensity});
+    if (!dataset.measurement) return io::to_csv(columns);
+    const std::vector<double> residual = residuals(dataset, result);
+    // Without dI every residual is missing, and so that column serves for both.
+    columns.insert(
+        columns.end(),
+        {{"data", dataset.data}, {"error", dataset.error.empty() ? residual : dataset.error}, {"residual", residual}});
+    return io::to_csv(columns);
+}
+
+Json fit_json(const Study& study, const Results& results) {
+    const Misfit found = misfit(study, results);
+    Json parameters = Json::object();
+    for (const FittedParameter& parameter : results.fit->parameters) {
+        parameters[study.datasets[parameter.id.dataset].name][study.slot(parameter.id).name] = {
+            {"value", parameter.value}, {"error", parameter.error}};
+    }
+    return {{"format", format_version},
+            {"method", "lm"},
+            {"converged", results.fit->outcome == fit::Outcome::Converged},
+            {"chi2", found.chi2},
+            {"reduced_chi2", found.reduced_chi2},
+            {"points", found.points},
+            {"evaluations", results.fit->evaluations},
+            {"parameters", parameters}};
+}
+
+Json run_json(const Study& study, const Results& results, Timing timing) {
+    Json derived = Json::object();
+    for (std::size_t d = 0; d < study.datasets.size(); ++d) {
+        if (const auto& found = results.datasets[d].derived) {
+            derived[study.datasets[d].name] = {{"effective_radius", found->effective_radius},
+                                               {"volume_ratio", found->volume_ratio}};
+        }
+    }
+    std::vector<std::string> warnings = study.warnings;
+    warnings.insert(warnings.end(), results.warnings.begin(), results.warnings.end());
+    return {{"format", format_version},
+            {"version", CONCORD_VERSION},
+            {"device", results.device.id},
+            {"device_name", results.device.name},
+            {"precision", to_string(results.precision)},
+            {"verdict", "unchecked"},
+            {"seconds",
+             {{"compile", results.compile_seconds},
+              {"build", timing.build},
+              {"compute", results.compute_seconds},
+              {"total", timing.total}}},
+            {"derived", derived},
+            {"warnings", warnings}};
+}
+
+}  // namespace
+
+double weight(const Dataset& dataset, std::size_t point) {
+    if (dataset.error.empty()) return 1;
+    return dataset.error[point] > 0 ? 1 / dataset.error[point] : 0;
+}
+
+Misfit misfit(const Study& study, const Results& results) {
+    Misfit found;
+    std::ptrdiff_t free = 0;
+    for (std::size_t d = 0; d < study.datasets.size(); ++d) {
+        const Dataset& dataset = study.datasets[d];
+        free += std::count_if(dataset.settings.begin(), dataset.settings.end(), [](const Setting& s) { return s.fit; });
+        for (std::size_t i = 0; i < dataset.data.size(); ++i) {
+            found.chi2 += std::pow((results.datasets[d].intensity[i] - dataset.data[i]) * weight(dataset, i), 2);
+            found.points += weight(dataset, i) > 0 ? 1 : 0;
+        }
+    }
+    const double freedom = static_cast<double>(found.points) - static_cast<double>(free);
+    found.reduced_chi2 = freedom > 0 ? found.chi2 / freedom : NAN;
+    return found;
+}
+
+std::vector<double> residuals(const Dataset& dataset, const DatasetResult& result) {
+    std::vector<double> values(dataset.data.size(), NAN);
+    for (std::size_t i = 0; i < dataset.error.size(); ++i) {
+        if (dataset.error[i] > 0) values[i] = (result.intensity[i] - dataset.data[i]) / dataset.error[i];
+    }
+    return values;
+}
+
+void refuse_to_overwrite_input(const Study& study, const fs::path& output) {
+    std::error_code missing;
+    if (!fs::exists(output, missing)) return;
+    const auto is_output = [&](const Dataset& dataset) { return fs::equivalent(dataset.file, output, missing); };
+    if (fs::equivalent(study.path, output, missing) ||
+        std::any_of(study.datasets.begin(), study.datasets.end(), is_output)) {
+        throw InputError({output.string()},
+                         "the study reads this file, and a result would replace it; write the results elsewhere");
+    }
+}
+
+void check_result_folder(const Study& study, const fs::path& folder) {
+    std::error_code missing;
+    if (fs::exists(folder, missing) && !fs::is_directory(folder, missing)) {
+        throw InputError({folder.string()}, "this is a file; name a folder for the results");
+    }
+    for (const Dataset& dataset : study.datasets) refuse_to_overwrite_input(study, folder / (dataset.name + ".csv"));
+}
+
+void write_results(const Study& study, const Results& results, const fs::path& folder, Timing timing) {
+    const Stopwatch watch;
+    check_result_folder(study, folder);
+    FileBatch batch;
+    for (std::size_t d = 0; d < study.datasets.size(); ++d) {
+        batch.add(folder / (study.datasets[d].name + ".csv"), curve_csv(study.datasets[d], results.datasets[d]));
+    }
+    if (results.fit) batch.add(folder / "fit.json", to_text(fit_json(study, results)));
+    timing.total += watch.seconds();
+    batch.add(folder / "run.json", to_text(run_json(study, results, timing)));
+    batch.commit();
+}
+
+}  // namespace concord::study

@@ -1,0 +1,18 @@
+// Changes one value of a TOML text and leaves the rest, comments and layout too, as it was.
+#pragma once
+
+#include "core/study/study.hpp"
+
+namespace concord::study {
+
+/// `value` is TOML, on one line. Missing tables are added.
+std::string with_value(const std::string& text, const FieldPath& path, const std::string& value);
+
+/// Removes a value or a whole table, if it is there.
+std::string without_value(const std::string& text, const FieldPath& path);
+
+std::string toml_string(std::string_view text);
+/// Reads back exactly.
+std::string toml_number(double number);
+
+}  // namespace concord::study
