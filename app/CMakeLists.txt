@@ -9,5 +9,5 @@ target_link_libraries(concord-cli PRIVATE concord_commands CLI11::CLI11)
 
 if(CONCORD_WINDOW)
     add_executable(concord window_main.cpp)
-    target_link_libraries(concord PRIVATE concord_ui concord_devices)
+    target_link_libraries(concord PRIVATE concord_ui concord_devices CLI11::CLI11)
 endif()

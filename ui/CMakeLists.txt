@@ -1,0 +1,11 @@
+find_package(Qt6 6.2 REQUIRED COMPONENTS Widgets Svg PrintSupport)
+find_library(QCUSTOMPLOT_LIBRARY NAMES QCustomPlotQt6 qcustomplot-qt6 REQUIRED)
+find_package(Threads REQUIRED)
+set(CMAKE_AUTOMOC ON)
+
+concord_library(concord_workspace ui/workspace PUBLIC concord_study Qt6::Widgets Threads::Threads)
+concord_library(concord_plots ui/plots PUBLIC concord_workspace Qt6::Svg Qt6::PrintSupport ${QCUSTOMPLOT_LIBRARY})
+target_compile_definitions(concord_plots PUBLIC QCUSTOMPLOT_USE_LIBRARY)
+concord_library(concord_editors ui/editors PUBLIC concord_workspace)
+concord_library(concord_ui ui/window PUBLIC concord_plots concord_editors)
+target_compile_definitions(concord_workspace PUBLIC QT_NO_KEYWORDS)

@@ -22,6 +22,7 @@ std::vector<const MeasurementColumn*> named_columns(std::string_view line) {
     std::vector<const MeasurementColumn*> columns;
     std::set<std::string> seen;
     for (const std::string_view field : split_fields(line.substr(0, header_line_limit), " \t,;#")) {
+        if (field.starts_with('(') && field.ends_with(')')) continue;  // a unit
         const std::string name = lower_case(field);
         const auto* column = std::find_if(measurement_columns.begin(), measurement_columns.end(),
                                           [&](const auto& c) { return lower_case(c.name) == name; });

@@ -32,9 +32,12 @@ std::string release_constraints(std::string text, const Study& study, const std:
 
 /// Relative where the two are near each other, so that a folder of work can be moved as a whole.
 std::string path_from(const fs::path& folder, const fs::path& file) {
-    const fs::path target = fs::weakly_canonical(fs::absolute(file));
-    const std::string relative = target.lexically_relative(fs::weakly_canonical(fs::absolute(folder))).generic_string();
-    return relative.empty() || relative.starts_with("../../../") ? target.generic_string() : relative;
+    const fs::path target = fs::absolute(file).lexically_normal();
+    const std::string relative = target.lexically_relative(fs::absolute(folder).lexically_normal()).generic_string();
+    std::error_code missing;
+    // Through a linked folder, ".." may lead somewhere else.
+    const bool serves = !relative.starts_with("../../../") && fs::equivalent(folder / relative, file, missing);
+    return serves ? relative : fs::weakly_canonical(fs::absolute(file)).generic_string();
 }
 
 }  // namespace
@@ -61,13 +64,17 @@ std::string free_dataset_name(const Study& study, std::string_view wish) {
     }
 }
 
-std::string with_dataset(const std::string& text, const std::string& name, const fs::path& file, std::size_t entry) {
+std::string with_dataset(const std::string& text, const std::string& name, const fs::path& file) {
     std::string edited = with_value(text, {"datasets", name, "model"}, toml_string("sphere"));
     if (file.empty())
         return with_value(edited, {"datasets", name, "q"},
                           R"({ from = 0.001, to = 0.5, points = 400, spacing = "log" })");
-    edited = with_value(edited, {"datasets", name, "file"}, toml_string(fs::absolute(file).generic_string()));
-    return entry == 0 ? edited : with_value(edited, {"datasets", name, "entry"}, std::to_string(entry));
+    return with_file(edited, name, file);
+}
+
+std::string with_file(std::string text, const std::string& name, const fs::path& file) {
+    for (const char* key : {"entry", "q", "qx", "qy", "detector"}) text = without_value(text, {"datasets", name, key});
+    return with_value(text, {"datasets", name, "file"}, toml_string(fs::absolute(file).generic_string()));
 }
 
 std::string with_setting(const std::string& text, const Dataset& dataset, int slot, const Setting& setting) {

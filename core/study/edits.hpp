@@ -11,8 +11,10 @@ std::string empty_study_text();
 std::string free_dataset_name(const Study& study, std::string_view wish);
 
 /// Adds a sphere fitted to `file`, or without a file, over a usual range of q.
-std::string with_dataset(const std::string& text, const std::string& name, const std::filesystem::path& file,
-                         std::size_t entry);
+std::string with_dataset(const std::string& text, const std::string& name, const std::filesystem::path& file);
+
+/// Gives a dataset another file, in place of its present file or points.
+std::string with_file(std::string text, const std::string& name, const std::filesystem::path& file);
 
 /// Writes as little as says the same: a bare number where it can.
 std::string with_setting(const std::string& text, const Dataset& dataset, int slot, const Setting& setting);

@@ -89,7 +89,9 @@ Place Field::place() const {
 }
 
 void Field::fail(const std::string& cause) const {
-    throw FieldError(place(), path_, path_.empty() ? cause : excerpt(join(path_, ".")) + ": " + cause);
+    std::vector<std::string> keys(path_.size());
+    std::transform(path_.begin(), path_.end(), keys.begin(), excerpt);
+    throw FieldError(place(), path_, path_.empty() ? cause : join(keys, ".") + ": " + cause);
 }
 
 double Field::number(bool may_be_infinite) const {

@@ -123,13 +123,19 @@ std::string read_study_text(const std::filesystem::path& path) {
     return decode_text(read_file(path, study_limit_megabytes));
 }
 
-bool looks_like_study(std::string_view text) {
-    const std::vector<std::string_view> lines = io::split_lines(text.substr(0, 1 << 16));
-    return std::any_of(lines.begin(), lines.end(), [](std::string_view line) {
-        const std::string packed = replace_all(std::string(line), " ", "");
-        return packed.starts_with("[datasets") || packed.starts_with("kind=\"scattering\"") ||
-               packed.starts_with("kind=\"network\"");
-    });
+bool is_study_file(const std::filesystem::path& path) {
+    std::string text;
+    try {
+        text = read_study_text(path);
+    } catch (const InputError&) {
+        // The name is all there is to go by.
+    }
+    const std::vector<std::string_view> lines = io::split_lines(std::string_view(text).substr(0, 1 << 16));
+    return path.extension() == ".toml" || std::any_of(lines.begin(), lines.end(), [](std::string_view line) {
+               const std::string packed = replace_all(std::string(line), " ", "");
+               return packed.starts_with("[datasets") || packed.starts_with("kind=\"scattering\"") ||
+                      packed.starts_with("kind=\"network\"");
+           });
 }
 
 Study parse_study(std::string_view text, const std::filesystem::path& path, DataFiles& files,
@@ -166,7 +172,7 @@ Study load_study(const std::filesystem::path& path, const std::vector<std::strin
     try {
         return parse_study(text, path, files, overrides);
     } catch (const InputError&) {
-        if (looks_like_study(text) || path.extension() == ".toml") throw;
+        if (is_study_file(path)) throw;
         throw InputError(
             {path.string()},
             R"(this is not a study, which is a TOML file that starts with format = 1 and kind = "scattering"; a study names its data with file = "...")");

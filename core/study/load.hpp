@@ -20,8 +20,8 @@ private:
 
 std::string read_study_text(const std::filesystem::path& path);
 
-/// Whether a file's text is meant as a study rather than as data.
-bool looks_like_study(std::string_view text);
+/// Whether a file is meant as a study rather than as data, even if it has mistakes.
+bool is_study_file(const std::filesystem::path& path);
 
 /// Paths in the text are relative to `path`, which need not exist. Each override is PATH=VALUE, as after --set.
 Study parse_study(std::string_view text, const std::filesystem::path& path, DataFiles& files,

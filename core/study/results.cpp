@@ -22,20 +22,6 @@ std::string to_text(const Json& json) {
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-std::string curve_csv(const Dataset& dataset, const DatasetResult& result) {
-    const scattering::Points& points = dataset.points;
-    std::vector<io::CsvColumn> columns{{"q", points.q}};
-    if (points.is_2d()) columns = {{"qx", points.qx}, {"qy", points.qy}};
-    columns.push_back({"I", result.intensity});
-    if (!dataset.measurement) return io::to_csv(columns);
-    const std::vector<double> residual = residuals(dataset, result);
-    // Without dI every residual is missing, and so that column serves for both.
-    columns.insert(
-        columns.end(),
-        {{"data", dataset.data}, {"error", dataset.error.empty() ? residual : dataset.error}, {"residual", residual}});
-    return io::to_csv(columns);
-}
-
 Json fit_json(const Study& study, const Results& results) {
     const Misfit found = misfit(study, results);
     Json parameters = Json::object();
@@ -107,6 +93,22 @@ std::vector<double> residuals(const Dataset& dataset, const DatasetResult& resul
         if (dataset.error[i] > 0) values[i] = (result.intensity[i] - dataset.data[i]) / dataset.error[i];
     }
     return values;
+}
+
+std::string curve_csv(const Dataset& dataset, const DatasetResult& result, bool with_units) {
+    const std::string q_unit = with_units ? " (1/A)" : "";
+    const std::string unit = with_units ? " (1/cm)" : "";
+    const scattering::Points& points = dataset.points;
+    std::vector<io::CsvColumn> columns{{"q" + q_unit, points.q}};
+    if (points.is_2d()) columns = {{"qx" + q_unit, points.qx}, {"qy" + q_unit, points.qy}};
+    columns.push_back({"I" + unit, result.intensity});
+    if (!dataset.measurement) return io::to_csv(columns);
+    const std::vector<double> residual = residuals(dataset, result);
+    columns.push_back({"data" + unit, dataset.data});
+    // Without dI every residual is missing, and so that column serves for both.
+    columns.push_back({"error" + unit, dataset.error.empty() ? residual : dataset.error});
+    columns.push_back({"residual", residual});
+    return io::to_csv(columns);
 }
 
 void refuse_to_overwrite_input(const Study& study, const fs::path& output) {

@@ -52,6 +52,8 @@ Misfit misfit(const Study& study, const Results& results);
 /// (I - data)/dI, or NaN where there is no dI above 0.
 std::vector<double> residuals(const Dataset& dataset, const DatasetResult& result);
 
+std::string curve_csv(const Dataset& dataset, const DatasetResult& result, bool with_units = false);
+
 /// Seconds that the caller measured.
 struct Timing {
     double build;

@@ -1,0 +1,100 @@
+// concord: reads the arguments and opens the window.
+#include <CLI/CLI.hpp>
+#include <QApplication>
+#include <clocale>
+
+#include "app/devices/all_devices.hpp"
+#include "ui/window/batch_export.hpp"
+#include "ui/window/examples.hpp"
+#include "ui/window/preferences.hpp"
+
+namespace {
+
+using namespace concord;
+
+struct Options {
+    std::vector<std::string> files;
+    std::string example;
+    std::string export_folder;
+    bool fit = false;
+    std::string device;
+    std::string precision;
+    int threads = 0;
+};
+
+/// Without one Qt would abort, which tells the user nothing.
+void find_display(bool needs_screen) {
+#ifdef __linux__
+    for (const char* variable : {"QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY"}) {
+        if (!qEnvironmentVariableIsEmpty(variable)) return;
+    }
+    if (needs_screen) throw ComputeError("there is no display to open a window on; use concord-cli, or --export");
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    // That platform lists each thing that it cannot do to a window, none of which an export needs.
+    qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString& text) {
+        if (!text.startsWith("This plugin does not support")) std::fprintf(stderr, "%s\n", qUtf8Printable(text));
+    });
+#endif
+}
+
+int show_window(const Options& options, char** program_name) {
+    const bool is_export = !options.export_folder.empty();
+    find_display(!is_export);
+    int argument_count = 1;
+    const QApplication application(argument_count, program_name);
+    std::setlocale(LC_NUMERIC, "C");  // Qt has just set the user's, and drivers' compilers may print numbers by it
+    QApplication::setApplicationName("Concord");
+
+    // An export gives concord-cli's numbers, so it takes nothing from earlier visits.
+    ui::DeviceChoice choice = is_export || !options.device.empty() ? ui::DeviceChoice{} : ui::Preferences().device();
+    if (!options.device.empty()) choice.id = options.device;
+    if (!options.precision.empty())
+        choice.precision = options.precision == "single" ? device::Precision::Single : device::Precision::Double;
+    choice.threads = options.threads;
+    ui::MainWindow window(app::all_devices());
+    window.workspace().choose_device(choice);
+    if (!options.example.empty())
+        window.workspace().document().open(ui::unpack_example(QString::fromStdString(options.example)), true);
+    QStringList paths;
+    for (const std::string& file : options.files) paths.append(QString::fromStdString(file));
+    if (is_export) return ui::export_everything(window, paths, options.fit, options.export_folder);
+
+    window.restore_layout();
+    window.show();
+    window.files().open(paths);
+    if (options.fit) window.workspace().fit();
+    return QApplication::exec();
+}
+
+int start(int argc, char** argv) {
+    Options options;
+    CLI::App program("Simulates and fits models on the CPU or an OpenCL device.", "concord");
+    program.set_version_flag("--version", "concord " CONCORD_VERSION);
+    program.add_option("FILE", options.files, "A study, or data files");
+    program.add_option("--example", options.example, "Opens a built-in example, such as micelles")->type_name("NAME");
+    program
+        .add_option("--export", options.export_folder,
+                    "Writes each plot as PNG, SVG, PDF and CSV, and window.png; then exits")
+        ->type_name("DIR");
+    program.add_flag("--fit", options.fit, "Fits the study first");
+    program.add_option("--device", options.device, "cpu, reference or opencl:N")->type_name("ID");
+    program.add_option("--precision", options.precision)->check(CLI::IsMember({"single", "double"}));
+    program.add_option("--threads", options.threads, "The default is one for each core")->check(CLI::Range(1, 65536));
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return program.exit(error) == 0 ? 0 : 2;
+    }
+    return show_window(options, argv);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    try {
+        return start(argc, argv);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "error: %s\n", error.what());
+        return concord::exit_status(error);
+    }
+}

@@ -1,0 +1,67 @@
+#include "ui/editors/controls.hpp"
+
+#include <QWheelEvent>
+#include <cmath>
+
+#include "core/base/errors.hpp"
+#include "ui/workspace/qt_text.hpp"
+
+namespace concord::ui {
+
+QLabel* plain_label(const QString& text) {
+    auto* label = new QLabel;
+    label->setTextFormat(Qt::PlainText);
+    label->setText(text);
+    return label;
+}
+
+QLabel* quiet_label(const QString& text) {
+    QLabel* label = plain_label(text);
+    label->setForegroundRole(QPalette::PlaceholderText);
+    return label;
+}
+
+QLabel* heading_label(const QString& text) {
+    QLabel* label = plain_label(text);
+    QFont font = label->font();
+    font.setBold(true);
+    label->setFont(font);
+    return label;
+}
+
+double require_number(const QString& text) {
+    const std::optional<double> number = read_number(text);
+    if (!number || std::isnan(*number)) throw InputError(QObject::tr("'%1' is not a number").arg(text).toStdString());
+    return *number;
+}
+
+ChoiceBox::ChoiceBox(const QString& id, const QString& accessible_name) {
+    setObjectName(id);
+    setAccessibleName(accessible_name);
+    setFocusPolicy(Qt::StrongFocus);
+    setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
+    setMinimumContentsLength(8);
+    setMaxVisibleItems(20);
+}
+
+void ChoiceBox::wheelEvent(QWheelEvent* event) {
+    if (hasFocus()) return QComboBox::wheelEvent(event);
+    event->ignore();
+}
+
+Slider::Slider(const QString& id, const QString& accessible_name, int steps) : QSlider(Qt::Horizontal) {
+    setObjectName(id);
+    setAccessibleName(accessible_name);
+    setFocusPolicy(Qt::StrongFocus);
+    setRange(0, steps);
+    setSingleStep(steps / 200);
+    setPageStep(steps / 20);
+    setMinimumWidth(70);
+}
+
+void Slider::wheelEvent(QWheelEvent* event) {
+    if (hasFocus()) return QSlider::wheelEvent(event);
+    event->ignore();
+}
+
+}  // namespace concord::ui

@@ -1,0 +1,36 @@
+// Small widgets that the editors share.
+#pragma once
+
+#include <QComboBox>
+#include <QLabel>
+#include <QSlider>
+
+namespace concord::ui {
+
+/// Never reads its text as markup, since names come from users' files.
+QLabel* plain_label(const QString& text);
+/// The same, in a softer colour.
+QLabel* quiet_label(const QString& text);
+QLabel* heading_label(const QString& text);
+
+/// Throws InputError unless the text is a number.
+double require_number(const QString& text);
+
+/// The wheel turns these only once they have the focus, so that scrolling past them changes nothing.
+class ChoiceBox : public QComboBox {
+public:
+    ChoiceBox(const QString& id, const QString& accessible_name);
+
+protected:
+    void wheelEvent(QWheelEvent* event) override;
+};
+
+class Slider : public QSlider {
+public:
+    Slider(const QString& id, const QString& accessible_name, int steps);
+
+protected:
+    void wheelEvent(QWheelEvent* event) override;
+};
+
+}  // namespace concord::ui

@@ -1,0 +1,41 @@
+// Where the selected dataset's points come from: its file and entry, its range of q, and its resolution.
+#pragma once
+
+#include <QWidget>
+
+#include "ui/workspace/workspace.hpp"
+
+class QComboBox;
+class QLabel;
+
+namespace concord::ui {
+
+class EntryField;
+
+class DataSettings : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit DataSettings(Workspace& workspace);
+    void refresh();
+    /// `key` is one of a dataset's keys in the study.
+    void focus(const std::string& key);
+
+private:
+    const study::Dataset& dataset() const { return workspace_.study().datasets[workspace_.selected()]; }
+    /// An empty value removes the key.
+    std::optional<Message> set(const QString& label, const std::string& key, const std::function<std::string()>& value);
+    std::optional<Message> commit_q(std::size_t end, const QString& text);
+    std::optional<Message> commit_pinhole(const QString& percent);
+    void choose_file();
+
+    Workspace& workspace_;
+    QLabel* source_;
+    QComboBox* entry_;
+    std::array<EntryField*, 2> q_{};
+    QComboBox* resolution_;
+    EntryField* pinhole_;
+    QLabel* percent_;
+};
+
+}  // namespace concord::ui

@@ -1,0 +1,95 @@
+#include "ui/editors/dataset_panel.hpp"
+
+#include <QScrollBar>
+#include <QVBoxLayout>
+
+#include "ui/editors/controls.hpp"
+#include "ui/editors/data_settings.hpp"
+#include "ui/editors/model_chooser.hpp"
+#include "ui/editors/parameter_table.hpp"
+#include "ui/workspace/qt_text.hpp"
+
+namespace concord::ui {
+namespace {
+
+QFrame* rule() {
+    auto* line = new QFrame;
+    line->setFrameStyle(QFrame::HLine | static_cast<int>(QFrame::Sunken));
+    return line;
+}
+
+}  // namespace
+
+DatasetPanel::DatasetPanel(Workspace& workspace)
+    : workspace_(workspace),
+      layout_(new QVBoxLayout(new QWidget)),
+      data_(new DataSettings(workspace)),
+      model_(new ModelChooser(workspace)),
+      derived_(quiet_label({})) {
+    for (QWidget* widget : std::initializer_list<QWidget*>{data_, rule(), model_, rule(), derived_})
+        layout_->addWidget(widget);
+    layout_->addStretch();
+    layout_->setSpacing(8);
+    derived_->setObjectName("derived");
+    setWidget(layout_->parentWidget());
+    setWidgetResizable(true);
+    setFrameShape(NoFrame);
+    setFocusPolicy(Qt::NoFocus);
+    connect(&workspace, &Workspace::changed, this, &DatasetPanel::refresh);
+    connect(&workspace.document(), &Document::replaced, this, &DatasetPanel::discard_table);
+}
+
+// Later, because the edit may have come from one of the table's own widgets.
+void DatasetPanel::discard_table() {
+    table_key_.clear();
+    if (table_ == nullptr) return;
+    for (QWidget* widget : table_->findChildren<QWidget*>()) widget->blockSignals(true);
+    table_->setParent(nullptr);
+    std::exchange(table_, nullptr)->deleteLater();
+}
+
+void DatasetPanel::refresh() {
+    if (workspace_.selected() < 0) return discard_table();
+    const study::Dataset& dataset = workspace_.study().datasets[workspace_.selected()];
+    std::vector<std::string> key = dataset.recipe.slot_names();
+    key.insert(key.end(), {dataset.name, dataset.recipe.name, dataset.points.is_2d() ? "2-D" : "1-D"});
+    if (key != table_key_) {
+        discard_table();
+        table_key_ = key;
+        table_ = new ParameterTable(workspace_);
+        layout_->insertWidget(layout_->indexOf(derived_), table_);
+        setMinimumWidth(table_->minimumSizeHint().width() + 2 * layout_->contentsMargins().left() +
+                        verticalScrollBar()->sizeHint().width());
+    }
+    data_->refresh();
+    model_->refresh();
+    table_->refresh();
+    const DatasetView view = workspace_.view(workspace_.selected());
+    const auto derived = view.result ? view.result->derived : std::nullopt;
+    derived_->setText(
+        derived ? tr("Effective radius %1 Å, volume ratio %2")
+                      .arg(format_number(derived->effective_radius, 5), format_number(derived->volume_ratio, 5))
+                : QString());
+}
+
+void DatasetPanel::focus_model() {
+    model_->setFocus();
+}
+
+void DatasetPanel::lead_to(const study::FieldPath& field) {
+    const auto& datasets = workspace_.study().datasets;
+    const auto found = std::find_if(datasets.begin(), datasets.end(),
+                                    [&](const auto& d) { return field.size() > 1 && d.name == field[1]; });
+    if (found == datasets.end()) return;
+    workspace_.select(static_cast<int>(found - datasets.begin()));
+    if (field.size() > 3 && field[2] == "parameters") {
+        table_->focus(found->recipe.find(field[3]));
+    } else if (field.back() == "model") {
+        focus_model();
+    } else {
+        data_->focus(field.size() > 2 ? field[2] : "");
+    }
+    if (QWidget* focused = widget()->focusWidget()) ensureWidgetVisible(focused);
+}
+
+}  // namespace concord::ui

@@ -1,0 +1,41 @@
+// The window's right side: the selected dataset's data, model and parameters.
+#pragma once
+
+#include <QScrollArea>
+
+#include "ui/workspace/workspace.hpp"
+
+class QLabel;
+class QVBoxLayout;
+
+namespace concord::ui {
+
+class DataSettings;
+class ModelChooser;
+class ParameterTable;
+
+class DatasetPanel : public QScrollArea {
+    Q_OBJECT
+
+public:
+    explicit DatasetPanel(Workspace& workspace);
+
+    /// Selects the field's dataset, and puts the focus on its editor.
+    void lead_to(const study::FieldPath& field);
+    void focus_model();
+
+private:
+    void refresh();
+    void discard_table();
+
+    Workspace& workspace_;
+    QVBoxLayout* layout_;
+    DataSettings* data_;
+    ModelChooser* model_;
+    ParameterTable* table_ = nullptr;
+    QLabel* derived_;
+    /// What the table was made for.
+    std::vector<std::string> table_key_;
+};
+
+}  // namespace concord::ui

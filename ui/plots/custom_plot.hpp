@@ -1,0 +1,12 @@
+// QCustomPlot needs Qt's keyword macros. They are off everywhere else, where `slots` is an ordinary name.
+#pragma once
+
+#include <QObject>
+
+// NOLINTBEGIN(readability-identifier-naming)
+#define signals Q_SIGNALS
+#define foreach Q_FOREACH
+// NOLINTEND(readability-identifier-naming)
+#include <qcustomplot.h>
+#undef signals
+#undef foreach

@@ -1,0 +1,88 @@
+#include "ui/plots/dataset_plot.hpp"
+
+#include "ui/workspace/qt_text.hpp"
+
+namespace concord::ui {
+
+DatasetPlot::DatasetPlot(QWidget* parent) : QCustomPlot(parent) {
+    setAccessibleName(tr("Plot of the data, the model and the residuals"));
+    setAutoAddPlottableToLegend(false);
+    setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
+    setMinimumSize(320, 260);
+    connect(this, &QCustomPlot::mouseWheel, this, [this] { is_zoomed_ = true; });
+    connect(this, &QCustomPlot::mouseDoubleClick, this, &DatasetPlot::show_all, Qt::QueuedConnection);
+    connect(this, &QCustomPlot::mouseMove, this, [this](QMouseEvent* event) {
+        is_zoomed_ = is_zoomed_ || event->buttons().testFlag(Qt::LeftButton);
+        point_at(event->position());
+    });
+    draw({});
+}
+
+void DatasetPlot::show_dataset(const DatasetView& view) {
+    if (view.dataset == view_.dataset && view.result == view_.result) return;
+    const bool is_same_data = view.dataset && view_.dataset && view.dataset->name == view_.dataset->name &&
+                              view.dataset->measurement == view_.dataset->measurement;
+    is_zoomed_ = is_zoomed_ && is_same_data;
+    view_ = view;
+    draw(zoom());
+}
+
+void DatasetPlot::set_axes(const Axes& axes) {
+    axes_ = axes;
+    show_all();
+}
+
+void DatasetPlot::show_all() {
+    is_zoomed_ = false;
+    draw({});
+}
+
+std::unique_ptr<DatasetPlot> DatasetPlot::paper_copy() const {
+    auto copy = std::make_unique<DatasetPlot>();
+    copy->view_ = view_;
+    copy->axes_ = axes_;
+    copy->is_on_paper_ = true;
+    copy->draw(zoom());
+    return copy;
+}
+
+void DatasetPlot::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange) draw(zoom());
+    QCustomPlot::changeEvent(event);
+}
+
+std::optional<DatasetPlot::Zoom> DatasetPlot::zoom() const {
+    if (!is_zoomed_ || mPlottables.empty()) return std::nullopt;
+    return Zoom{mPlottables.front()->keyAxis()->range(), mPlottables.front()->valueAxis()->range()};
+}
+
+void DatasetPlot::draw(const std::optional<Zoom>& zoom) {
+    clearPlottables();
+    plotLayout()->clear();
+    qDeleteAll(findChildren<QCPMarginGroup*>());
+    plotLayout()->setRowSpacing(0);
+    const PlotColours colours = is_on_paper_ ? PlotColours::on_paper() : PlotColours::matching(palette());
+    setBackground(colours.background);
+    if (view_.dataset && view_.dataset->points.is_2d()) {
+        draw_image(*this, view_, axes_.is_log_y, colours);
+    } else if (view_.dataset) {
+        draw_curve(*this, view_, axes_, colours);
+    }
+    if (zoom && plottableCount() > 0) {
+        plottable(0)->keyAxis()->setRange(zoom->x);
+        plottable(0)->valueAxis()->setRange(zoom->y);
+    }
+    replot(rpQueuedReplot);
+}
+
+void DatasetPlot::point_at(const QPointF& position) {
+    const QCPAxisRect* box = axisRectAt(position);
+    if (box == nullptr || !box->rect().contains(position.toPoint())) {
+        Q_EMIT pointed({});
+        return;
+    }
+    Q_EMIT pointed(QString("%1,  %2").arg(format_number(box->axis(QCPAxis::atBottom)->pixelToCoord(position.x()), 4),
+                                          format_number(box->axis(QCPAxis::atLeft)->pixelToCoord(position.y()), 4)));
+}
+
+}  // namespace concord::ui

@@ -1,0 +1,44 @@
+// The plot of one dataset. The wheel zooms, dragging pans, and a double click shows everything again.
+#pragma once
+
+#include "ui/plots/drawing.hpp"
+
+namespace concord::ui {
+
+class DatasetPlot : public QCustomPlot {
+    Q_OBJECT
+
+public:
+    explicit DatasetPlot(QWidget* parent = nullptr);
+
+    void show_dataset(const DatasetView& view);
+    void set_axes(const Axes& axes);
+    void show_all();
+    const DatasetView& view() const { return view_; }
+
+    /// The same picture, zoom included, in colours for paper whatever the window's theme.
+    std::unique_ptr<DatasetPlot> paper_copy() const;
+
+Q_SIGNALS:
+    /// The coordinates under the pointer, or nothing.
+    void pointed(const QString& coordinates);
+
+protected:
+    void changeEvent(QEvent* event) override;
+
+private:
+    struct Zoom {
+        QCPRange x;
+        QCPRange y;
+    };
+    std::optional<Zoom> zoom() const;
+    void draw(const std::optional<Zoom>& zoom);
+    void point_at(const QPointF& position);
+
+    DatasetView view_;
+    Axes axes_ = all_axes().front();
+    bool is_on_paper_ = false;
+    bool is_zoomed_ = false;
+};
+
+}  // namespace concord::ui

@@ -1,0 +1,181 @@
+#include <cmath>
+
+#include "ui/plots/drawing.hpp"
+#include "ui/workspace/qt_text.hpp"
+
+namespace concord::ui {
+namespace {
+
+/// Past this many points, error bars only hide the data and slow the drawing.
+constexpr int error_bar_limit = 3000;
+
+struct Series {
+    QVector<double> x;
+    QVector<double> y;
+    QVector<double> error;
+};
+
+/// In the order of x, without the points that the axes cannot show.
+Series series_of(const std::vector<double>& q, const std::vector<double>& values, const std::vector<double>& errors,
+                 const Axes& axes, const std::function<bool(double)>& includes = {}) {
+    std::vector<std::size_t> order(q.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (!std::is_sorted(q.begin(), q.end()))
+        std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return q[a] < q[b]; });
+    Series series;
+    for (const std::size_t i : order) {
+        if ((includes && !includes(q[i])) || std::isnan(values[i]) || (axes.is_log_x && q[i] <= 0) ||
+            (axes.is_log_y && values[i] <= 0))
+            continue;
+        const double factor = std::pow(q[i], axes.y_power);
+        series.x.append(std::pow(q[i], axes.x_power));
+        series.y.append(values[i] * factor);
+        if (!errors.empty()) series.error.append(std::max(errors[i], 0.0) * factor);
+    }
+    return series;
+}
+
+QCPGraph* add_graph(QCPAxisRect& box, const Series& series, const QString& name, const QColor& colour, bool as_points) {
+    QCPGraph* graph = box.parentPlot()->addGraph(box.axis(QCPAxis::atBottom), box.axis(QCPAxis::atLeft));
+    graph->setName(name);
+    graph->setData(series.x, series.y, true);
+    graph->setAdaptiveSampling(series.x.size() > error_bar_limit);
+    graph->setPen(QPen(colour, as_points ? 1 : 2));
+    if (as_points) {
+        graph->setLineStyle(QCPGraph::lsNone);
+        graph->setScatterStyle({QCPScatterStyle::ssDisc, colour, series.x.size() > 500 ? 3.0 : 4.5});
+    }
+    return graph;
+}
+
+void add_error_bars(QCPGraph& graph, const Series& series, bool is_log) {
+    if (series.error.empty() || series.error.size() > error_bar_limit) return;
+    QVector<double> below = series.error;
+    for (qsizetype i = 0; is_log && i < below.size(); ++i) below[i] = std::min(below[i], series.y[i] * (1 - 1e-9));
+    auto* bars = new QCPErrorBars(graph.keyAxis(), graph.valueAxis());
+    QColor colour = graph.pen().color();
+    colour.setAlpha(110);
+    bars->setPen(QPen(colour));
+    bars->setWhiskerWidth(0);
+    bars->setSymbolGap(0);
+    bars->setDataPlottable(&graph);
+    bars->setData(below, series.error);
+}
+
+void frame(QCPAxis& axis, const QVector<double>& values) {
+    if (values.empty()) return;
+    const bool is_log = axis.scaleType() == QCPAxis::stLogarithmic;
+    const auto [least, greatest] = std::minmax_element(values.begin(), values.end());
+    const double high = is_log ? std::log10(*greatest) : *greatest;
+    const double low = is_log ? std::max(std::log10(*least), high - 16) : *least;
+    const double margin = high > low ? (high - low) * 0.04 : std::max(std::abs(high) * 0.1, 0.5);
+    axis.setRange(is_log ? std::pow(10, low - margin) : low - margin,
+                  is_log ? std::pow(10, high + margin) : high + margin);
+}
+
+void add_residuals(QCustomPlot& plot, QCPAxisRect& above, const DatasetView& view, Axes axes,
+                   const PlotColours& colours) {
+    const study::Dataset& dataset = *view.dataset;
+    QCPAxisRect* box = add_axis_box(plot, 2, 0, colours);
+    plot.plotLayout()->setRowStretchFactor(2, 0.36);
+    auto* margins = new QCPMarginGroup(&plot);
+    for (QCPAxisRect* aligned : {&above, box}) aligned->setMarginGroup(QCP::msLeft | QCP::msRight, margins);
+    above.setMinimumMargins({15, 4, 15, 4});
+    box->setMinimumMargins({15, 4, 15, 15});
+
+    QCPAxis* upper_x = above.axis(QCPAxis::atBottom);
+    QCPAxis* x = box->axis(QCPAxis::atBottom);
+    QCPAxis* y = box->axis(QCPAxis::atLeft);
+    set_scale(*x, axes.is_log_x);
+    x->setRange(upper_x->range());
+    x->setLabel(axes.x_label);
+    upper_x->setLabel({});
+    upper_x->setTickLabels(false);
+    for (const auto& [from, to] : {std::pair{x, upper_x}, std::pair{upper_x, x}}) {
+        QObject::connect(from, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), to,
+                         qOverload<const QCPRange&>(&QCPAxis::setRange));
+    }
+    y->setLabel(dataset.error.empty() ? QObject::tr("model − data") : QObject::tr("residual (σ)"));
+    y->ticker()->setTickCount(3);
+    y->setRange(-3, 3);
+    if (!view.result) return;
+
+    std::vector<double> residuals = study::residuals(dataset, *view.result);
+    for (std::size_t i = 0; dataset.error.empty() && i < residuals.size(); ++i)
+        residuals[i] = view.result->intensity[i] - dataset.data[i];
+    axes.is_log_y = false;
+    axes.y_power = 0;
+    Series series = series_of(dataset.points.q, residuals, {}, axes);
+    add_graph(*box, series, "residuals", colours.data, true);
+    double largest = 0;
+    for (const double residual : series.y) largest = std::max(largest, std::abs(residual));
+    frame(*y, {-1.1 * largest, 1.1 * largest});
+}
+
+}  // namespace
+
+void draw_curve(QCustomPlot& plot, const DatasetView& view, const Axes& axes, const PlotColours& colours) {
+    const study::Dataset& dataset = *view.dataset;
+    // Above the axes, the legend can never cover a point.
+    auto* legend = new QCPLegend;
+    plot.plotLayout()->addElement(0, 0, legend);
+    plot.plotLayout()->setRowStretchFactor(0, 1e-3);
+    legend->setFillOrder(QCPLegend::foColumnsFirst);
+    legend->setBorderPen(Qt::NoPen);
+    legend->setBrush(Qt::NoBrush);
+    legend->setTextColor(colours.ink);
+    legend->setFont(plot.font());
+    legend->setMargins({70, 10, 15, 2});
+    legend->setColumnSpacing(18);
+    legend->setIconSize(24, plot.fontMetrics().height() + 2);  // with less, underscores are cut off
+
+    QCPAxisRect* box = add_axis_box(plot, 1, 0, colours);
+    box->setMinimumMargins({15, 4, 15, 15});
+    QCPAxis* x = box->axis(QCPAxis::atBottom);
+    QCPAxis* y = box->axis(QCPAxis::atLeft);
+    set_scale(*x, axes.is_log_x);
+    set_scale(*y, axes.is_log_y);
+    x->setLabel(axes.x_label);
+    y->setLabel(axes.y_label);
+
+    Series framed;
+    const auto show = [&](const Series& series, const QString& name, const QColor& colour, bool as_points) {
+        QCPGraph* graph = add_graph(*box, series, name, colour, as_points);
+        graph->addToLegend(legend);
+        legend->setColumnStretchFactor(legend->columnCount() - 1, 1e-3);
+        if (as_points) add_error_bars(*graph, series, axes.is_log_y);
+        framed.x += series.x;
+    };
+    if (const io::Measurement* measured = dataset.measurement.get()) {
+        const Series data = series_of(dataset.points.q, dataset.data, dataset.error, axes);
+        const auto is_left_out = [&](double q) {
+            return dataset.q_range && (q < (*dataset.q_range)[0] || q > (*dataset.q_range)[1]);
+        };
+        const Series left_out = series_of(measured->q, measured->intensity, {}, axes, is_left_out);
+        show(data, from_utf8(dataset.name), colours.data, true);
+        if (!left_out.x.empty()) show(left_out, QObject::tr("outside the q range"), colours.left_out, true);
+        framed.y = data.y + left_out.y;
+    }
+    if (view.result) {
+        const Series model = series_of(dataset.points.q, view.result->intensity, {}, axes);
+        show(model, from_utf8(dataset.recipe.name), colours.model, false);
+        // The data set the frame, so that it holds still under a slider, unless the model is far out of it.
+        const auto [least, greatest] = std::minmax_element(framed.y.cbegin(), framed.y.cend());
+        const auto inside = framed.y.empty() ? 0
+                                             : std::count_if(model.y.begin(), model.y.end(),
+                                                             [low = *least, high = *greatest](double value) {
+                                                                 return value >= low && value <= high;
+                                                             });
+        if (inside <= model.y.size() / 2) {
+            framed.y += model.y;
+        } else if (const double top = *std::max_element(model.y.begin(), model.y.end()); top > 2 * *greatest) {
+            framed.y.append(top);
+        }
+    }
+    legend->addElement(0, legend->columnCount(), new QCPLayoutElement(&plot));  // takes up the spare width
+    frame(*x, framed.x);
+    frame(*y, framed.y);
+    if (dataset.measurement) add_residuals(plot, *box, view, axes, colours);
+}
+
+}  // namespace concord::ui

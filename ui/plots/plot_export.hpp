@@ -1,0 +1,28 @@
+// A plot as the bytes of a file.
+#pragma once
+
+#include <QImage>
+#include <array>
+#include <string>
+
+namespace concord::ui {
+
+class DatasetPlot;
+
+struct FigureSize {
+    double width_mm = 180;
+    double height_mm = 135;
+    int dots_per_inch = 300;
+};
+
+struct ExportFormat {
+    const char* ending;
+    const char* name;
+    std::string (*render)(const DatasetPlot& plot, FigureSize size);
+};
+/// PNG, SVG, PDF and CSV.
+const std::array<ExportFormat, 4>& export_formats();
+
+QImage plot_image(const DatasetPlot& plot, FigureSize size);
+
+}  // namespace concord::ui

@@ -1,0 +1,96 @@
+#include "ui/plots/plot_style.hpp"
+
+#include <cmath>
+
+namespace concord::ui {
+namespace {
+
+QString superscript(int number) {
+    QString text;
+    for (const QChar c : QString::number(number))
+        text += c == '-' ? QChar(u'⁻') : QStringView(u"⁰¹²³⁴⁵⁶⁷⁸⁹")[c.digitValue()];
+    return text;
+}
+
+/// Powers of ten; over a short range, plain numbers at 1, 2 and 5, and closer still when zoomed in.
+class LogTicker : public QCPAxisTicker {
+public:
+    void generate(const QCPRange& range, const QLocale& locale, QChar format, int precision, QVector<double>& ticks,
+                  QVector<double>* sub_ticks, QVector<QString>* labels) override {
+        const double decades = std::log10(range.upper / range.lower);
+        if (!(decades > 0.7 && decades < 1000))
+            return QCPAxisTicker::generate(range, locale, format, precision, ticks, sub_ticks, labels);
+        QVector<double> minor;
+        QVector<QString> texts;
+        ticks.clear();
+        const int stride = 1 + static_cast<int>(decades / 10);
+        for (auto power = static_cast<int>(std::floor(std::log10(range.lower))); power <= std::log10(range.upper);
+             ++power) {
+            for (int digit = 1; digit <= (stride == 1 ? 9 : 1); ++digit) {
+                const double value = digit * std::pow(10, power);
+                if (!range.contains(value)) continue;
+                const bool is_short = decades < 2.3;
+                const bool is_major = digit == 1 ? power % stride == 0 : is_short && (digit == 2 || digit == 5);
+                (is_major ? ticks : minor).append(value);
+                if (is_major) texts.append(is_short ? QString::number(value) : "10" + superscript(power));
+            }
+        }
+        if (sub_ticks != nullptr) *sub_ticks = minor;
+        if (labels != nullptr) *labels = texts;
+    }
+};
+
+}  // namespace
+
+PlotColours PlotColours::on_paper() {
+    return {Qt::white,
+            QColor(0x20, 0x20, 0x20),
+            QColor(0xEC, 0xEC, 0xEC),
+            QColor(0x00, 0x72, 0xB2),
+            QColor(0xD5, 0x5E, 0x00),
+            QColor(0xB8, 0xB8, 0xB8)};
+}
+
+PlotColours PlotColours::matching(const QPalette& palette) {
+    const QColor base = palette.color(QPalette::Base);
+    if (base.lightness() > 127) return on_paper();
+    return {base,
+            palette.color(QPalette::Text),
+            QColor(0x80, 0x80, 0x80, 0x38),
+            QColor(0x56, 0xB4, 0xE9),
+            QColor(0xE6, 0x9F, 0x00),
+            QColor(0x78, 0x78, 0x78)};
+}
+
+void style_axis(QCPAxis& axis, const PlotColours& colours) {
+    const QPen pen(colours.ink);
+    axis.setBasePen(pen);
+    axis.setTickPen(pen);
+    axis.setSubTickPen(pen);
+    axis.setLabelColor(colours.ink);
+    axis.setTickLabelColor(colours.ink);
+    axis.grid()->setPen(QPen(colours.grid));
+    axis.grid()->setZeroLinePen(QPen(colours.left_out));
+}
+
+QCPAxisRect* add_axis_box(QCustomPlot& plot, int row, int column, const PlotColours& colours) {
+    auto* box = new QCPAxisRect(&plot);
+    plot.plotLayout()->addElement(row, column, box);
+    box->setupFullAxesBox(true);
+    for (QCPAxis* axis : box->axes()) {
+        style_axis(*axis, colours);
+        axis->setLayer("axes");
+        axis->grid()->setLayer("grid");
+    }
+    return box;
+}
+
+void set_scale(QCPAxis& axis, bool is_log) {
+    QSharedPointer<QCPAxisTicker> ticker(is_log ? new LogTicker : new QCPAxisTicker);
+    for (QCPAxis* side : {&axis, axis.axisRect()->axis(QCPAxis::opposite(axis.axisType()))}) {
+        side->setScaleType(is_log ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
+        side->setTicker(ticker);
+    }
+}
+
+}  // namespace concord::ui

@@ -1,0 +1,42 @@
+// Opening, saving and exporting, with the dialogs that they need. A failure becomes a message in the workspace.
+#pragma once
+
+#include <QWidget>
+
+#include "ui/plots/plot_export.hpp"
+#include "ui/workspace/workspace.hpp"
+
+namespace concord::ui {
+
+class FileActions : public QObject {
+    Q_OBJECT
+
+public:
+    FileActions(Workspace& workspace, QWidget& window) : workspace_(workspace), window_(window) {}
+
+    /// A study replaces the open one, and data joins it. The content decides which a file is.
+    void open(const QStringList& paths);
+    void open_example(const QString& name);
+    void choose_and_open();
+    void close_study();
+    bool save();
+    bool save_as();
+    /// Offers to save any changes. False when the user cancels.
+    bool may_discard();
+
+    void export_plot(const DatasetPlot& plot, const ExportFormat& format);
+    void export_results();
+
+private:
+    bool attempt(const std::function<void()>& action);
+    bool save_to(const QString& path);
+    QString ask_where(const QString& title, const QString& name, const QString& kind, const QString& ending);
+    std::optional<FigureSize> ask_size();
+
+    Workspace& workspace_;
+    QWidget& window_;
+    QString folder_;
+    FigureSize size_;
+};
+
+}  // namespace concord::ui

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <QIcon>
+
+namespace concord::ui {
+
+enum class Icon { Open, Save, Undo, Redo, Run, Fit, Stop, Export, Note, Warning, Error, Application };
+
+/// Line drawings in the palette's text colour.
+QIcon icon(Icon which);
+
+}  // namespace concord::ui

@@ -1,0 +1,132 @@
+#include "ui/window/main_window.hpp"
+
+#include <QCloseEvent>
+#include <QMimeData>
+#include <QSplitter>
+#include <QStackedWidget>
+#include <QToolBar>
+
+#include "ui/editors/dataset_panel.hpp"
+#include "ui/window/device_dialog.hpp"
+#include "ui/window/icons.hpp"
+#include "ui/window/message_list.hpp"
+#include "ui/window/plot_pane.hpp"
+#include "ui/window/preferences.hpp"
+#include "ui/window/status_bar.hpp"
+#include "ui/window/study_tree.hpp"
+#include "ui/window/welcome_page.hpp"
+
+namespace concord::ui {
+namespace {
+
+QStringList local_files(const QMimeData& dropped) {
+    QStringList paths;
+    for (const QUrl& url : dropped.urls()) {
+        if (url.isLocalFile()) paths.append(url.toLocalFile());
+    }
+    return paths;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(const device::DeviceCatalogue& catalogue) : workspace_(catalogue), files_(workspace_, *this) {
+    setWindowIcon(icon(Icon::Application));
+    setAcceptDrops(true);
+    setContextMenuPolicy(Qt::NoContextMenu);
+    resize(1340, 700);
+    add_panes();
+
+    QToolBar& bar = *addToolBar(tr("Tools"));
+    bar.setMovable(false);
+    bar.setIconSize({20, 20});
+    bar.setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    add_file_menu(bar);
+    add_edit_menu(bar);
+    add_compute_menu(bar);
+    add_export_menu(bar);
+    add_help_menu();
+
+    auto* status = new StatusBar(workspace_);
+    setStatusBar(status);
+    connect(status, &StatusBar::device_clicked, this, &MainWindow::choose_device);
+    connect(&workspace_, &Workspace::changed, this, &MainWindow::refresh);
+    connect(&workspace_.document().undo_stack(), &QUndoStack::indexChanged, this, &MainWindow::refresh);
+    refresh();
+}
+
+// The widgets refer to the workspace, which would otherwise go first.
+MainWindow::~MainWindow() {
+    workspace_.disconnect();
+    workspace_.document().undo_stack().disconnect();
+    delete takeCentralWidget();
+}
+
+void MainWindow::add_panes() {
+    auto* messages = new MessageList(workspace_);
+    auto* middle = new QSplitter(Qt::Vertical);
+    middle->addWidget(plot_pane_ = new PlotPane(workspace_));
+    middle->addWidget(messages);
+    middle->setStretchFactor(0, 1);
+    middle->setChildrenCollapsible(false);
+    panes_ = new QSplitter;
+    panes_->addWidget(tree_ = new StudyTree(workspace_));
+    panes_->addWidget(middle);
+    panes_->addWidget(panel_ = new DatasetPanel(workspace_));
+    panes_->setStretchFactor(1, 1);
+    panes_->setChildrenCollapsible(false);
+    panes_->setSizes({150, 620, 570});
+    pages_ = new QStackedWidget;
+    pages_->addWidget(new WelcomePage(workspace_, files_));
+    pages_->addWidget(panes_);
+    setCentralWidget(pages_);
+    connect(messages, &MessageList::chosen, panel_, &DatasetPanel::lead_to);
+}
+
+const DatasetPlot& MainWindow::plot() const {
+    return plot_pane_->plot();
+}
+
+void MainWindow::refresh() {
+    const bool is_open = !workspace_.study().datasets.empty();
+    pages_->setCurrentIndex(is_open ? 1 : 0);
+    setWindowTitle(is_open ? workspace_.document().name() + "[*] – Concord" : "Concord[*]");
+    setWindowModified(workspace_.document().is_modified());
+    for (const auto& [action, is_possible] : actions_) action->setEnabled(is_possible());
+}
+
+void MainWindow::choose_device() {
+    DeviceDialog dialog(workspace_.catalogue(), workspace_.device(), this);
+    if (dialog.exec() != QDialog::Accepted) return;
+    Preferences().set_device(dialog.choice());
+    workspace_.choose_device(dialog.choice());
+}
+
+void MainWindow::restore_layout() {
+    const Preferences preferences;
+    restoreGeometry(preferences.value("geometry").toByteArray());
+    panes_->restoreState(preferences.value("panes").toByteArray());
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    event->setAccepted(files_.may_discard());
+    if (!event->isAccepted()) return;
+    Preferences preferences;
+    preferences.setValue("geometry", saveGeometry());
+    if (panes_->isVisible()) preferences.setValue("panes", panes_->saveState());
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (local_files(*event->mimeData()).empty()) return;
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    // After the drop has ended, since opening may ask a question.
+    QMetaObject::invokeMethod(
+        this, [this, paths = local_files(*event->mimeData())] { files_.open(paths); }, Qt::QueuedConnection);
+}
+
+}  // namespace concord::ui

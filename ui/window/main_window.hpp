@@ -1,0 +1,58 @@
+// Lays out the panes, and holds the menus and the toolbar.
+#pragma once
+
+#include <QMainWindow>
+
+#include "ui/window/file_actions.hpp"
+
+class QSplitter;
+class QStackedWidget;
+
+namespace concord::ui {
+
+class DatasetPanel;
+class PlotPane;
+class StudyTree;
+
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    explicit MainWindow(const device::DeviceCatalogue& catalogue);
+    ~MainWindow() override;
+
+    Workspace& workspace() { return workspace_; }
+    FileActions& files() { return files_; }
+    const DatasetPlot& plot() const;
+    /// The size and the panes of the last visit.
+    void restore_layout();
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    void add_panes();
+    /// The action is enabled whenever `is_possible` holds.
+    QAction* add_action(QMenu* menu, const QString& id, const QString& text, const QKeySequence& shortcut,
+                        std::function<bool()> is_possible, const std::function<void()>& perform);
+    void add_file_menu(QToolBar& bar);
+    void add_edit_menu(QToolBar& bar);
+    void add_compute_menu(QToolBar& bar);
+    void add_export_menu(QToolBar& bar);
+    void add_help_menu();
+    void choose_device();
+    void refresh();
+
+    Workspace workspace_;
+    FileActions files_;
+    QStackedWidget* pages_ = nullptr;
+    QSplitter* panes_ = nullptr;
+    StudyTree* tree_ = nullptr;
+    PlotPane* plot_pane_ = nullptr;
+    DatasetPanel* panel_ = nullptr;
+    std::vector<std::pair<QAction*, std::function<bool()>>> actions_;
+};
+
+}  // namespace concord::ui

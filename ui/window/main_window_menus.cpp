@@ -1,0 +1,159 @@
+// The main window's menus and toolbar.
+#include <QApplication>
+#include <QClipboard>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QToolBar>
+
+#include "core/study/edits.hpp"
+#include "ui/editors/dataset_panel.hpp"
+#include "ui/window/examples.hpp"
+#include "ui/window/icons.hpp"
+#include "ui/window/main_window.hpp"
+#include "ui/window/study_tree.hpp"
+
+namespace concord::ui {
+namespace {
+
+bool always() {
+    return true;
+}
+
+void add_tool(QToolBar& bar, QAction* action, Icon drawing) {
+    action->setIcon(icon(drawing));
+    action->setIconText(action->text().remove('&').remove(u'…'));
+    action->setToolTip(
+        QString("%1 (%2)").arg(action->iconText(), action->shortcut().toString(QKeySequence::NativeText)));
+    bar.addAction(action);
+}
+
+/// A value that is still being typed counts, though no button here takes the focus from its field.
+void commit_typing() {
+    if (QWidget* focused = QApplication::focusWidget()) {
+        focused->clearFocus();
+        focused->setFocus();
+    }
+}
+
+}  // namespace
+
+QAction* MainWindow::add_action(QMenu* menu, const QString& id, const QString& text, const QKeySequence& shortcut,
+                                std::function<bool()> is_possible, const std::function<void()>& perform) {
+    QAction* action = menu->addAction(text);
+    action->setObjectName(id);
+    action->setShortcut(shortcut);
+    connect(action, &QAction::triggered, this, [perform] {
+        commit_typing();
+        perform();
+    });
+    actions_.emplace_back(action, std::move(is_possible));
+    return action;
+}
+
+void MainWindow::add_file_menu(QToolBar& bar) {
+    QMenu* menu = menuBar()->addMenu(tr("&File"));
+    const auto is_open = [this] { return workspace_.selected() >= 0; };
+    add_tool(bar,
+             add_action(menu, "open", tr("&Open…"), QKeySequence::Open, always, [this] { files_.choose_and_open(); }),
+             Icon::Open);
+    QMenu* offered = menu->addMenu(tr("Open &example"));
+    for (const Example& example : examples()) {
+        add_action(offered, example.name, example.title, {}, always,
+                   [this, example] { files_.open_example(example.name); });
+    }
+    add_action(menu, "add_model", tr("Add a &model without data"), QKeySequence::New, always,
+               [this] { workspace_.add_dataset({}); });
+    menu->addSeparator();
+    add_tool(bar, add_action(menu, "save", tr("&Save"), QKeySequence::Save, is_open, [this] { files_.save(); }),
+             Icon::Save);
+    add_action(menu, "save_as", tr("Save &as…"), tr("Ctrl+Shift+S"), is_open, [this] { files_.save_as(); });
+    menu->addSeparator();
+    add_action(menu, "close", tr("&Close study"), tr("Ctrl+W"), is_open, [this] { files_.close_study(); });
+    add_action(menu, "quit", tr("&Quit"), tr("Ctrl+Q"), always, [this] { close(); });
+}
+
+void MainWindow::add_edit_menu(QToolBar& bar) {
+    QMenu* menu = menuBar()->addMenu(tr("&Edit"));
+    QUndoStack* stack = &workspace_.document().undo_stack();
+    const auto can_edit = [this] { return workspace_.selected() >= 0 && !workspace_.is_fitting(); };
+    QAction* undo = add_action(
+        menu, "undo", tr("&Undo"), QKeySequence::Undo,
+        [=, this] { return stack->canUndo() && !workspace_.is_fitting(); }, [stack] { stack->undo(); });
+    QAction* redo = add_action(
+        menu, "redo", tr("&Redo"), tr("Ctrl+Shift+Z"),
+        [=, this] { return stack->canRedo() && !workspace_.is_fitting(); }, [stack] { stack->redo(); });
+    redo->setShortcuts({redo->shortcut(), tr("Ctrl+Y")});
+    bar.addSeparator();
+    add_tool(bar, undo, Icon::Undo);
+    add_tool(bar, redo, Icon::Redo);
+    connect(stack, &QUndoStack::undoTextChanged, undo,
+            [undo](const QString& what) { undo->setText(tr("&Undo %1").arg(what)); });
+    connect(stack, &QUndoStack::redoTextChanged, redo,
+            [redo](const QString& what) { redo->setText(tr("&Redo %1").arg(what)); });
+    menu->addSeparator();
+    add_action(menu, "choose_model", tr("Choose the &model"), tr("Ctrl+M"), can_edit,
+               [this] { panel_->focus_model(); });
+    QAction* remove = add_action(menu, "remove", tr("Remove the &data set"), QKeySequence::Delete, can_edit, [this] {
+        workspace_.edit(tr("removal of a data set"), [this] {
+            return study::without_dataset(workspace_.document().text(), workspace_.study(), workspace_.selected());
+        });
+    });
+    remove->setShortcutContext(Qt::WidgetShortcut);
+    tree_->addAction(remove);
+}
+
+void MainWindow::add_compute_menu(QToolBar& bar) {
+    QMenu* menu = menuBar()->addMenu(tr("&Compute"));
+    const auto can_run = [this] { return workspace_.selected() >= 0 && !workspace_.is_fitting(); };
+    const auto can_fit = [this, can_run] {
+        const auto& datasets = workspace_.study().datasets;
+        return can_run() && std::any_of(datasets.begin(), datasets.end(),
+                                        [](const study::Dataset& d) { return bool(d.measurement); });
+    };
+    bar.addSeparator();
+    add_tool(bar, add_action(menu, "run", tr("&Run"), tr("F5"), can_run, [this] { workspace_.run(); }), Icon::Run);
+    add_tool(bar, add_action(menu, "fit", tr("&Fit"), tr("F6"), can_fit, [this] { workspace_.fit(); }), Icon::Fit);
+    add_tool(bar,
+             add_action(
+                 menu, "stop", tr("&Stop"), tr("Esc"), [this] { return workspace_.is_busy(); },
+                 [this] { workspace_.stop(); }),
+             Icon::Stop);
+    menu->addSeparator();
+    add_action(menu, "devices", tr("&Device…"), tr("Ctrl+D"), always, [this] { choose_device(); });
+}
+
+void MainWindow::add_export_menu(QToolBar& bar) {
+    QMenu* menu = menuBar()->addMenu(tr("E&xport"));
+    const auto has_curve = [this] {
+        return workspace_.selected() >= 0 && workspace_.view(workspace_.selected()).result && !workspace_.is_fitting();
+    };
+    for (const ExportFormat& format : export_formats()) {
+        const QString text =
+            std::string_view(format.ending) == "csv" ? tr("The plot's numbers as %1…") : tr("The plot as %1…");
+        add_action(menu, QString("export_") + format.ending, text.arg(format.name), {}, has_curve,
+                   [this, &format] { files_.export_plot(plot(), format); });
+    }
+    add_action(menu, "copy_plot", tr("&Copy the plot"), tr("Ctrl+Shift+C"), has_curve,
+               [this] { QApplication::clipboard()->setImage(plot_image(plot(), {})); });
+    menu->addSeparator();
+    add_action(menu, "export_results", tr("All &results to a folder…"), {}, has_curve,
+               [this] { files_.export_results(); });
+
+    auto* opener = new QAction(icon(Icon::Export), tr("Export"), this);
+    actions_.emplace_back(opener, has_curve);
+    bar.addSeparator();
+    bar.addAction(opener);
+    const QWidget* button = bar.widgetForAction(opener);
+    connect(opener, &QAction::triggered, menu, [=] { menu->popup(button->mapToGlobal(button->rect().bottomLeft())); });
+}
+
+void MainWindow::add_help_menu() {
+    add_action(menuBar()->addMenu(tr("&Help")), "about", tr("&About Concord"), {}, always, [this] {
+        QMessageBox::about(this, tr("About Concord"),
+                           tr("Concord %1 simulates and fits small-angle scattering.\n\nIt is free software under the "
+                              "GNU General Public License, version 3 or later, and comes with no warranty.")
+                               .arg(CONCORD_VERSION));
+    });
+}
+
+}  // namespace concord::ui

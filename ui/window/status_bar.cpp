@@ -1,0 +1,90 @@
+#include "ui/window/status_bar.hpp"
+
+#include <QProgressBar>
+#include <QToolButton>
+#include <cmath>
+
+#include "ui/editors/controls.hpp"
+#include "ui/workspace/qt_text.hpp"
+
+namespace concord::ui {
+
+StatusBar::StatusBar(Workspace& workspace)
+    : workspace_(workspace),
+      progress_(new QProgressBar),
+      activity_(plain_label({})),
+      misfit_(plain_label({})),
+      device_(new QToolButton) {
+    progress_->setFixedSize(140, 12);
+    progress_->setTextVisible(false);
+    progress_->setAccessibleName(tr("Progress"));
+    activity_->setMargin(3);
+    misfit_->setObjectName("misfit");
+    misfit_->setContentsMargins(0, 0, 16, 0);
+    misfit_->setToolTip(tr("Over all data sets. χ²ᵣ is χ² divided by the points less the free parameters."));
+    device_->setObjectName("device");
+    device_->setToolTip(tr("Choose the device and the precision"));
+    addWidget(progress_);
+    addWidget(activity_, 1);
+    addPermanentWidget(misfit_);
+    addPermanentWidget(device_);
+    progress_->hide();
+    setSizeGripEnabled(false);
+
+    delay_.setSingleShot(true);
+    delay_.setInterval(200);
+    connect(&delay_, &QTimer::timeout, this, &StatusBar::refresh);
+    connect(device_, &QToolButton::clicked, this, &StatusBar::device_clicked);
+    connect(&workspace, &Workspace::changed, this, &StatusBar::refresh);
+    connect(&workspace, &Workspace::progressed, this, &StatusBar::show_progress);
+    connect(&workspace.document(), &Document::changed, this, [this] { busy_for_ = {}; });
+    refresh();
+}
+
+void StatusBar::refresh() {
+    const bool is_busy = workspace_.is_busy();
+    if (is_busy && !was_busy_) {
+        busy_for_ = {};
+        progress_->setRange(0, 0);
+        delay_.start();
+    }
+    was_busy_ = is_busy;
+    const bool is_slow = is_busy && !delay_.isActive();
+    progress_->setVisible(is_slow);
+
+    const auto results = workspace_.current_results();
+    if (workspace_.is_fitting()) {
+        activity_->setText(results && results->fit ? tr("Fitting: %1 evaluations").arg(results->fit->evaluations)
+                                                   : tr("Fitting…"));
+    } else if (is_slow) {
+        activity_->setText(tr("Computing…"));
+    } else if (!is_busy) {
+        activity_->setText(results ? (results->fit ? tr("Fitted in %1 ms") : tr("Computed in %1 ms"))
+                                         .arg(1000 * results->compute_seconds, 0, 'f', 1)
+                                   : QString());
+    }
+    if (results || !is_busy) {
+        const study::Misfit misfit = results ? study::misfit(workspace_.study(), *results) : study::Misfit{};
+        misfit_->setText(misfit.points == 0
+                             ? QString()
+                             : tr("χ² = %1    χ²ᵣ = %2")
+                                   .arg(format_number(misfit.chi2, 5),
+                                        std::isnan(misfit.reduced_chi2) ? "–" : format_number(misfit.reduced_chi2, 4)));
+    }
+    const DeviceChoice& device = workspace_.device();
+    const device::Precision precision =
+        device.precision.value_or(results ? results->precision : device::Precision::Double);
+    device_->setText(
+        tr("%1 · %2 · unchecked")
+            .arg(from_utf8(device.id), precision == device::Precision::Single ? tr("single") : tr("double")));
+}
+
+void StatusBar::show_progress(double part_done) {
+    if (!workspace_.is_busy() || delay_.isActive() || part_done < 0.01) return;
+    progress_->setRange(0, 100);
+    progress_->setValue(static_cast<int>(100 * part_done));
+    activity_->setText(
+        tr("Computing: about %1 s left").arg(std::ceil(busy_for_.seconds() * (1 - part_done) / part_done), 0, 'f', 0));
+}
+
+}  // namespace concord::ui

@@ -1,0 +1,72 @@
+#include "ui/window/study_tree.hpp"
+
+#include "ui/workspace/qt_text.hpp"
+
+namespace concord::ui {
+namespace {
+
+void set_child_count(QTreeWidgetItem& parent, std::size_t count) {
+    while (parent.childCount() > static_cast<int>(count)) delete parent.child(parent.childCount() - 1);
+    while (parent.childCount() < static_cast<int>(count)) parent.addChild(new QTreeWidgetItem);
+}
+
+}  // namespace
+
+StudyTree::StudyTree(Workspace& workspace)
+    : workspace_(workspace),
+      datasets_(new QTreeWidgetItem(this, {tr("Data sets")})),
+      fits_(new QTreeWidgetItem(this, {tr("Fit history")})) {
+    setObjectName("study_tree");
+    setAccessibleName(tr("Study"));
+    setHeaderHidden(true);
+    setRootIsDecorated(false);
+    setItemsExpandable(false);
+    setIndentation(10);
+    setFrameShape(NoFrame);
+    setContextMenuPolicy(Qt::ActionsContextMenu);
+    setStyleSheet("QTreeView::item { padding: 3px; }");
+    QFont bold = font();
+    bold.setBold(true);
+    for (QTreeWidgetItem* heading : {datasets_, fits_}) {
+        heading->setFont(0, bold);
+        heading->setFlags(Qt::ItemIsEnabled);
+        heading->setExpanded(true);
+    }
+    connect(&workspace, &Workspace::changed, this, &StudyTree::refresh);
+    connect(this, &QTreeWidget::itemActivated, this, &StudyTree::go_back_to);
+    connect(this, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* item) {
+        if (datasets_->indexOfChild(item) >= 0) workspace_.select(datasets_->indexOfChild(item));
+    });
+}
+
+void StudyTree::go_back_to(const QTreeWidgetItem* item) {
+    for (int fit = 0; fit < fits_->childCount(); ++fit) {
+        if (fits_->child(fit) == item)
+            workspace_.edit(tr("return to fit %1").arg(fit + 1), [&] { return workspace_.fits()[fit].text; });
+    }
+}
+
+void StudyTree::refresh() {
+    const QSignalBlocker quiet(this);
+    const std::vector<study::Dataset>& datasets = workspace_.study().datasets;
+    set_child_count(*datasets_, datasets.size());
+    for (int d = 0; d < datasets_->childCount(); ++d) {
+        datasets_->child(d)->setText(0, from_utf8(datasets[d].name));
+        datasets_->child(d)->setToolTip(0, as_plain_text(from_utf8(datasets[d].name + ": " + datasets[d].recipe.name)));
+    }
+    set_child_count(*fits_, workspace_.fits().size());
+    fits_->setHidden(workspace_.fits().empty());
+    for (int f = 0; f < fits_->childCount(); ++f) {
+        const FitRecord& fit = workspace_.fits()[f];
+        QTreeWidgetItem* item = fits_->child(f);
+        item->setText(
+            0, tr("%1:  χ²ᵣ %2%3")
+                   .arg(f + 1)
+                   .arg(format_number(fit.misfit.reduced_chi2, 4), &fit == workspace_.current_fit() ? "  ✓" : ""));
+        item->setToolTip(0, tr("Double-click to go back to this fit"));
+    }
+    const bool is_in_history = hasFocus() && currentItem() != nullptr && currentItem()->parent() != datasets_;
+    if (workspace_.selected() >= 0 && !is_in_history) setCurrentItem(datasets_->child(workspace_.selected()));
+}
+
+}  // namespace concord::ui

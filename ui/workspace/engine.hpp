@@ -1,0 +1,69 @@
+// Computes on a thread of its own, one job at a time, and reports on the window's thread.
+#pragma once
+
+#include <QObject>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "core/study/compute.hpp"
+
+namespace concord::ui {
+
+struct DeviceChoice {
+    std::string id = "cpu";
+    std::optional<device::Precision> precision;
+    int threads = 0;
+};
+
+struct Job {
+    std::shared_ptr<const study::Study> study;
+    DeviceChoice device;
+    bool is_fit = false;
+};
+
+struct Report {
+    Job job;
+    /// Null after an error.
+    std::shared_ptr<const study::Results> results;
+    std::exception_ptr error;
+};
+
+class Engine : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Engine(device::DeviceCatalogue catalogue);
+    ~Engine() override;
+
+    /// Replaces any job that is waiting. One that has run for long is stopped; a quick one may finish, so that a
+    /// curve keeps up with a slider.
+    void submit(Job job);
+    void stop();
+    bool is_busy() const { return outstanding_ > 0; }
+
+Q_SIGNALS:
+    void progressed(double part_done);
+    /// A fit's best so far.
+    void improved(const concord::ui::Report& report);
+    void finished(const concord::ui::Report& report);
+
+private:
+    void serve();
+    Report perform(const Job& job);
+
+    device::DeviceCatalogue catalogue_;
+    int outstanding_ = 0;  // the window's thread alone uses this
+
+    std::mutex mutex_;
+    std::condition_variable wake_;
+    std::optional<Job> waiting_;
+    bool is_closing_ = false;
+    std::atomic<bool> stop_ = false;
+
+    std::string device_id_;  // the engine's thread alone uses these two
+    std::unique_ptr<device::Device> device_;
+    std::thread thread_;
+};
+
+}  // namespace concord::ui

@@ -1,0 +1,19 @@
+#include "ui/workspace/message.hpp"
+
+#include <QRegularExpression>
+
+#include "ui/workspace/qt_text.hpp"
+
+namespace concord::ui {
+
+Message message_for(const std::exception& error) {
+    Message message{Message::Level::Error, from_utf8(error.what())};
+    if (const auto* in_field = dynamic_cast<const study::FieldError*>(&error)) {
+        message.field = in_field->field();
+        message.text =
+            from_utf8(in_field->cause()).replace(QRegularExpression(R"(^datasets\.([^.:]*)(\.parameters)?)"), "\\1");
+    }
+    return message;
+}
+
+}  // namespace concord::ui

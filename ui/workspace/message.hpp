@@ -1,0 +1,22 @@
+#pragma once
+
+#include <QString>
+
+#include "core/study/study.hpp"
+
+namespace concord::ui {
+
+struct Message {
+    enum class Level { Note, Warning, Error };
+    Level level = Level::Note;
+    QString text;
+    /// Where in the study it leads, if anywhere.
+    study::FieldPath field;
+
+    bool operator==(const Message&) const = default;
+};
+
+/// A mistake in a field loses its line number, which means nothing to someone who never saw the file.
+Message message_for(const std::exception& error);
+
+}  // namespace concord::ui

@@ -1,0 +1,28 @@
+#include "ui/workspace/qt_text.hpp"
+
+#include <map>
+
+#include "core/io/numbers.hpp"
+
+namespace concord::ui {
+
+QString format_number(double number, int digits) {
+    return QString::number(number, 'g', digits);
+}
+
+std::optional<double> read_number(const QString& text) {
+    return io::parse_number(text.trimmed().toStdString(), true);
+}
+
+QString typeset_unit(const std::string& unit) {
+    static const std::map<std::string, const char*> known = {
+        {"Ang", "Å"}, {"1/Ang", "Å⁻¹"}, {"1/cm", "cm⁻¹"}, {"1e-6/Ang^2", "10⁻⁶Å⁻²"}, {"degrees", "°"}};
+    const auto found = known.find(unit);
+    return from_utf8(found == known.end() ? std::string_view(unit) : found->second);
+}
+
+QString as_plain_text(const QString& text) {
+    return text.isEmpty() ? text : "<qt>" + text.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
+}
+
+}  // namespace concord::ui

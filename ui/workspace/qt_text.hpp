@@ -1,0 +1,29 @@
+// Between the core's text and numbers and what the window shows.
+#pragma once
+
+#include <QString>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+namespace concord::ui {
+
+inline QString from_utf8(std::string_view text) {
+    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+inline QString from_path(const std::filesystem::path& path) {
+    return from_utf8(path.string());
+}
+inline std::filesystem::path to_path(const QString& text) {
+    return text.toStdString();
+}
+
+QString format_number(double number, int digits = 6);
+/// Takes a decimal point or a decimal comma.
+std::optional<double> read_number(const QString& text);
+/// A model file's unit in proper type, such as 10⁻⁶ Å⁻².
+QString typeset_unit(const std::string& unit);
+/// For places that guess whether text is markup, such as tool tips.
+QString as_plain_text(const QString& text);
+
+}  // namespace concord::ui

@@ -1,0 +1,231 @@
+#include "ui/workspace/workspace.hpp"
+
+#include <QScopedValueRollback>
+#include <algorithm>
+
+#include "core/study/edits.hpp"
+#include "core/study/toml_edit.hpp"
+#include "ui/workspace/qt_text.hpp"
+
+namespace concord::ui {
+namespace {
+
+bool has_free_parameter(const study::Study& study) {
+    return std::any_of(study.datasets.begin(), study.datasets.end(), [](const study::Dataset& dataset) {
+        return std::any_of(dataset.settings.begin(), dataset.settings.end(),
+                           [](const study::Setting& s) { return s.fit; });
+    });
+}
+
+/// A fit's warning leads to the parameter that it names.
+study::FieldPath field_named_in(const std::string& warning, const study::Study& study, const study::FitSummary& fit) {
+    for (const study::FittedParameter& parameter : fit.parameters) {
+        const std::string name = study.name(parameter.id);
+        if (warning.starts_with(name + " ") || warning.find(" " + name + ":") != std::string::npos) {
+            return {"datasets", study.datasets[parameter.id.dataset].name, "parameters", study.slot(parameter.id).name};
+        }
+    }
+    return {};
+}
+
+}  // namespace
+
+Workspace::Workspace(const device::DeviceCatalogue& catalogue) : catalogue_(catalogue), engine_(catalogue) {
+    connect(&document_, &Document::replaced, this, [this] {
+        is_fitting_ = false;
+        shown_ = {};
+        fits_.clear();
+        selected_.clear();
+        engine_.stop();
+    });
+    connect(&document_, &Document::changed, this, [this] {
+        notice_.reset();
+        if (!is_adopting_) run();
+    });
+    connect(&engine_, &Engine::progressed, this, &Workspace::progressed);
+    connect(&engine_, &Engine::finished, this, &Workspace::finish);
+    connect(&engine_, &Engine::improved, this, [this](const Report& report) {
+        if (report.job.study != document_.study()) return;
+        shown_ = report;
+        Q_EMIT changed();
+    });
+}
+
+void Workspace::choose_device(DeviceChoice choice) {
+    device_ = std::move(choice);
+    run();
+}
+
+int Workspace::selected() const {
+    const auto& datasets = study().datasets;
+    const auto found =
+        std::find_if(datasets.begin(), datasets.end(), [&](const auto& d) { return d.name == selected_; });
+    if (found != datasets.end()) return static_cast<int>(found - datasets.begin());
+    return datasets.empty() ? -1 : 0;
+}
+
+void Workspace::select(int dataset) {
+    selected_ = study().datasets.at(dataset).name;
+    Q_EMIT changed();
+}
+
+DatasetView Workspace::view(int dataset) const {
+    const study::Dataset& now = study().datasets.at(dataset);
+    // The last curve stays up while the next is computed, so that nothing flickers.
+    for (std::size_t d = 0; shown_.results && d < shown_.results->datasets.size(); ++d) {
+        const study::Dataset& then = shown_.job.study->datasets[d];
+        if (then.name == now.name && then.measurement == now.measurement) {
+            return {{shown_.job.study, &then}, {shown_.results, &shown_.results->datasets[d]}};
+        }
+    }
+    return {{document_.study(), &now}, nullptr};
+}
+
+std::shared_ptr<const study::Results> Workspace::current_results() const {
+    return shown_.job.study == document_.study() ? shown_.results : nullptr;
+}
+
+const FitRecord* Workspace::current_fit() const {
+    const auto found =
+        std::find_if(fits_.rbegin(), fits_.rend(), [&](const FitRecord& fit) { return fit.text == document_.text(); });
+    return found == fits_.rend() || is_fitting_ ? nullptr : &*found;
+}
+
+std::vector<Message> Workspace::messages() const {
+    std::vector<Message> all;
+    for (const auto& message : {notice_, failure_}) {
+        if (message) all.push_back(*message);
+    }
+    if (const FitRecord* fit = current_fit()) {
+        if (fit->summary.outcome == fit::Outcome::Converged) {
+            all.push_back(
+                {Message::Level::Note,
+                 tr("The fit converged in %1 evaluations: χ² = %2 over %3 points. Errors are one standard deviation.")
+                     .arg(fit->summary.evaluations)
+                     .arg(format_number(fit->misfit.chi2, 5))
+                     .arg(fit->misfit.points)});
+        }
+        for (const std::string& warning : fit->warnings) {
+            all.push_back(
+                {Message::Level::Warning, from_utf8(warning), field_named_in(warning, study(), fit->summary)});
+        }
+    } else if (shown_.results && !shown_.results->fit) {
+        for (const std::string& warning : shown_.results->warnings)
+            all.push_back({Message::Level::Warning, from_utf8(warning)});
+    }
+    for (const std::string& warning : study().warnings) all.push_back({Message::Level::Warning, from_utf8(warning)});
+    for (const study::Dataset& dataset : study().datasets) {
+        if (!dataset.measurement || dataset.measurement->slit_length.empty()) continue;
+        all.push_back(
+            {Message::Level::Warning,
+             tr("%1 has slit resolution, which this version does not apply to the model.").arg(from_utf8(dataset.name)),
+             {"datasets", dataset.name, "resolution"}});
+    }
+    if (all.empty() && selected() >= 0 && !is_fitting_) {
+        all.push_back({Message::Level::Note,
+                       study().datasets[selected()].measurement
+                           ? tr("Choose a model, slide it near the data, tick the parameters to fit, and press Fit.")
+                           : tr("Choose a model, and move its sliders.")});
+    }
+    return all;
+}
+
+void Workspace::notify(std::optional<Message> notice) {
+    notice_ = std::move(notice);
+    Q_EMIT changed();
+}
+
+std::optional<Message> Workspace::edit(const QString& label, const std::function<std::string()>& rewrite, int gesture) {
+    std::optional<Message> mistake;
+    try {
+        if (is_fitting_) throw InputError(tr("A fit is running. Stop it before changing the study.").toStdString());
+        document_.edit(label, rewrite(), gesture);
+    } catch (const std::exception& error) {
+        mistake = message_for(error);
+    }
+    if (mistake != notice_) notify(mistake);
+    return mistake;
+}
+
+std::optional<Message> Workspace::add_dataset(const std::filesystem::path& file) {
+    const std::string name = study::free_dataset_name(study(), file.empty() ? "curve" : file.stem().string());
+    std::optional<Message> mistake = edit(tr("add %1").arg(from_utf8(name)), [&] {
+        const bool has_slit =
+            !file.empty() && !document_.read_data(std::filesystem::absolute(file), 0)->slit_length.empty();
+        const std::string text = study::with_dataset(document_.text(), name, file);
+        return has_slit ? study::with_value(text, {"datasets", name, "resolution"}, R"("none")") : text;
+    });
+    if (mistake) return mistake;
+    selected_ = name;
+    Q_EMIT changed();
+    return std::nullopt;
+}
+
+void Workspace::write_results(const std::filesystem::path& folder) const {
+    if (!current_results()) throw ComputeError(tr("There are no results to export. Press Run first.").toStdString());
+    study::Results results = *current_results();
+    if (const FitRecord* fit = current_fit()) {
+        results.fit = fit->summary;
+        results.warnings = fit->warnings;
+    }
+    study::write_results(study(), results, folder, {0, results.compile_seconds + results.compute_seconds});
+}
+
+void Workspace::run() {
+    if (is_fitting_) return;
+    failure_.reset();
+    if (!study().datasets.empty()) engine_.submit({document_.study(), device_});
+    Q_EMIT changed();
+}
+
+void Workspace::fit() {
+    if (is_fitting_) return;
+    if (!has_free_parameter(study())) {
+        exit_status_ = 2;
+        return notify(
+            Message{Message::Level::Error, tr("There is no free parameter. Tick Fit beside each one that may vary.")});
+    }
+    is_fitting_ = true;
+    notice_.reset();
+    failure_.reset();
+    engine_.submit({document_.study(), device_, true});
+    Q_EMIT changed();
+}
+
+void Workspace::finish(const Report& report) {
+    const bool is_current = report.job.study == document_.study() && report.job.is_fit == is_fitting_;
+    if (is_current) is_fitting_ = false;
+    try {
+        if (report.error) std::rethrow_exception(report.error);
+        if (!report.job.is_fit) {
+            shown_ = report;
+        } else if (is_current) {
+            adopt_fit(report);
+        }
+        if (is_current) {
+            exit_status_ = 0;
+            failure_.reset();
+        }
+    } catch (const std::exception& error) {
+        if (is_current && !is_busy()) {
+            const bool was_stopped = dynamic_cast<const Stopped*>(&error) != nullptr;
+            exit_status_ = concord::exit_status(error);
+            failure_ = was_stopped ? Message{Message::Level::Note, tr("Stopped. Run computes the curve again.")}
+                                   : message_for(error);
+            // A curve for other values must not pass for this study's.
+            if (shown_.job.study != document_.study() || (shown_.results && shown_.results->fit && report.job.is_fit))
+                shown_ = {};
+        }
+    }
+    Q_EMIT changed();
+}
+
+void Workspace::adopt_fit(const Report& report) {
+    const study::Results& results = *report.results;
+    const QScopedValueRollback adopting(is_adopting_, true);
+    document_.edit(tr("fit"), study::with_fitted_values(document_.text(), study(), *results.fit));
+    fits_.push_back({document_.text(), *results.fit, study::misfit(study(), results), results.warnings});
+    shown_ = {{document_.study(), report.job.device}, report.results};
+}
+
+}  // namespace concord::ui

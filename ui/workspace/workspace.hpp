@@ -1,0 +1,89 @@
+// Everything that the window shows and does, without widgets: the document, its latest curves, fits and messages.
+#pragma once
+
+#include "ui/workspace/document.hpp"
+#include "ui/workspace/engine.hpp"
+#include "ui/workspace/message.hpp"
+
+namespace concord::ui {
+
+struct FitRecord {
+    /// The study with the fitted values in it.
+    std::string text;
+    study::FitSummary summary;
+    study::Misfit misfit;
+    std::vector<std::string> warnings;
+};
+
+/// A dataset and its curve, from one moment. The curve is null until there is one.
+struct DatasetView {
+    std::shared_ptr<const study::Dataset> dataset;
+    std::shared_ptr<const study::DatasetResult> result;
+};
+
+class Workspace : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Workspace(const device::DeviceCatalogue& catalogue);
+
+    Document& document() { return document_; }
+    const study::Study& study() const { return *document_.study(); }
+    const device::DeviceCatalogue& catalogue() const { return catalogue_; }
+    const DeviceChoice& device() const { return device_; }
+    void choose_device(DeviceChoice choice);
+
+    /// -1 when the study has no dataset.
+    int selected() const;
+    void select(int dataset);
+    DatasetView view(int dataset) const;
+    /// Null unless they are for the study as it is now.
+    std::shared_ptr<const study::Results> current_results() const;
+
+    const std::vector<FitRecord>& fits() const { return fits_; }
+    /// The fit that left the study as it is now, or null.
+    const FitRecord* current_fit() const;
+    std::vector<Message> messages() const;
+    /// Stays until the next edit or notice.
+    void notify(std::optional<Message> notice);
+    /// What concord-cli would have returned for the last computation.
+    int exit_status() const { return exit_status_; }
+
+    /// Applies the text that `rewrite` gives. A mistake changes nothing, and is reported and returned.
+    std::optional<Message> edit(const QString& label, const std::function<std::string()>& rewrite, int gesture = 0);
+    /// Without a file, the dataset is a curve to simulate.
+    std::optional<Message> add_dataset(const std::filesystem::path& file);
+
+    /// The files that concord-cli writes. Throws when there are no current results.
+    void write_results(const std::filesystem::path& folder) const;
+
+    void run();
+    void fit();
+    void stop() { engine_.stop(); }
+    bool is_busy() const { return engine_.is_busy(); }
+    bool is_fitting() const { return is_fitting_; }
+
+Q_SIGNALS:
+    /// Anything above may now give another answer.
+    void changed();
+    void progressed(double part_done);
+
+private:
+    void finish(const Report& report);
+    void adopt_fit(const Report& report);
+
+    device::DeviceCatalogue catalogue_;
+    Document document_;
+    Engine engine_;
+    DeviceChoice device_;
+    std::string selected_;
+    Report shown_;
+    std::vector<FitRecord> fits_;
+    std::optional<Message> notice_;
+    std::optional<Message> failure_;
+    int exit_status_ = 0;
+    bool is_fitting_ = false;
+    bool is_adopting_ = false;
+};
+
+}  // namespace concord::ui
