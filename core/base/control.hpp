@@ -13,6 +13,12 @@ struct Control {
     /// Called on the working thread, with the part of the current curve that is done.
     std::function<void(double)> on_progress;
 
+    /// For `size` of `total` units of the work, from `first`. It must not outlive this.
+    Control part(double first, double size, double total) const {
+        if (!on_progress) return {stop};
+        return {stop, [=, this](double done) { on_progress((first + done * size) / total); }};
+    }
+
     void throw_if_stopped() const {
         if (stop != nullptr && stop->load()) throw Stopped();
     }

@@ -8,9 +8,14 @@ void Buffer::resize(std::size_t elements) {
     host_.resize(elements * element_bytes());
 }
 
-void Buffer::assign_reals(const std::vector<double>& values) {
+void Buffer::assign_bytes(std::span<const std::byte> bytes) {
+    host_.assign(bytes.begin(), bytes.end());
+    host_version_ = device_version_ + 1;
+}
+
+void Buffer::assign_reals(std::span<const double> values) {
     if (type_ == kernel::Type::Float64) {
-        assign(values);
+        assign_bytes(std::as_bytes(values));
     } else {
         assign(std::vector<float>(values.begin(), values.end()));
     }

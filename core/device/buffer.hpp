@@ -36,13 +36,11 @@ public:
     template <typename T>
     void assign(const std::vector<T>& values) {
         assert(sizeof(T) == element_bytes());
-        const auto bytes = std::as_bytes(std::span(values));
-        host_.assign(bytes.begin(), bytes.end());
-        host_version_ = device_version_ + 1;
+        assign_bytes(std::as_bytes(std::span(values)));
     }
 
     /// For buffers of reals, in either precision.
-    void assign_reals(const std::vector<double>& values);
+    void assign_reals(std::span<const double> values);
     /// Valid until the buffer is next used.
     std::span<const double> read_reals();
 
@@ -57,6 +55,7 @@ public:
 
 private:
     std::size_t element_bytes() const { return kernel::bits_of(type_) / 8; }
+    void assign_bytes(std::span<const std::byte> bytes);
     void update_device(bool will_write);
 
     kernel::Type type_;

@@ -20,6 +20,7 @@ constexpr double amplitude_unit = 1e-4;
 /// Interpolation pays from this many points, each with at least this many sizes or an orientation average.
 constexpr std::size_t interpolation_points = 4000;
 constexpr double interpolation_steps = 4;
+constexpr std::size_t chunk_points = 1 << 13;
 
 bool has_width(const Recipe& recipe, std::span<const double> values, int slot) {
     return recipe.slots[slot].role == Role::Size && values[slot + width_offset] > 0 && values[slot + points_offset] > 1;
@@ -103,6 +104,11 @@ struct Calculator::Mixing {
     double background = 0;
     std::vector<Slope> slopes;
     std::optional<Derived> derived;
+    /// The form's column of the mean amplitude, or 0 without the β correction.
+    int amplitude = 0;
+
+    /// From point `i` of the two models to `row` of the curve.
+    void apply(const Columns& form, const Columns& structure, std::size_t i, Columns& columns, std::size_t row) const;
 };
 
 Calculator::Calculator(device::Device& device, device::Precision precision, const Recipe& recipe, const Points& points,
@@ -158,7 +164,8 @@ Calculator::Mixing Calculator::set_up(std::span<const double> values) {
     if (moments.material_volume[0] == 0) moments.material_volume[0] = 1;
     const double material = moments.material_volume[0];
     const double ratio = moments.volume[0] / material;
-    Mixing mixing{.background = values[Recipe::background]};
+    Mixing mixing{.background = values[Recipe::background],
+                  .amplitude = form_->plan().wants_amplitude ? form_->plan().columns() : 0};
     if (recipe_.radius_mode >= 0) mixing.derived = Derived{moments.effective_radius[0], ratio};
 
     const Recipe::Part& structure = recipe_.structure;
@@ -203,33 +210,43 @@ Calculator::Mixing Calculator::set_up(std::span<const double> values) {
     return mixing;
 }
 
+// A chunk at a time, so that all but the result stays in the processor's cache.
 Columns Calculator::unsmeared(const Mixing& mixing, std::span<const double> q, const Control& control) {
-    const KernelPlan& plan = form_->plan();
-    Columns form = plan.is_oriented ? form_->curve(points_.qx, points_.qy, control) : form_->curve(q, {}, control);
-    const Columns structure = structure_ ? structure_->curve(q, {}, control) : Columns{};
     Columns columns(1 + mixing.slopes.size());
-    for (std::vector<double>& column : columns) column.resize(q.size());
-    const int amplitude = plan.columns();
-    for (std::size_t i = 0; i < q.size(); ++i) {
-        const double s = structure_ ? structure[0][i] : 1;
-        // The part of ⟨F²⟩ that interferes between particles.
-        const double coherent = plan.wants_amplitude ? form[amplitude][i] * form[amplitude][i] : form[0][i];
-        const double shape = (form[0][i] - coherent) + coherent * s;
-        columns[0][i] = mixing.factor * shape + mixing.background;
-        for (std::size_t j = 0; j < mixing.slopes.size(); ++j) {
-            const Mixing::Slope& slope = mixing.slopes[j];
-            double shape_slope = 0;
-            if (const int c = slope.form_column; c != 0) {
-                const double coherent_slope =
-                    plan.wants_amplitude ? 2 * form[amplitude][i] * form[amplitude + c][i] : form[c][i];
-                shape_slope = (form[c][i] - coherent_slope) + coherent_slope * s;
-            }
-            for (const auto& [column, number] : slope.structure_terms)
-                shape_slope += coherent * number * structure[column][i];
-            columns[1 + j][i] = slope.factor * shape + mixing.factor * shape_slope + slope.background;
-        }
+    for (Column& column : columns) column.resize(q.size());
+    for (std::size_t first = 0; first < q.size(); first += chunk_points) {
+        const std::size_t count = std::min(chunk_points, q.size() - first);
+        const auto chunk = [&](std::span<const double> all) { return all.subspan(first, count); };
+        const Control part =
+            control.part(static_cast<double>(first), static_cast<double>(count), static_cast<double>(q.size()));
+        const Columns form = form_->plan().is_oriented ? form_->curve(chunk(points_.qx), chunk(points_.qy), part)
+                                                       : form_->curve(chunk(q), {}, part);
+        const Columns structure = structure_ ? structure_->curve(chunk(q), {}, {control.stop}) : Columns{};
+        device_.workers().for_ranges(count, chunk_points / 8, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t i = begin; i < end; ++i) mixing.apply(form, structure, i, columns, first + i);
+        });
     }
     return columns;
+}
+
+void Calculator::Mixing::apply(const Columns& form, const Columns& structure, std::size_t i, Columns& columns,
+                               std::size_t row) const {
+    const double s = !structure.empty() ? structure[0][i] : 1;
+    // The part of ⟨F²⟩ that interferes between particles.
+    const double coherent = amplitude != 0 ? form[amplitude][i] * form[amplitude][i] : form[0][i];
+    const double shape = (form[0][i] - coherent) + coherent * s;
+    columns[0][row] = factor * shape + background;
+    for (std::size_t j = 0; j < slopes.size(); ++j) {
+        const Mixing::Slope& slope = slopes[j];
+        double shape_slope = 0;
+        if (const int c = slope.form_column; c != 0) {
+            const double coherent_slope = amplitude != 0 ? 2 * form[amplitude][i] * form[amplitude + c][i] : form[c][i];
+            shape_slope = (form[c][i] - coherent_slope) + coherent_slope * s;
+        }
+        for (const auto& [column, number] : slope.structure_terms)
+            shape_slope += coherent * number * structure[column][i];
+        columns[1 + j][row] = slope.factor * shape + factor * shape_slope + slope.background;
+    }
 }
 
 Curve Calculator::evaluate(std::span<const double> values, const Control& control) {

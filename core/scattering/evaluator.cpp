@@ -39,6 +39,7 @@ Span piece(Span whole, int offset, int size) {
 
 Evaluator::Evaluator(device::Device& device, device::Precision precision, KernelPlan plan, double accuracy)
     : plan_(std::move(plan)),
+      workers_(device.workers()),
       block_size_(device.block_size(precision)),
       quadrature_(plan_.real, plan_.model->symmetry, accuracy),
       parameters_(plan_.real),
@@ -112,7 +113,7 @@ double Evaluator::steps_for(int first_sizes) const {
 }
 
 void Evaluator::upload_points(device::Buffer& buffer, std::span<const double> values) const {
-    if (values.empty()) return;
+    if (values.size() % block_size_ == 0) return buffer.assign_reals(values);
     // The last block is filled with copies of the last point.
     std::vector<double> padded((values.size() + block_size_ - 1) / block_size_ * block_size_, values.back());
     std::copy(values.begin(), values.end(), padded.begin());
@@ -123,7 +124,7 @@ Columns Evaluator::curve(std::span<const double> x, std::span<const double> y, c
     upload_points(xs_, x);
     upload_points(ys_, y);
     Columns sums(static_cast<std::size_t>(plan_.columns()) * (plan_.wants_amplitude ? 2 : 1));
-    for (std::vector<double>& column : sums) column.resize(x.size());
+    for (Column& column : sums) column.assign(x.size(), 0);
     tasks_.clear();
     queued_steps_ = 0;
 
@@ -134,30 +135,42 @@ Columns Evaluator::curve(std::span<const double> x, std::span<const double> y, c
         if (control.on_progress)
             control.on_progress(std::min(1.0, static_cast<double>(first) / static_cast<double>(x.size())));
     };
+    const std::vector<Quadrature::Rule> rules = rules_for(x);
+    Split split = split_of({});
     for (; first < x.size(); first += block_size_) {
-        Quadrature::Rule rule;
-        if (plan_.averages_orientation()) {
-            const std::span<const double> block =
-                x.subspan(first, std::min<std::size_t>(block_size_, x.size() - first));
-            const double q = *std::max_element(block.begin(), block.end());
-            rule = quadrature_.rule(q * diameter_, q * cross_diameter_);
-            if (!rule.converged)
-                unconverged_from_ = std::min(unconverged_from_, *std::min_element(block.begin(), block.end()));
-        }
-        queue_block(static_cast<int>(first), rule, launch);
+        if (!rules.empty()) split = split_of(rules[first / block_size_]);
+        queue_block(static_cast<int>(first), split, launch);
     }
     if (!tasks_.empty()) launch();
     return sums;
 }
 
+std::vector<Quadrature::Rule> Evaluator::rules_for(std::span<const double> q) {
+    if (!plan_.averages_orientation()) return {};
+    const auto block = [&](std::size_t b) {
+        return q.subspan(b * block_size_, std::min<std::size_t>(block_size_, q.size() - b * block_size_));
+    };
+    std::vector<double> greatest((q.size() + block_size_ - 1) / block_size_);
+    for (std::size_t b = 0; b < greatest.size(); ++b) greatest[b] = std::ranges::max(block(b));
+    std::vector<Quadrature::Rule> rules = quadrature_.rules(greatest, diameter_, cross_diameter_, workers_);
+    for (std::size_t b = 0; b < rules.size(); ++b) {
+        if (!rules[b].converged) unconverged_from_ = std::min(unconverged_from_, std::ranges::min(block(b)));
+    }
+    return rules;
+}
+
 // The split depends on the work alone, so no result depends on the threads or on timing.
-void Evaluator::queue_block(int first_point, const Quadrature::Rule& rule, const std::function<void()>& launch) {
+Evaluator::Split Evaluator::split_of(const Quadrature::Rule& rule) const {
     const Span sizes{0, size_counts_.empty() ? 1 : size_counts_[0]};
     const double steps = size_steps();
-    const int polar_step = items_per_task(rule.polar.count, rule.azimuth.count * steps);
-    const int azimuth_step = items_per_task(rule.azimuth.count, steps);
-    const int size_step = items_per_task(sizes.count, (steps - steps_for(0)) / sizes.count);
-    const double steps_each = polar_step * azimuth_step * steps_for(size_step);
+    const int polar = items_per_task(rule.polar.count, rule.azimuth.count * steps);
+    const int azimuth = items_per_task(rule.azimuth.count, steps);
+    const int size = items_per_task(sizes.count, (steps - steps_for(0)) / sizes.count);
+    return {rule, sizes, polar, azimuth, size, polar * azimuth * steps_for(size)};
+}
+
+void Evaluator::queue_block(int first_point, const Split& split, const std::function<void()>& launch) {
+    const auto& [rule, sizes, polar_step, azimuth_step, size_step, steps_each] = split;
     for (int p = 0; p < rule.polar.count; p += polar_step) {
         for (int a = 0; a < rule.azimuth.count; a += azimuth_step) {
             for (int s = 0; s < sizes.count; s += size_step) {
@@ -178,7 +191,7 @@ void Evaluator::run_tasks(Columns& sums) {
                                                      &quadrature_.nodes(), &xs_, &ys_, &results_});
     const double* result = results_.read_reals().data();
     for (const Task& task : tasks_) {
-        for (std::vector<double>& column : sums) {
+        for (Column& column : sums) {
             const std::size_t lanes = std::min<std::size_t>(block_size_, column.size() - task.first_point);
             for (std::size_t lane = 0; lane < lanes; ++lane) column[task.first_point + lane] += result[lane];
             result += block_size_;

@@ -36,13 +36,27 @@ public:
     double size_steps() const { return steps_for(size_counts_.empty() ? 1 : size_counts_[0]); }
 
 private:
+    /// How the sums for one block of points are cut into tasks.
+    struct Split {
+        Quadrature::Rule rule;
+        Span sizes;
+        int polar_step;
+        int azimuth_step;
+        int size_step;
+        double steps_each;
+    };
+
     Moments compute_moments();
     double steps_for(int first_sizes) const;
     void upload_points(device::Buffer& buffer, std::span<const double> values) const;
-    void queue_block(int first_point, const Quadrature::Rule& rule, const std::function<void()>& launch);
+    /// One for each block of points, or none without an orientation average.
+    std::vector<Quadrature::Rule> rules_for(std::span<const double> q);
+    Split split_of(const Quadrature::Rule& rule) const;
+    void queue_block(int first_point, const Split& split, const std::function<void()>& launch);
     void run_tasks(Columns& sums);
 
     KernelPlan plan_;
+    device::Workers& workers_;
     int block_size_;
     std::shared_ptr<device::Program> curve_program_;
     std::shared_ptr<device::Program> moments_program_;

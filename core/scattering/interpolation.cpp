@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/scattering/panels.hpp"
 
@@ -86,8 +87,8 @@ void fill_gaps(std::span<const double> q, const Sampler& sampler, Columns& colum
 }  // namespace
 
 Columns interpolate(std::span<const double> q, const Sampler& sampler, double accuracy, device::Workers& workers) {
-    Interval range{q[0], q[0]};
-    for (const double value : q) range = {std::min(range.low, value), std::max(range.high, value)};
+    const Interval range{std::reduce(q.begin(), q.end(), q[0], [](double a, double b) { return a < b ? a : b; }),
+                         std::reduce(q.begin(), q.end(), q[0], [](double a, double b) { return a > b ? a : b; })};
     if (range.width() <= 1e-6 * range.high || range.width() < 1e-100) return sampler(q);
     std::vector<Interval> start;
     const auto edge = [&](int i) { return range.low + range.width() * i / start_panels; };

@@ -30,7 +30,7 @@ const ChebyshevTables& tables() {
 Panel make_panel(Interval interval, const Columns& samples, std::size_t first) {
     Panel panel{interval, {}, 0, HUGE_VAL, 0};
     const auto& transform = tables().transform;
-    for (const std::vector<double>& column : samples) {
+    for (const Column& column : samples) {
         Series series{};
         for (int j = 0; j < panel_order; ++j) {
             for (int k = 0; k < panel_order; ++k) series[k] += transform[j][k] * column[first + j];

@@ -120,7 +120,7 @@ Pinhole::Smeared Pinhole::apply(const Sampler& sampler, double accuracy, double 
     }
 
     const Columns sharp = sampler(sharp_q_);
-    Columns smeared(sharp.size(), std::vector<double>(points));
+    Columns smeared(sharp.size(), Column(points, 0));
     workers.for_ranges(points, panels_.size() > 1000 ? 1 : 512, [&](std::size_t begin, std::size_t end) {
         std::vector<Entry> scratch;
         for (std::size_t point = begin; point < end; ++point) {

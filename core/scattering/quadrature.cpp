@@ -33,7 +33,7 @@ double Quadrature::order_for(double phase) const {
     return (phase + tail_widths_ * std::cbrt(phase) + 4) / 4;
 }
 
-Quadrature::Rule Quadrature::rule(double phase, double cross_phase) {
+Quadrature::Rule Quadrature::orders_for(double phase, double cross_phase) const {
     const double wanted_polar = order_for(phase);
     const double wanted_azimuth =
         symmetry_ == Symmetry::Axial ? 1 : order_for(cross_phase) * (symmetry_ == Symmetry::None ? 4 : 1);
@@ -43,18 +43,42 @@ Quadrature::Rule Quadrature::rule(double phase, double cross_phase) {
         polar /= excess;
         azimuth /= excess;
     }
-    return {polar_rule(on_ladder(polar)), azimuth_rule(on_ladder(azimuth)),
-            polar == wanted_polar && azimuth == wanted_azimuth};
+    return {{0, on_ladder(polar)}, {0, on_ladder(azimuth)}, polar == wanted_polar && azimuth == wanted_azimuth};
+}
+
+std::vector<Quadrature::Rule> Quadrature::rules(std::span<const double> q, double diameter, double cross_diameter,
+                                                device::Workers& workers) {
+    std::vector<Rule> found;
+    for (const double value : q) found.push_back(orders_for(value * diameter, value * cross_diameter));
+    add_polar_rules(found, workers);
+    for (Rule& rule : found) {
+        rule.polar = polar_rules_.at(rule.polar.count);
+        rule.azimuth = azimuth_rule(rule.azimuth.count);
+    }
+    return found;
 }
 
 // Half the sphere is enough, since the intensity is the same at q and -q.
-Span Quadrature::polar_rule(int count) {
-    const auto [rule, is_new] = polar_rules_.try_emplace(count, Span{size(), count});
-    if (is_new) {
-        for (const GaussNode& node : half_gauss_legendre(count))
-            nodes_.insert(nodes_.end(), {node.x, node.sine, node.weight});
+void Quadrature::add_polar_rules(const std::vector<Rule>& wanted, device::Workers& workers) {
+    std::vector<Span> added;
+    int end = size();
+    for (const Rule& rule : wanted) {
+        if (!polar_rules_.try_emplace(rule.polar.count, Span{end, rule.polar.count}).second) continue;
+        added.push_back({end, rule.polar.count});
+        end += rule.polar.count;
     }
-    return rule->second;
+    const bool is_quick = end - size() < 1000;
+    nodes_.resize(static_cast<std::size_t>(end) * node_size);
+    // Largest first, so that the threads finish together.
+    std::sort(added.begin(), added.end(), [](Span a, Span b) { return a.count > b.count; });
+    workers.for_ranges(added.size(), is_quick ? added.size() : 1, [&](std::size_t first, std::size_t last) {
+        for (const Span rule : std::span(added).subspan(first, last - first)) {
+            double* next = &nodes_[static_cast<std::size_t>(rule.begin) * node_size];
+            for (const GaussNode& node : half_gauss_legendre(rule.count)) {
+                for (const double field : {node.x, node.sine, node.weight}) *next++ = field;
+            }
+        }
+    });
 }
 
 // The integrand is periodic, so midpoints converge as fast as any rule can.

@@ -7,6 +7,8 @@
 #include <map>
 
 #include "core/device/buffer.hpp"
+#include "core/device/workers.hpp"
+#include "core/scattering/columns.hpp"
 #include "core/scattering/model.hpp"
 
 namespace concord::scattering {
@@ -30,21 +32,23 @@ public:
         /// False when the limit on the work held the order down.
         bool converged = true;
     };
-    /// The phases are q times the diameter, and q times the diameter across the c axis.
-    Rule rule(double phase, double cross_phase);
+    /// A rule for each q, for particles of this diameter, and this diameter across the c axis.
+    std::vector<Rule> rules(std::span<const double> q, double diameter, double cross_diameter,
+                            device::Workers& workers);
 
     /// The nodes of every rule so far.
     device::Buffer& nodes();
 
 private:
     double order_for(double phase) const;
-    Span polar_rule(int count);
+    Rule orders_for(double phase, double cross_phase) const;
+    void add_polar_rules(const std::vector<Rule>& wanted, device::Workers& workers);
     Span azimuth_rule(int count);
     int size() const { return static_cast<int>(nodes_.size()) / node_size; }
 
     Symmetry symmetry_;
     double tail_widths_;
-    std::vector<double> nodes_;
+    Column nodes_;
     device::Buffer buffer_;
     std::map<int, Span> polar_rules_;
     std::map<int, Span> azimuth_rules_;

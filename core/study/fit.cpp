@@ -95,7 +95,7 @@ fit::Linearization linearize(const Study& study, const StudyCalculator& calculat
             found.residuals.push_back((evaluation.results.datasets[d].intensity[i] - dataset.data[i]) * weights[i]);
         }
         for (std::size_t v = 0; v < calculator.varied(d).size(); ++v) {
-            const std::vector<double>& by_slot = evaluation.slopes[d][v];
+            const scattering::Column& by_slot = evaluation.slopes[d][v];
             for (std::size_t f = 0; f < free; ++f) {
                 const double inner = resolved.slopes[d][calculator.varied(d)[v]][f];
                 for (std::size_t i = 0; inner != 0 && i < weights.size(); ++i)

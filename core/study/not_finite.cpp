@@ -47,7 +47,7 @@ const language::Statement* first_bad_statement(const scattering::Recipe::Part& p
 }  // namespace
 
 std::string explain_not_finite(const Dataset& dataset, const DatasetResult& result, device::Precision precision) {
-    const std::vector<double>& curve = result.intensity;
+    const scattering::Column& curve = result.intensity;
     const auto is_bad = [](double value) { return !std::isfinite(value); };
     const auto first = static_cast<std::size_t>(std::find_if(curve.begin(), curve.end(), is_bad) - curve.begin());
     const scattering::Points& points = dataset.points;

@@ -20,7 +20,7 @@ struct FitSummary {
 };
 
 struct DatasetResult {
-    std::vector<double> intensity;
+    scattering::Column intensity;
     std::optional<scattering::Derived> derived;
     /// Of every slot, constraints applied.
     std::vector<double> values;

@@ -33,12 +33,7 @@ StudyCalculator::StudyCalculator(const Study& study, const Target& target, const
 StudyCalculator::Evaluation StudyCalculator::evaluate(const Resolver::Resolved& resolved, const Control& control) {
     Evaluation evaluation{{.device = device_, .precision = precision_}};
     for (std::size_t d = 0; d < calculators_.size(); ++d) {
-        Control part{control.stop};
-        if (control.on_progress) {
-            part.on_progress = [&](double done) {
-                control.on_progress((static_cast<double>(d) + done) / static_cast<double>(calculators_.size()));
-            };
-        }
+        const Control part = control.part(static_cast<double>(d), 1, static_cast<double>(calculators_.size()));
         scattering::Curve curve = calculators_[d].evaluate(resolved.values[d], part);
         evaluation.results.datasets.push_back({std::move(curve.columns[0]), curve.derived, resolved.values[d]});
         curve.columns.erase(curve.columns.begin());

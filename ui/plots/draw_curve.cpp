@@ -16,7 +16,7 @@ struct Series {
 };
 
 /// In the order of x, without the points that the axes cannot show.
-Series series_of(const std::vector<double>& q, const std::vector<double>& values, const std::vector<double>& errors,
+Series series_of(const std::vector<double>& q, std::span<const double> values, std::span<const double> errors,
                  const Axes& axes, const std::function<bool(double)>& includes = {}) {
     std::vector<std::size_t> order(q.size());
     std::iota(order.begin(), order.end(), 0);

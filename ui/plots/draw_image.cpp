@@ -27,8 +27,8 @@ struct Cells {
     int count;
 };
 
-void add_map(QCustomPlot& plot, QCPColorScale& scale, const scattering::Points& points,
-             const std::vector<double>& values, const QString& title, int column, const PlotColours& colours) {
+void add_map(QCustomPlot& plot, QCPColorScale& scale, const scattering::Points& points, std::span<const double> values,
+             const QString& title, int column, const PlotColours& colours) {
     auto* heading = new QCPTextElement(&plot, title, plot.font());
     heading->setTextColor(colours.ink);
     heading->setMargins({60, 10, 0, 0});
@@ -60,7 +60,7 @@ void add_map(QCustomPlot& plot, QCPColorScale& scale, const scattering::Points& 
     map->rescaleAxes();
 }
 
-QCPRange range_of(const std::vector<double>& values, bool is_log) {
+QCPRange range_of(std::span<const double> values, bool is_log) {
     double least = HUGE_VAL;
     double greatest = -HUGE_VAL;
     for (const double value : values) {
@@ -76,9 +76,9 @@ QCPRange range_of(const std::vector<double>& values, bool is_log) {
 
 void draw_image(QCustomPlot& plot, const DatasetView& view, bool is_log, const PlotColours& colours) {
     const study::Dataset& dataset = *view.dataset;
-    std::vector<std::pair<QString, const std::vector<double>*>> images;
-    if (dataset.measurement) images.emplace_back(from_utf8(dataset.name), &dataset.data);
-    if (view.result) images.emplace_back(from_utf8(dataset.recipe.name), &view.result->intensity);
+    std::vector<std::pair<QString, std::span<const double>>> images;
+    if (dataset.measurement) images.emplace_back(from_utf8(dataset.name), dataset.data);
+    if (view.result) images.emplace_back(from_utf8(dataset.recipe.name), view.result->intensity);
     if (images.empty()) return;
 
     auto* scale = new QCPColorScale(&plot);
@@ -91,13 +91,13 @@ void draw_image(QCustomPlot& plot, const DatasetView& view, bool is_log, const P
                             {0.7, QColor(0x6F, 0xBF, 0x84)},
                             {1, QColor(0xFC, 0xEC, 0x5A)}});
     scale->setGradient(gradient);
-    scale->setDataRange(range_of(*images[0].second, is_log));
+    scale->setDataRange(range_of(images[0].second, is_log));
     scale->setDataScaleType(is_log ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
     scale->setLabel("I (cm⁻¹)");
     set_scale(*scale->axis(), is_log);
     style_axis(*scale->axis(), colours);
     for (int i = 0; i < std::ssize(images); ++i)
-        add_map(plot, *scale, dataset.points, *images[i].second, images[i].first, i, colours);
+        add_map(plot, *scale, dataset.points, images[i].second, images[i].first, i, colours);
 }
 
 }  // namespace concord::ui
