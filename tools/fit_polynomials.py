@@ -49,7 +49,10 @@ def fits() -> list[Fit]:
         Fit("disc_near", f"2 J₁(x)/x in {near}", partial(near_zero, lambda x: mp.hyp0f1(2, -x * x / 4)), -1, 1),
         Fit("j0_near", f"J₀(x) in {near}", partial(near_zero, mp.j0), -1, 1),
         *(Fit(f"j{n}_modulus", f"√x |H{n}(x)| in {far}", partial(modulus, n), 0, 1, 0.1) for n in (0, 1)),
-        *(Fit(f"j{n}_phase", f"x (arg H{n}(x) - x + {2 * n + 1}π/4) in {far}", partial(phase, n), 0, 1, 0.02) for n in (0, 1)),
+        *(
+            Fit(f"j{n}_phase", f"x (arg H{n}(x) - x + {2 * n + 1}π/4) in {far}", partial(phase, n), 0, 1, 0.02)
+            for n in (0, 1)
+        ),
     ]
 
 

@@ -2,12 +2,13 @@
 """Writes the data of resources/examples: curves from sasmodels, with seeded noise. Run it from the project's root."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sasmodels.direct_model import Iq
 
-Array = NDArray[np.float64]
+Array = NDArray[np.floating[Any]]
 
 
 def smeared(model: str, q: Array, dq: Array, parameters: dict[str, float]) -> Array:

@@ -37,6 +37,7 @@ public:
         if (variables.size() != function.arguments.size() + 1) {
             throw InputError(function.place, "each argument needs a name of its own, and 'pi' is taken");
         }
+        for (const std::string& argument : function.arguments) variables[argument].assignable = true;
         run(function.body, variables);
         const ValueKind gives = value(function.result, variables).kind;
         const Builtin signature{{}, static_cast<int>(function.arguments.size()), ValueKind::Number, gives};

@@ -15,6 +15,11 @@ namespace concord::scattering {
 namespace {
 
 constexpr double grid_limit = 1e7;
+/// Of q times a size. Past these, rounding alone moves a fringe by more than the stated accuracy, or by 1% in single.
+constexpr double phase_limit = 1e9;
+constexpr double single_phase_limit = 1e5;
+/// Evaluations of the model that refining the resolution may spend.
+constexpr double resolution_step_limit = 2e10;
 /// An amplitude is in 1e-6 Å, so its square over a volume is in 1e-4/cm.
 constexpr double amplitude_unit = 1e-4;
 /// Interpolation pays from this many points, each with at least this many sizes or an orientation average.
@@ -24,6 +29,14 @@ constexpr std::size_t chunk_points = 1 << 13;
 
 bool has_width(const Recipe& recipe, std::span<const double> values, int slot) {
     return recipe.slots[slot].role == Role::Size && values[slot + width_offset] > 0 && values[slot + points_offset] > 1;
+}
+
+/// The greatest q times the greatest value of a size; 0 for any other slot.
+double phase_of(const Recipe& recipe, std::span<const double> values, int slot, const Points& points) {
+    if (recipe.slots[slot].role != Role::Size && recipe.slots[slot].name != "radius_effective") return 0;
+    const double spread =
+        has_width(recipe, values, slot) ? values[slot + width_offset] * std::max(values[slot + reach_offset], 1.0) : 0;
+    return points.greatest_q * std::abs(values[slot]) * (1 + spread);
 }
 
 std::vector<DistributionPoint> distribution_of(const Recipe& recipe, std::span<const double> values, int slot) {
@@ -59,13 +72,19 @@ bool is_on(int mode_slot, std::span<const double> values) {
 
 }  // namespace
 
-std::optional<Objection> find_objection(const Recipe& recipe, std::span<const double> values, bool is_2d) {
+std::optional<Objection> find_objection(const Recipe& recipe, std::span<const double> values, const Points& points) {
+    const bool is_2d = points.is_2d();
     double grid = 1;
     for (int slot = 0; slot < std::ssize(recipe.slots); ++slot) {
         const std::string& name = recipe.slots[slot].name;
         if (is_2d && recipe.slots[slot].role == Role::Orientation && values[slot + width_offset] > 0) {
             return Objection{slot + width_offset,
                              fmt::format("this version has no dispersity in angle; set {}_pd to 0", name)};
+        }
+        if (const double phase = phase_of(recipe, values, slot, points); phase > phase_limit) {
+            return Objection{slot, fmt::format("{} = {:g} is too large to compute: with its distribution, q times it "
+                                               "reaches {:.2g}, and the limit is {:g}; check that it is in Å",
+                                               name, values[slot], phase, phase_limit)};
         }
         if (!has_width(recipe, values, slot)) continue;
         grid *= values[slot + points_offset];
@@ -232,16 +251,15 @@ Columns Calculator::unsmeared(const Mixing& mixing, std::span<const double> q, c
 void Calculator::Mixing::apply(const Columns& form, const Columns& structure, std::size_t i, Columns& columns,
                                std::size_t row) const {
     const double s = !structure.empty() ? structure[0][i] : 1;
-    // The part of ⟨F²⟩ that interferes between particles.
-    const double coherent = amplitude != 0 ? form[amplitude][i] * form[amplitude][i] : form[0][i];
-    const double shape = (form[0][i] - coherent) + coherent * s;
+    const double mean = amplitude != 0 ? form[amplitude][i] : 0;
+    const double coherent = amplitude != 0 ? mean * mean : form[0][i];  // the part of ⟨F²⟩ that S acts on
+    const double shape = amplitude != 0 ? form[0][i] + coherent * (s - 1) : form[0][i] * s;
     columns[0][row] = factor * shape + background;
     for (std::size_t j = 0; j < slopes.size(); ++j) {
         const Mixing::Slope& slope = slopes[j];
         double shape_slope = 0;
         if (const int c = slope.form_column; c != 0) {
-            const double coherent_slope = amplitude != 0 ? 2 * form[amplitude][i] * form[amplitude + c][i] : form[c][i];
-            shape_slope = (form[c][i] - coherent_slope) + coherent_slope * s;
+            shape_slope = amplitude != 0 ? form[c][i] + 2 * mean * form[amplitude + c][i] * (s - 1) : form[c][i] * s;
         }
         for (const auto& [column, number] : slope.structure_terms)
             shape_slope += coherent * number * structure[column][i];
@@ -259,8 +277,9 @@ Curve Calculator::evaluate(std::span<const double> values, const Control& contro
     Curve curve{.derived = mixing.derived};
     if (!points_.dq.empty()) {
         if (!pinhole_) pinhole_.emplace(points_.q, points_.dq);
-        Pinhole::Smeared smeared = pinhole_->apply(sampler, std::max(accuracy_, 1e-5),
-                                                   is_single ? 1e-3 : accuracy_ / 10, device_.workers(), control);
+        const Pinhole::Demand demand{std::max(accuracy_, 1e-5), is_single ? 1e-3 : accuracy_ / 10,
+                                     resolution_step_limit / form_->steps_at(points_.greatest_q)};
+        Pinhole::Smeared smeared = pinhole_->apply(sampler, demand, device_.workers(), control);
         curve.columns = std::move(smeared.columns);
         if (!smeared.converged) {
             curve.warnings.emplace_back(
@@ -277,6 +296,12 @@ Curve Calculator::evaluate(std::span<const double> values, const Control& contro
             fmt::format("the orientation average met its limit on work before converging, from q = {:.3g}: the "
                         "particle is too large for these q, so the curve is less accurate there",
                         form_->unconverged_from()));
+    }
+    for (int slot = 0; is_single && slot < std::ssize(values); ++slot) {
+        if (phase_of(recipe_, values, slot, points_) > single_phase_limit) {
+            curve.warnings.push_back(
+                fmt::format("{} is too large for single precision at these q; use double", recipe_.slots[slot].name));
+        }
     }
     return curve;
 }

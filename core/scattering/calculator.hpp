@@ -18,6 +18,9 @@ struct Points {
     /// Pinhole widths of 1-D points, or empty.
     std::vector<double> dq;
 
+    /// The greatest of `q`, kept so that checking values need not search for it.
+    double greatest_q = 0;
+
     bool is_2d() const { return !qx.empty(); }
 };
 
@@ -41,7 +44,7 @@ struct Objection {
     std::string cause;
 };
 /// For values that are each within their limits.
-std::optional<Objection> find_objection(const Recipe& recipe, std::span<const double> values, bool is_2d);
+std::optional<Objection> find_objection(const Recipe& recipe, std::span<const double> values, const Points& points);
 
 class Calculator {
 public:

@@ -112,6 +112,12 @@ double Evaluator::steps_for(int first_sizes) const {
     return std::max(steps, 1.0);
 }
 
+double Evaluator::steps_at(double q) const {
+    if (!plan_.averages_orientation()) return size_steps();
+    const Quadrature::Rule rule = quadrature_.orders_for(q * diameter_, q * cross_diameter_);
+    return size_steps() * rule.polar.count * rule.azimuth.count;
+}
+
 void Evaluator::upload_points(device::Buffer& buffer, std::span<const double> values) const {
     if (values.size() % block_size_ == 0) return buffer.assign_reals(values);
     // The last block is filled with copies of the last point.

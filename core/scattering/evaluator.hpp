@@ -35,6 +35,9 @@ public:
     /// How many times the model is evaluated for one point in one direction.
     double size_steps() const { return steps_for(size_counts_.empty() ? 1 : size_counts_[0]); }
 
+    /// The same for all directions at this q.
+    double steps_at(double q) const;
+
 private:
     /// How the sums for one block of points are cut into tasks.
     struct Split {

@@ -13,7 +13,7 @@ namespace {
 constexpr double widths_below = 2.5;
 constexpr double widths_above = 3;
 constexpr double least_q_fraction = 0.02;
-constexpr std::size_t extra_panel_limit = 1 << 15;
+constexpr double extra_panel_limit = 1 << 15;
 /// Past this many points times panels the matrix is not kept, so that memory stays small.
 constexpr std::size_t stored_matrix_limit = 1 << 19;
 constexpr int gauss_points = 20;
@@ -106,10 +106,13 @@ std::vector<Pinhole::Entry> Pinhole::row(std::size_t point) const {
     return entries;
 }
 
-Pinhole::Smeared Pinhole::apply(const Sampler& sampler, double accuracy, double noise, device::Workers& workers,
+Pinhole::Smeared Pinhole::apply(const Sampler& sampler, const Demand& demand, device::Workers& workers,
                                 const Control& control) {
     // Starting afresh each time keeps a result independent of what was computed before it.
-    const PanelFit fit = fit_panels(start_, sampler, {accuracy, 1e-3, noise, start_.size() + extra_panel_limit});
+    const auto extra_panels =
+        static_cast<std::size_t>(std::min(extra_panel_limit, demand.sample_limit / (2 * panel_order)));
+    const PanelFit fit =
+        fit_panels(start_, sampler, {demand.accuracy, 1e-3, demand.noise, start_.size() + extra_panels});
     const std::size_t points = first_window_.size() - 1;
     std::vector<Interval> intervals;
     intervals.reserve(fit.panels.size());

@@ -18,9 +18,14 @@ public:
         Columns columns;
         bool converged;
     };
-    /// `noise` is the sampler's relative rounding error.
-    Smeared apply(const Sampler& sampler, double accuracy, double noise, device::Workers& workers,
-                  const Control& control);
+    struct Demand {
+        double accuracy;
+        /// The sampler's relative rounding error.
+        double noise;
+        /// How many values of q refinement may ask for.
+        double sample_limit;
+    };
+    Smeared apply(const Sampler& sampler, const Demand& demand, device::Workers& workers, const Control& control);
 
 private:
     /// A stretch of one point's Gaussian. The part below q' = 0 is a window of its own, mirrored.

@@ -36,12 +36,15 @@ public:
     std::vector<Rule> rules(std::span<const double> q, double diameter, double cross_diameter,
                             device::Workers& workers);
 
+    /// A rule's counts alone, from q times each of those diameters.
+    Rule orders_for(double phase, double cross_phase) const;
+
     /// The nodes of every rule so far.
     device::Buffer& nodes();
 
 private:
     double order_for(double phase) const;
-    Rule orders_for(double phase, double cross_phase) const;
+
     void add_polar_rules(const std::vector<Rule>& wanted, device::Workers& workers);
     Span azimuth_rule(int count);
     int size() const { return static_cast<int>(nodes_.size()) / node_size; }

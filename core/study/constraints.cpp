@@ -175,8 +175,7 @@ Resolver::Resolved Resolver::resolve(std::span<const double> free_values) {
     for (std::size_t c = 0; c < programs_.size(); ++c) apply(study_.constraints[c], *programs_[c], resolved);
     for (std::size_t d = 0; d < study_.datasets.size(); ++d) {
         const Dataset& dataset = study_.datasets[d];
-        if (const auto objection =
-                scattering::find_objection(dataset.recipe, resolved.values[d], dataset.points.is_2d())) {
+        if (const auto objection = scattering::find_objection(dataset.recipe, resolved.values[d], dataset.points)) {
             throw dataset.mistake_in(objection->slot, fmt::format("dataset '{}': {}", dataset.name, objection->cause));
         }
     }

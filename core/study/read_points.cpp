@@ -160,7 +160,8 @@ void read_points(const Field& table, const std::filesystem::path& folder, DataFi
     const std::vector<double>& q = dataset.points.q;
     if (std::ssize(q) > point_limit)
         table.fail(fmt::format("{} points are too many; the limit is {}", q.size(), point_limit));
-    if (*std::max_element(q.begin(), q.end()) > 2 * q_limit)
+    dataset.points.greatest_q = *std::max_element(q.begin(), q.end());
+    if (dataset.points.greatest_q > 2 * q_limit)
         table.fail(fmt::format("q goes beyond {} 1/Å; check its unit", q_limit));
     read_resolution(table, dataset);
 }

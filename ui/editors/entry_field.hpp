@@ -17,6 +17,8 @@ public:
 
     /// Shows the study's value. Typing in progress, or a mistake, stays until that value changes.
     void show_value(const QString& text);
+    /// Commits what has been typed, if anything.
+    void finish_editing();
     bool has_mistake() const { return has_mistake_; }
     QSize sizeHint() const override;
     QSize minimumSizeHint() const override { return sizeHint(); }
@@ -26,7 +28,6 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    void finish_editing();
     void restore();
     void mark(const std::optional<Message>& mistake);
 

@@ -3,10 +3,8 @@
 
 #include <QObject>
 
-// NOLINTBEGIN(readability-identifier-naming)
 #define signals Q_SIGNALS
 #define foreach Q_FOREACH
-// NOLINTEND(readability-identifier-naming)
 #include <qcustomplot.h>
 #undef signals
 #undef foreach

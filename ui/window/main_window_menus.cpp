@@ -7,6 +7,7 @@
 
 #include "core/study/edits.hpp"
 #include "ui/editors/dataset_panel.hpp"
+#include "ui/editors/entry_field.hpp"
 #include "ui/window/examples.hpp"
 #include "ui/window/icons.hpp"
 #include "ui/window/main_window.hpp"
@@ -27,14 +28,6 @@ void add_tool(QToolBar& bar, QAction* action, Icon drawing) {
     bar.addAction(action);
 }
 
-/// A value that is still being typed counts, though no button here takes the focus from its field.
-void commit_typing() {
-    if (QWidget* focused = QApplication::focusWidget()) {
-        focused->clearFocus();
-        focused->setFocus();
-    }
-}
-
 }  // namespace
 
 QAction* MainWindow::add_action(QMenu* menu, const QString& id, const QString& text, const QKeySequence& shortcut,
@@ -42,8 +35,9 @@ QAction* MainWindow::add_action(QMenu* menu, const QString& id, const QString& t
     QAction* action = menu->addAction(text);
     action->setObjectName(id);
     action->setShortcut(shortcut);
-    connect(action, &QAction::triggered, this, [perform] {
-        commit_typing();
+    connect(action, &QAction::triggered, this, [this, perform] {
+        // A value that is still being typed counts, though no button takes the focus from its field.
+        for (EntryField* field : findChildren<EntryField*>()) field->finish_editing();
         perform();
     });
     actions_.emplace_back(action, std::move(is_possible));

@@ -143,7 +143,7 @@ std::optional<Message> Workspace::edit(const QString& label, const std::function
     } catch (const std::exception& error) {
         mistake = message_for(error);
     }
-    if (mistake != notice_) notify(mistake);
+    if (mistake || notice_) notify(mistake);
     return mistake;
 }
 

@@ -1,0 +1,102 @@
+#include <numeric>
+
+#include "app/devices/all_devices.hpp"
+#include "core/kernel/builder.hpp"
+#include "tests/support/on_devices.hpp"
+
+namespace concord::test {
+namespace {
+
+using namespace kernel;
+using device::Buffer;
+
+class Devices : public OnDevices {};
+INSTANTIATE_TEST_SUITE_P(, Devices, all_targets(), target_name);
+
+TEST_P(Devices, GatherAndScatterOnlyWhereTheMaskAllows) {
+    constexpr int count = 1003;
+    Builder builder(device().block_size(precision()));
+    const int from = builder.buffer(real());
+    const int to = builder.buffer(real());
+    builder.when(builder.item() < count, {}, [&] {
+        builder.store(to, builder.item() * 2, builder.load(from, count - 1 - builder.item()));
+        return Terms{};
+    });
+    std::vector<double> values(count);
+    std::iota(values.begin(), values.end(), 0);
+    Buffer input(real());
+    Buffer output(real());
+    input.assign_reals(values);
+    output.assign_reals(std::vector<double>(3000, -1));
+    device().compile(builder.kernel())->launch(count / builder.kernel().block_size + 1, std::array{&input, &output});
+    const std::span<const double> found = output.read_reals();
+    for (int i = 0; i < 3000; ++i) ASSERT_EQ(found[i], i % 2 == 0 && i < 2 * count ? count - 1 - i / 2 : -1) << i;
+}
+
+TEST_P(Devices, IntegersWrapAndShiftAsTwosComplement) {
+    Builder builder(device().block_size(precision()));
+    const int numbers = builder.buffer(Type::Int32);
+    const int results = builder.buffer(Type::Int64);
+    const Term n = builder.load(numbers, builder.item());
+    const Term mixed = apply(Op::Xor, {n * 1'000'003, apply(Op::ShiftRight, {-n, 7})});
+    builder.store(results, builder.item(), apply(Op::ShiftLeft, {convert(Type::Int64, mixed), 20}));
+    std::vector<std::int32_t> values(64);
+    std::iota(values.begin(), values.end(), 2'000'000'000);
+    Buffer input(Type::Int32);
+    Buffer output(Type::Int64);
+    input.assign(values);
+    output.resize(values.size());
+    device()
+        .compile(builder.kernel())
+        ->launch(values.size() / builder.kernel().block_size, std::array{&input, &output});
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const auto bits = static_cast<std::uint32_t>(values[i]);
+        ASSERT_EQ(output.read<std::int64_t>()[i],
+                  std::int64_t{static_cast<std::int32_t>((bits * 1'000'003U) ^ (-bits >> 7U))} * (1 << 20));
+    }
+}
+
+TEST_P(Devices, KernelsAndTheHostSeeEachOthersWrites) {
+    Builder builder;
+    const int state = builder.buffer(real());
+    builder.store(state, 0, builder.load(state, 0) * 2);
+    const auto doubling = device().compile(builder.kernel());
+    Buffer buffer(real());
+    for (const double start : {1.0, 5.0}) {
+        buffer.assign_reals(std::array{start});
+        doubling->launch(1, std::array{&buffer});
+        doubling->launch(1, std::array{&buffer});
+        EXPECT_EQ(buffer.read_reals()[0], 4 * start);
+    }
+}
+
+struct CountingCopy : device::DeviceCopy {
+    void upload(std::span<const std::byte> /*bytes*/) override { ++uploads; }
+    void download(std::span<std::byte> /*bytes*/) override { ++downloads; }
+    int uploads = 0;
+    int downloads = 0;
+};
+
+TEST(Buffers, AreCopiedOnlyWhenTheOtherSideIsNewer) {
+    Buffer buffer(Type::Float64);
+    buffer.resize(4);
+    const CountingCopy& copy = buffer.on_device<CountingCopy>(false);
+    buffer.read<double>();
+    buffer.on_device<CountingCopy>(true);
+    buffer.on_device<CountingCopy>(true);
+    EXPECT_EQ(std::pair(copy.uploads, copy.downloads), std::pair(1, 0));
+    buffer.read<double>();
+    buffer.read<double>();
+    buffer.assign(std::vector{1.0});
+    buffer.on_device<CountingCopy>(false);
+    EXPECT_EQ(std::pair(copy.uploads, copy.downloads), std::pair(2, 1));
+}
+
+TEST(Catalogue, AnUnknownDeviceSuggestsTheNearest) {
+    EXPECT_THAT(refusal([] { app::all_devices().open("opncl", 1); }), testing::HasSubstr("did you mean 'opencl'?"));
+    EXPECT_THAT(refusal([] { app::all_devices().open("opencl:99", 1); }),
+                testing::HasSubstr("unknown device 'opencl:99'"));
+}
+
+}  // namespace
+}  // namespace concord::test

@@ -1,0 +1,33 @@
+// Computes a model's curve from named values.
+#pragma once
+
+#include <cmath>
+#include <map>
+
+#include "core/scattering/calculator.hpp"
+#include "tests/support/on_devices.hpp"
+
+namespace concord::test {
+
+using Values = std::map<std::string, double>;
+
+inline std::vector<double> slot_values(const scattering::Recipe& recipe, const Values& named) {
+    std::vector<double> values = recipe.defaults();
+    for (const auto& [name, value] : named) values.at(recipe.find(name)) = value;
+    return values;
+}
+
+inline scattering::Points points_2d(const std::vector<double>& qx, const std::vector<double>& qy) {
+    scattering::Points points{{}, qx, qy};
+    for (std::size_t i = 0; i < qx.size(); ++i) points.q.push_back(std::hypot(qx[i], qy[i]));
+    return points;
+}
+
+inline scattering::Curve curve_of(const std::string& model, const Values& named, const scattering::Points& points,
+                                  device::Device& device = shared_device("cpu"),
+                                  device::Precision precision = device::Precision::Double) {
+    const scattering::Recipe recipe = scattering::make_recipe(model);
+    return scattering::Calculator(device, precision, recipe, points).evaluate(slot_values(recipe, named));
+}
+
+}  // namespace concord::test

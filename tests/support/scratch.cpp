@@ -1,0 +1,32 @@
+#include "tests/support/scratch.hpp"
+
+#include <random>
+
+#include "core/base/files.hpp"
+
+namespace concord::test {
+namespace fs = std::filesystem;
+
+Scratch::Scratch() : path_(fs::temp_directory_path() / ("concord tést " + std::to_string(std::random_device()()))) {
+    fs::create_directories(path_);
+}
+
+Scratch::~Scratch() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
+fs::path Scratch::write(const std::string& name, const std::string& content) const {
+    write_file(path_ / name, content);
+    return path_ / name;
+}
+
+std::string Scratch::read(const std::string& name) const {
+    return read_file(path_ / name, 100);
+}
+
+fs::path example(const std::string& name) {
+    return fs::path(CONCORD_ROOT) / "resources" / "examples" / name;
+}
+
+}  // namespace concord::test

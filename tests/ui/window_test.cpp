@@ -1,0 +1,237 @@
+#include "driver.hpp"
+#include "tests/support/scratch.hpp"
+#include "ui/editors/entry_field.hpp"
+#include "ui/window/preferences.hpp"
+
+namespace concord::test {
+
+class WindowTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    static void initTestCase() { QApplication::setAttribute(Qt::AA_DontUseNativeDialogs); }
+    static void init() { ui::Preferences().clear(); }
+
+    static void dropped_data_are_fitted_undone_and_redone() {
+        Driver user;
+        QVERIFY(user.find<QWidget>("drop_zone")->isVisible());
+        user.drop(example("rods.dat"));
+        QCOMPARE(user.plotted("rods").size(), 120);
+        user.enter("model", "cylinder");
+        user.enter("sld.value", "2");
+        user.enter("sld_solvent.value", "6,3");
+        user.enter("scale.value", "0.005");
+        user.click_tool("fit");
+        QVERIFY(user.first_message().contains("no free parameter"));
+        for (const char* box : {"scale.fit", "background.fit", "radius.fit"}) user.click(box);
+        user.click("length.fit");
+        user.type("length.value", "300");  // Fit takes a value that is still being typed
+        user.click_tool("fit");
+        user.settle();
+        // The example was simulated with these.
+        QVERIFY(std::abs(user.number("radius.value") - 24) < 0.2);
+        QVERIFY(std::abs(user.number("length.value") - 350) < 10);
+        QVERIFY(user.text("radius.error").startsWith("± 0.0"));
+        QCOMPARE(user.plotted("residuals").size(), 120);
+
+        const QString fitted = user.text("length.value");
+        user.press(user.find<QWidget>("length.value"), Qt::Key_Z, Qt::ControlModifier);
+        QCOMPARE(user.text("length.value"), "300");
+        QCOMPARE(user.text("radius.error"), "");
+        user.click_tool("redo");
+        QCOMPARE(user.text("length.value"), fitted);
+        QVERIFY(user.text("radius.error").startsWith("±"));
+    }
+
+    static void a_slider_moves_the_curve_and_its_drag_is_one_edit() {
+        Driver user;
+        user.click("simulate");
+        user.enter("q.min", "1e-6");
+        auto* slider = user.find<QSlider>("radius.slider");
+        QTest::mousePress(slider, Qt::LeftButton);
+        for (const int shift : {6, 12, 18}) {
+            QTest::mouseMove(slider, slider->rect().center() + QPoint(shift, 0));
+            user.settle();
+            const double radius = user.number("radius.value");
+            QVERIFY(radius > 50);
+            const double forward = 1e-4 * 25 * 4 / 3 * M_PI * std::pow(radius, 3) + 0.001;
+            QVERIFY(std::abs(user.plotted("sphere").front() / forward - 1) < 1e-6);
+        }
+        QTest::mouseRelease(slider, Qt::LeftButton);
+        user.click_tool("undo");
+        QCOMPARE(user.text("radius.value"), "50");
+        user.press(slider, Qt::Key_Left);
+        QVERIFY(user.number("radius.value") < 50);
+    }
+
+    static void a_mistake_stays_marked_and_its_message_leads_back_to_it() {
+        Driver user;
+        user.click_item("examples", 0);
+        auto* field = user.find<ui::EntryField>("radius.value");
+        const std::string before = user.window.workspace().document().text();
+        user.enter("radius.value", "-5");
+        QVERIFY(field->has_mistake());
+        QCOMPARE(field->text(), "-5");
+        QCOMPARE(user.window.workspace().document().text(), before);
+        user.find<QWidget>("sld.value")->setFocus();
+        user.click_item("messages", 0);
+        QVERIFY(field->hasFocus());
+        user.enter("radius.value", "micelles.sld * 40");
+        QVERIFY(!field->has_mistake());
+        QCOMPARE(user.text("radius.error"), "= 40");
+    }
+
+    static void a_damaged_file_is_explained_and_changes_nothing() {
+        const Scratch folder;
+        Driver user;
+        user.drop(folder.write("<b>words.txt", "no numbers"));
+        QVERIFY(user.find<QLabel>("problem")->isVisible());
+        QVERIFY(user.text("problem").contains("<b>words.txt: found no table"));
+        QCOMPARE(user.find<QLabel>("problem")->textFormat(), Qt::PlainText);
+        QVERIFY(!user.window.isWindowModified());
+    }
+
+    static void range_resolution_dispersity_and_structure_reach_the_study() {
+        Driver user;
+        user.drop(example("micelles.dat"));
+        user.enter("q.max", "0.1");
+        QCOMPARE(user.plotted("micelles").size() + user.plotted("outside the q range").size(), 130);
+        QCOMPARE(user.plotted("sphere").size(), 97);
+        user.press(user.find<QWidget>("structure"), Qt::Key_Down);
+        user.press(user.find<QWidget>("resolution"), Qt::Key_End);
+        user.enter("pinhole", "7");
+        QVERIFY(!user.find<QWidget>("radius_pd.value")->isVisible());
+        user.click("radius.distribution");
+        user.enter("radius_pd.value", "0.1");
+        user.press(user.find<QWidget>("radius_pd_type.value"), Qt::Key_Down);
+        const QString text = ui::from_utf8(user.window.workspace().document().text());
+        for (const char* line : {R"(model = "sphere@hardsphere")", "resolution = { pinhole = 0.07 }", "radius_pd = 0.1",
+                                 R"(radius_pd_type = "lognormal")"}) {
+            QVERIFY2(text.contains(line), line);
+        }
+        user.find<QWidget>("study_tree")->setFocus();
+        user.press(user.find<QWidget>("study_tree"), Qt::Key_Delete);
+        QVERIFY(user.find<QWidget>("drop_zone")->isVisible());
+    }
+
+    static void a_saved_study_keeps_its_comments_and_opens_the_same() {
+        const Scratch folder;
+        Driver user;
+        user.click_item("examples", 0);
+        user.press(&user.window, Qt::Key_F6);
+        user.enter("radius.max", "90");
+        const QVector<double> curve = user.plotted("sphere@hardsphere");
+        QVERIFY(user.window.isWindowModified());
+        user.with_dialogs([&] { user.click_tool("save"); }, {Driver::choosing(folder / "mine")});
+        QVERIFY(!user.window.isWindowModified());
+        QVERIFY(ui::from_utf8(folder.read("mine.toml")).contains("# its header gives the true values"));
+
+        Driver later;
+        later.with_dialogs([&] { later.click_tool("open"); }, {Driver::choosing(folder / "mine.toml")});
+        QCOMPARE(later.text("radius.max"), "90");
+        QCOMPARE(later.plotted("sphere@hardsphere"), curve);
+        later.press(&later.window, Qt::Key_W, Qt::ControlModifier);
+        QCOMPARE(later.find<QListWidget>("recent")->item(0)->text(), "mine.toml");
+    }
+
+    static void closing_asks_about_unsaved_work() {
+        Driver user;
+        user.click("simulate");
+        user.with_dialogs([&] { user.window.close(); },
+                          {[](QWidget* dialog) { QTest::keyClick(dialog, Qt::Key_Escape); }});
+        QVERIFY(user.window.isVisible());
+    }
+
+    static void stop_ends_a_long_fit_and_keeps_its_best() {
+        Driver user;
+        user.click_item("examples", 1);
+        user.enter("model", "core_shell_cylinder");
+        for (const QString size : {"radius", "thickness", "length"}) {
+            user.click(size + ".distribution");
+            user.enter(size + "_pd.value", "0.1");
+        }
+        const ui::Workspace& workspace = user.window.workspace();
+        const double start = study::misfit(workspace.study(), *workspace.current_results()).chi2;
+        user.click_tool("fit");
+        QTRY_VERIFY_WITH_TIMEOUT(workspace.current_results()->fit && workspace.current_results()->fit->evaluations > 1,
+                                 120'000);
+        user.click_tool("stop");
+        user.settle();
+        QCOMPARE(workspace.current_fit()->summary.outcome, fit::Outcome::Stopped);
+        QVERIFY(workspace.current_fit()->misfit.chi2 < start);
+        QVERIFY(user.number("radius.value") != 20);
+    }
+
+    static void the_history_goes_back_to_an_earlier_fit() {
+        Driver user;
+        user.click_item("examples", 1);
+        user.press(&user.window, Qt::Key_F6);
+        const QString first = user.text("scale.value");
+        user.enter("sld.value", "4");
+        user.press(&user.window, Qt::Key_F6);
+        QVERIFY(user.text("scale.value") != first);
+        auto* tree = user.find<QTreeWidget>("study_tree");
+        tree->setCurrentItem(tree->topLevelItem(1)->child(0));
+        user.press(tree, Qt::Key_Return);
+        QCOMPARE(user.text("scale.value"), first);
+    }
+
+    static void the_chosen_device_computes_and_is_remembered() {
+        Driver user;
+        user.click_item("examples", 0);
+        user.with_dialogs([&] { user.click("device"); }, {[](QWidget* dialog) {
+                              auto* list = dialog->findChild<QTreeWidget*>();
+                              QTRY_VERIFY_WITH_TIMEOUT(list->topLevelItemCount() >= 3, 60'000);
+                              QTest::mouseClick(list->viewport(), Qt::LeftButton, {},
+                                                list->visualItemRect(list->topLevelItem(2)).center());
+                              QTest::keyClick(dialog->findChild<QComboBox*>(), Qt::Key_Down);
+                              QTest::keyClick(dialog, Qt::Key_Return);
+                          }});
+        QCOMPARE(user.window.workspace().current_results()->device.id, "opencl:0");
+        QCOMPARE(user.text("device"), "opencl:0 · single · unchecked");
+        QCOMPARE(ui::Preferences().device().id, "opencl:0");
+    }
+
+    static void plots_are_exported_at_the_chosen_size() {
+        const Scratch folder;
+        Driver user;
+        user.click_item("examples", 0);
+        const auto set_width = [](QWidget* dialog) {
+            auto* width = dialog->findChild<QSpinBox*>();
+            width->selectAll();
+            QTest::keyClicks(width, "127");
+            QTest::keyClick(width, Qt::Key_Return);
+        };
+        user.with_dialogs([&] { user.find<QAction>("export_png")->trigger(); },
+                          {set_width, Driver::choosing(folder / "plot")});
+        const QImage picture(ui::from_path(folder / "plot.png"));
+        QCOMPARE(picture.width(), 1500);
+        int of_curve = 0;
+        for (int y = 0; y < picture.height(); ++y)
+            of_curve += picture.pixelColor(750, y) == ui::PlotColours::on_paper().model ? 1 : 0;
+        QVERIFY(of_curve > 0);
+        user.with_dialogs([&] { user.find<QAction>("export_csv")->trigger(); }, {Driver::choosing(folder / "plot")});
+        QCOMPARE(ui::from_utf8(folder.read("plot.csv")).count('\n'), 131);
+    }
+
+    static void every_kind_of_axes_and_a_detector_can_be_shown() {
+        Driver user;
+        user.click_item("examples", 1);
+        const double last = user.plotted("rods").back();
+        auto* tabs = user.find<QTabBar>("axes");
+        for (int tab = 1; tab < tabs->count(); ++tab)
+            QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(tab).center());
+        QCOMPARE(user.plotted("rods").back(), last * std::pow(0.35, 4));
+        user.drop(example("tilted-rods.toml"));
+        QCOMPARE(qobject_cast<QCPColorMap*>(const_cast<ui::DatasetPlot&>(user.window.plot()).plottable(0))
+                     ->data()
+                     ->keySize(),
+                 200);
+        QVERIFY(user.find<QWidget>("theta.value")->isVisible());
+    }
+};
+
+}  // namespace concord::test
+
+QTEST_MAIN(concord::test::WindowTest)
+#include "window_test.moc"
