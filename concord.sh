@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Installs what is missing (on Debian or Ubuntu), builds, and then starts the application or runs the tests.
+set -euo pipefail
+root=$(cd "$(dirname "$0")" && pwd)
+# shellcheck source=tools/packages.sh
+source "$root/tools/packages.sh"
+
+build() {
+    install_build_packages
+    (cd "$root" && cmake --preset default >/dev/null && cmake --build --preset default "$@")
+}
+
+case "${1:-}" in
+start)
+    shift
+    build --target concord concord-cli
+    if [ $# -eq 0 ]; then set -- --example micelles; fi
+    exec "$root/build/bin/concord" "$@"
+    ;;
+test)
+    shift
+    build
+    cd "$root"
+    exec ctest --preset default --parallel "$(nproc)" "$@"
+    ;;
+*)
+    echo "usage: $0 start [STUDY or DATA...] | test [ctest's options]" >&2
+    exit 2
+    ;;
+esac

@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# Debian's and Ubuntu's packages for building and testing. Other systems install the same by hand.
+
+is_installed() {
+    [ "$(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null)" = installed ]
+}
+
+# Each argument is a package, or several joined by | of which the first that the system offers will do.
+install_packages() {
+    command -v apt-get >/dev/null || return 0
+    local choices name missing=() chosen=() as_root=()
+    for choices in "$@"; do
+        for name in ${choices//|/ }; do is_installed "$name" && continue 2; done
+        missing+=("$choices")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+
+    echo "Installing: ${missing[*]%%|*}"
+    [ "$(id -u)" -eq 0 ] || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    for choices in "${missing[@]}"; do
+        for name in ${choices//|/ }; do apt-get install --simulate "$name" >/dev/null 2>&1 && break; done
+        chosen+=("$name")
+    done
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${chosen[@]}"
+}
+
+install_build_packages() {
+    install_packages g++ cmake ninja-build ccache mold \
+        'llvm-19-dev|llvm-20-dev|llvm-18-dev|llvm-17-dev|llvm-16-dev|llvm-15-dev' \
+        opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd \
+        qt6-base-dev 'qt6-svg-dev|libqt6svg6-dev' qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core \
+        libboost-dev libcli11-dev libeigen3-dev libfmt-dev libpugixml-dev libtbb-dev libtomlplusplus-dev \
+        libxxhash-dev nlohmann-json3-dev libgtest-dev libgmock-dev
+}
