@@ -46,8 +46,8 @@ std::optional<std::string_view> stated_q_unit(std::string_view line) {
 
 /// The length, in Å, whose reciprocal is the unit of q.
 double q_length(const std::vector<std::string_view>& header, std::vector<std::string>& warnings) {
-    for (auto whole = header.rbegin(); whole != header.rend(); ++whole) {
-        const std::string_view line = whole->substr(0, header_line_limit);
+    for (std::size_t i = header.size(); i-- > 0;) {
+        const std::string_view line = header[i].substr(0, header_line_limit);
         const std::optional<std::string_view> stated = stated_q_unit(line);
         if (const std::optional<double> length = stated ? reciprocal_length(*stated) : std::nullopt) return *length;
         for (const double length : reciprocal_lengths_in(line)) {

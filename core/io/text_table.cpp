@@ -67,6 +67,13 @@ private:
         }
         const std::size_t before = content_.size() - run;
         if (run > 0 && (before == 0 || (before == 1 && is_heading(text(0))))) return before;
+        for (std::size_t position = content_.size(); position-- > 0;) {
+            if (width(position) > 0 || !leading_number(position)) continue;
+            throw InputError({file_, line_number(position)},
+                             fmt::format("found no table of data: a row is two or more numbers and nothing else, which "
+                                         "'{}' is not; remove any column of text",
+                                         excerpt(text(position))));
+        }
         throw InputError({file_},
                          "found no table of data: expected at least five lines in a row of two or more numbers "
                          "(q, I, and then dI and dq) and nothing else, split by blanks, tabs, semicolons or commas");
@@ -100,6 +107,23 @@ private:
         return std::nullopt;
     }
 
+    /// Whether a line is a row of the table but for one field, as when a spreadsheet left an error in a cell.
+    bool is_nearly_a_row(std::size_t position) const {
+        const std::size_t columns = table_.columns.size();
+        for (const std::string_view separators : {" \t;", ","}) {
+            const std::vector<std::string_view> fields = split_fields(text(position).substr(0, 1000), separators);
+            std::size_t numbers = 0;
+            bool has_fraction = false;
+            for (const std::string_view field : fields) {
+                const std::optional<double> number = parse_number(field, true);
+                numbers += number ? 1 : 0;
+                has_fraction = has_fraction || (number && *number != std::floor(*number));
+            }
+            if (has_fraction && numbers + 1 == columns && fields.size() <= columns + (columns > 2 ? 1 : 0)) return true;
+        }
+        return false;
+    }
+
     void check_footer(std::size_t end) {
         for (std::size_t position = end; position < content_.size(); ++position) {
             if (width(position) != table_.columns.size()) continue;
@@ -108,7 +132,7 @@ private:
                                          "line {}; mend the line or start it with #",
                                          excerpt(text(end)), table_.columns.size(), line_number(position)));
         }
-        if (end < content_.size() && leading_number(end)) {
+        if (end < content_.size() && (leading_number(end) || is_nearly_a_row(end))) {
             table_.warnings.push_back(fmt::format(
                 "the table ends before line {}, '{}', which is not a row of {} numbers; the rest is ignored",
                 line_number(end), excerpt(text(end)), table_.columns.size()));
@@ -121,7 +145,8 @@ private:
         for (std::size_t position = first - std::min(first, 2 * starting_rows); position < first; ++position) {
             const double start = leading_number(position).value_or(0);
             const bool could_be_q = start > 0 && start != std::floor(start);
-            if (!could_be_q || (q.front() <= q.back()) != (start <= q.front())) continue;
+            const bool leads_up = could_be_q && (q.front() <= q.back()) == (start <= q.front());
+            if (!leads_up && !(position + 1 == first && is_nearly_a_row(position))) continue;
             table_.warnings.push_back(
                 fmt::format("line {}, '{}', looks like data but is ignored: the unbroken table starts at line {}",
                             line_number(position), excerpt(text(position)), line_number(first)));

@@ -5,24 +5,9 @@
 
 #include "core/scattering/evaluator.hpp"
 #include "core/scattering/pinhole.hpp"
-#include "core/scattering/recipe.hpp"
+#include "core/scattering/slot_values.hpp"
 
 namespace concord::scattering {
-
-struct Points {
-    /// |q|, for 2-D points too.
-    std::vector<double> q;
-    /// Empty for 1-D points.
-    std::vector<double> qx;
-    std::vector<double> qy;
-    /// Pinhole widths of 1-D points, or empty.
-    std::vector<double> dq;
-
-    /// The greatest of `q`, kept so that checking values need not search for it.
-    double greatest_q = 0;
-
-    bool is_2d() const { return !qx.empty(); }
-};
 
 struct Derived {
     double effective_radius;
@@ -37,14 +22,6 @@ struct Curve {
 };
 
 constexpr double default_accuracy = 1e-6;
-
-/// A slot whose value the recipe cannot be computed with, and why.
-struct Objection {
-    int slot;
-    std::string cause;
-};
-/// For values that are each within their limits.
-std::optional<Objection> find_objection(const Recipe& recipe, std::span<const double> values, const Points& points);
 
 class Calculator {
 public:

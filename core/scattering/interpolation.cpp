@@ -90,9 +90,9 @@ Columns interpolate(std::span<const double> q, const Sampler& sampler, double ac
     const Interval range{std::reduce(q.begin(), q.end(), q[0], [](double a, double b) { return a < b ? a : b; }),
                          std::reduce(q.begin(), q.end(), q[0], [](double a, double b) { return a > b ? a : b; })};
     if (range.width() <= 1e-6 * range.high || range.width() < 1e-100) return sampler(q);
-    std::vector<Interval> start;
+    std::vector<Interval> start(start_panels);
     const auto edge = [&](int i) { return range.low + range.width() * i / start_panels; };
-    for (int i = 0; i < start_panels; ++i) start.push_back({edge(i), edge(i + 1)});
+    for (int i = 0; i < start_panels; ++i) start[i] = {edge(i), edge(i + 1)};
     std::vector<Panel> panels =
         fit_panels(start, sampler, {accuracy, 1e-2, accuracy, q.size() / (points_per_node * panel_order)}).panels;
 

@@ -86,7 +86,7 @@ public:
     }
 
     std::string set(const std::string& value) {
-        const toml::node* existing = find<const toml::node>(before_, path_);
+        const auto* existing = find<const toml::node>(before_, path_);
         if (existing != nullptr && !is_one_value(*existing)) return Editor(erase(), path_).set(value);
         toml::table* table = &after_;
         for (const std::string& key : parent()) {
@@ -98,7 +98,7 @@ public:
 
         std::vector<std::string> candidates;
         for (std::size_t depth = path_.size(); depth-- > 0;) {
-            const toml::node* ancestor = find<const toml::node>(before_, path_.first(depth));
+            const auto* ancestor = find<const toml::node>(before_, path_.first(depth));
             if (ancestor == nullptr || is_one_value(*ancestor)) continue;
             if (depth + 1 < path_.size()) {
                 candidates.push_back(inserted(
@@ -111,7 +111,7 @@ public:
     }
 
     std::string erase() {
-        const toml::node* existing = find<const toml::node>(before_, path_);
+        const auto* existing = find<const toml::node>(before_, path_);
         if (existing == nullptr) return text_;
         find<toml::node>(after_, parent())->as_table()->erase(path_.back());
         std::set<std::size_t> lines;
@@ -167,7 +167,7 @@ private:
     std::string first_right(std::vector<std::string> candidates) {
         // An inline table on the way is written out anew.
         for (std::size_t depth = 1; depth < path_.size(); ++depth) {
-            const toml::node* ancestor = find<const toml::node>(before_, path_.first(depth));
+            const auto* ancestor = find<const toml::node>(before_, path_.first(depth));
             if (ancestor == nullptr || !is_one_value(*ancestor)) continue;
             candidates.push_back(replaced(*ancestor, inline_text(*find<toml::node>(after_, path_.first(depth)))));
         }

@@ -214,6 +214,15 @@ private Q_SLOTS:
         QCOMPARE(ui::from_utf8(folder.read("plot.csv")).count('\n'), 131);
     }
 
+    static void a_dark_window_has_a_dark_plot_but_exports_on_white() {
+        Driver user;
+        user.click_item("examples", 0);
+        user.window.setPalette(QPalette(QColor(50, 50, 50), QColor(40, 40, 40)));
+        user.settle();
+        QVERIFY(user.window.findChild<ui::DatasetPlot*>()->toPixmap().toImage().pixelColor(2, 2).lightness() < 100);
+        QCOMPARE(ui::plot_image(user.window.plot(), {}).pixelColor(2, 2), QColor(Qt::white));
+    }
+
     static void every_kind_of_axes_and_a_detector_can_be_shown() {
         Driver user;
         user.click_item("examples", 1);
@@ -223,9 +232,7 @@ private Q_SLOTS:
             QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(tab).center());
         QCOMPARE(user.plotted("rods").back(), last * std::pow(0.35, 4));
         user.drop(example("tilted-rods.toml"));
-        QCOMPARE(qobject_cast<QCPColorMap*>(const_cast<ui::DatasetPlot&>(user.window.plot()).plottable(0))
-                     ->data()
-                     ->keySize(),
+        QCOMPARE(qobject_cast<QCPColorMap*>(user.window.findChild<ui::DatasetPlot*>()->plottable(0))->data()->keySize(),
                  200);
         QVERIFY(user.find<QWidget>("theta.value")->isVisible());
     }

@@ -15,7 +15,7 @@ DatasetPlot::DatasetPlot(QWidget* parent) : QCustomPlot(parent) {
         is_zoomed_ = is_zoomed_ || event->buttons().testFlag(Qt::LeftButton);
         point_at(event->position());
     });
-    draw({});
+    rebuild({});
 }
 
 void DatasetPlot::show_dataset(const DatasetView& view) {
@@ -24,7 +24,7 @@ void DatasetPlot::show_dataset(const DatasetView& view) {
                               view.dataset->measurement == view_.dataset->measurement;
     is_zoomed_ = is_zoomed_ && is_same_data;
     view_ = view;
-    draw(zoom());
+    rebuild(zoom());
 }
 
 void DatasetPlot::set_axes(const Axes& axes) {
@@ -34,7 +34,7 @@ void DatasetPlot::set_axes(const Axes& axes) {
 
 void DatasetPlot::show_all() {
     is_zoomed_ = false;
-    draw({});
+    rebuild({});
 }
 
 std::unique_ptr<DatasetPlot> DatasetPlot::paper_copy() const {
@@ -42,12 +42,12 @@ std::unique_ptr<DatasetPlot> DatasetPlot::paper_copy() const {
     copy->view_ = view_;
     copy->axes_ = axes_;
     copy->is_on_paper_ = true;
-    copy->draw(zoom());
+    copy->rebuild(zoom());
     return copy;
 }
 
 void DatasetPlot::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::PaletteChange) draw(zoom());
+    if (event->type() == QEvent::PaletteChange) rebuild(zoom());
     QCustomPlot::changeEvent(event);
 }
 
@@ -56,7 +56,7 @@ std::optional<DatasetPlot::Zoom> DatasetPlot::zoom() const {
     return Zoom{mPlottables.front()->keyAxis()->range(), mPlottables.front()->valueAxis()->range()};
 }
 
-void DatasetPlot::draw(const std::optional<Zoom>& zoom) {
+void DatasetPlot::rebuild(const std::optional<Zoom>& zoom) {
     clearPlottables();
     plotLayout()->clear();
     qDeleteAll(findChildren<QCPMarginGroup*>());

@@ -32,7 +32,7 @@ private:
         QCPRange y;
     };
     std::optional<Zoom> zoom() const;
-    void draw(const std::optional<Zoom>& zoom);
+    void rebuild(const std::optional<Zoom>& zoom);
     void point_at(const QPointF& position);
 
     DatasetView view_;

@@ -48,13 +48,12 @@ QCPGraph* add_graph(QCPAxisRect& box, const Series& series, const QString& name,
     return graph;
 }
 
-void add_error_bars(QCPGraph& graph, const Series& series, bool is_log) {
+void add_error_bars(QCPGraph& graph, const Series& series, bool is_log, const QColor& colour) {
     if (series.error.empty() || series.error.size() > error_bar_limit) return;
     QVector<double> below = series.error;
     for (qsizetype i = 0; is_log && i < below.size(); ++i) below[i] = std::min(below[i], series.y[i] * (1 - 1e-9));
     auto* bars = new QCPErrorBars(graph.keyAxis(), graph.valueAxis());
-    QColor colour = graph.pen().color();
-    colour.setAlpha(110);
+    bars->setLayer("grid");  // under the points
     bars->setPen(QPen(colour));
     bars->setWhiskerWidth(0);
     bars->setSymbolGap(0);
@@ -143,7 +142,7 @@ void draw_curve(QCustomPlot& plot, const DatasetView& view, const Axes& axes, co
         QCPGraph* graph = add_graph(*box, series, name, colour, as_points);
         graph->addToLegend(legend);
         legend->setColumnStretchFactor(legend->columnCount() - 1, 1e-3);
-        if (as_points) add_error_bars(*graph, series, axes.is_log_y);
+        if (as_points) add_error_bars(*graph, series, axes.is_log_y, colours.error_bars);
         framed.x += series.x;
     };
     if (const io::Measurement* measured = dataset.measurement.get()) {

@@ -48,7 +48,8 @@ PlotColours PlotColours::on_paper() {
             QColor(0xEC, 0xEC, 0xEC),
             QColor(0x00, 0x72, 0xB2),
             QColor(0xD5, 0x5E, 0x00),
-            QColor(0xB8, 0xB8, 0xB8)};
+            QColor(0xB8, 0xB8, 0xB8),
+            QColor(0x9C, 0xC8, 0xE2)};
 }
 
 PlotColours PlotColours::matching(const QPalette& palette) {
@@ -59,7 +60,8 @@ PlotColours PlotColours::matching(const QPalette& palette) {
             QColor(0x80, 0x80, 0x80, 0x38),
             QColor(0x56, 0xB4, 0xE9),
             QColor(0xE6, 0x9F, 0x00),
-            QColor(0x78, 0x78, 0x78)};
+            QColor(0x78, 0x78, 0x78),
+            QColor(0x3A, 0x66, 0x80)};
 }
 
 void style_axis(QCPAxis& axis, const PlotColours& colours) {

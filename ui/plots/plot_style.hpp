@@ -16,6 +16,7 @@ struct PlotColours {
     QColor data;
     QColor model;
     QColor left_out;
+    QColor error_bars;
 };
 
 /// A box with ticks on all four sides.

@@ -98,6 +98,13 @@ TEST(ColumnText, HalfACurveIsNeverLoadedInSilence) {
                 ElementsAre(HasSubstr("line 1, '0.001 1 1', looks like data")));
 }
 
+TEST(ColumnText, ABadCellInTheFirstOrLastRowGetsAWarning) {
+    EXPECT_THAT(read("q,I,dI\nn/a,1.5,0.1\n" + table()).warnings, ElementsAre(HasSubstr("line 2")));
+    EXPECT_THAT(read(table() + ";1,5;0,1\n").warnings, ElementsAre(HasSubstr("line 6")));
+    EXPECT_THAT(refusal([] { read(replace_all(table(), "\n", " ok\n")); }),
+                HasSubstr("f.dat:5: found no table of data: a row is"));
+}
+
 TEST(ColumnText, WhatIsNotACurveIsRefused) {
     const std::vector<std::pair<std::string, std::string>> cases = {
         {"", "empty"},

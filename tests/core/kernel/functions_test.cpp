@@ -131,6 +131,7 @@ TEST_P(Functions, GiveTheUsualAnswersAtTheEdges) {
         {"y = if x == 0 then sinc(x) + disc_form(x) + sphere_form(x) + bessel_j0(x) else 0", {4, 0, 0, 0}},
     };
     std::vector<std::string> scripts;
+    scripts.reserve(cases.size());
     for (const auto& edge : cases) scripts.push_back(edge.first);
     const auto samples =
         run_scripts(device(), precision(), scripts, std::vector(cases.size(), std::vector{0.0, -2.0, inf, nan}));

@@ -33,6 +33,7 @@ TEST_P(Scripts, GiveTheirClosedFormsAndDerivatives) {
          [](double x) { return x * std::cos(7 * x) + 1; }},
     };
     std::vector<std::string> scripts;
+    scripts.reserve(cases.size());
     for (const Case& one : cases) scripts.push_back(one.script);
     const std::vector<double> xs = {0.5, 1.25, 11.5, 2.75, 3.5, 8.25, 20.5, 4.5, 9.25};
     const auto samples = run_scripts(device(), precision(), scripts, std::vector(cases.size(), xs));

@@ -1,0 +1,33 @@
+// What follows from the values of a recipe's slots, and whether they can be computed with.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "core/scattering/distribution.hpp"
+#include "core/scattering/points.hpp"
+#include "core/scattering/recipe.hpp"
+
+namespace concord::scattering {
+
+/// Whether the slot is a size whose distribution has more than one point.
+bool has_width(const Recipe& recipe, std::span<const double> values, int slot);
+std::vector<DistributionPoint> distribution_of(const Recipe& recipe, std::span<const double> values, int slot);
+
+/// The greatest q times the greatest value of a size; 0 for any other slot.
+double phase_of(const Recipe& recipe, std::span<const double> values, int slot, const Points& points);
+
+/// False too for a mode that the recipe lacks.
+inline bool is_on(int mode_slot, std::span<const double> values) {
+    return mode_slot >= 0 && values[mode_slot] > 0;
+}
+
+/// A slot whose value the recipe cannot be computed with, and why.
+struct Objection {
+    int slot;
+    std::string cause;
+};
+/// For values that are each within their limits.
+std::optional<Objection> find_objection(const Recipe& recipe, std::span<const double> values, const Points& points);
+
+}  // namespace concord::scattering
