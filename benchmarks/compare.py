@@ -8,9 +8,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import fmean, geometric_mean, median
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,17 +80,25 @@ def against_peer(cli: list[str], verb: str, studies: list[Path], repeats: int) -
 
 
 def across_threads(cli: str, repeats: int) -> None:
-    print_heading("run", "one thread, s", "two threads, s", "ratio")
+    """Two separate one-thread programs at once show the most that the machine's two cores can give."""
+    print_heading("run", "one thread, s", "two threads", "two programs")
     for study in sorted((HERE / "threads").glob("*.toml")):
-        one, two = fastest_of_each([[cli, "run", str(study), "--threads", count] for count in "12"], repeats)
-        print_row(study.stem, f"{one.compute:.3f}", f"{two.compute:.3f}", f"{one.compute / two.compute:.2f}×")
+        one, two = ([cli, "run", str(study), "--threads", count] for count in "12")
+        rounds = []
+        for _ in range(repeats):
+            alone, shared = measure(one).compute, measure(two).compute
+            with ThreadPoolExecutor(2) as pool:
+                side_by_side = fmean(timing.compute for timing in pool.map(measure, [one, one]))
+            rounds.append((alone, alone / shared, 2 * alone / side_by_side))
+        seconds, threads, programs = map(median, zip(*rounds, strict=True))
+        print_row(study.stem, f"{seconds:.2f}", f"{threads:.2f}×", f"{programs:.2f}×")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cli", default=str(HERE.parent / "build/bin/concord-cli"))
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=11)
     options = parser.parse_args()
     cli = [options.cli, "--device", options.device]
     against_peer(cli, "run", sorted((HERE / "curves").glob("*.toml")), options.repeats)

@@ -1,5 +1,7 @@
 #include "core/device/buffer.hpp"
 
+#include <algorithm>
+
 namespace concord::device {
 
 void Buffer::resize(std::size_t elements) {
@@ -9,8 +11,17 @@ void Buffer::resize(std::size_t elements) {
 }
 
 void Buffer::assign_bytes(std::span<const std::byte> bytes) {
-    host_.assign(bytes.begin(), bytes.end());
+    host_.resize(bytes.size());
+    std::copy(bytes.begin(), bytes.end(), host_.begin());
     host_version_ = device_version_ + 1;
+}
+
+void Buffer::Reals::set(std::size_t position, double value) const {
+    if (type == kernel::Type::Float64) {
+        reinterpret_cast<double*>(bytes)[position] = value;
+    } else {
+        reinterpret_cast<float*>(bytes)[position] = static_cast<float>(value);
+    }
 }
 
 void Buffer::assign_reals(std::span<const double> values) {

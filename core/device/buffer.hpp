@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "core/base/unset_vector.hpp"
 #include "core/kernel/ir.hpp"
 
 namespace concord::device {
@@ -25,6 +26,7 @@ public:
 
     kernel::Type type() const { return type_; }
     std::size_t size() const { return host_.size() / element_bytes(); }
+    /// New elements are unset.
     void resize(std::size_t elements);
 
     template <typename T>
@@ -38,6 +40,14 @@ public:
         assert(sizeof(T) == element_bytes());
         assign_bytes(std::as_bytes(std::span(values)));
     }
+
+    /// Real numbers of either precision, which several threads may set at once.
+    struct Reals {
+        void set(std::size_t position, double value) const;
+        kernel::Type type;
+        std::byte* bytes;
+    };
+    Reals write_reals() { return {type_, on_host(true).data()}; }
 
     /// For buffers of reals, in either precision.
     void assign_reals(std::span<const double> values);
@@ -59,7 +69,7 @@ private:
     void update_device(bool will_write);
 
     kernel::Type type_;
-    std::vector<std::byte> host_;
+    UnsetVector<std::byte> host_;
     std::vector<double> widened_;
     std::unique_ptr<DeviceCopy> copy_;
     std::uint64_t host_version_ = 1;

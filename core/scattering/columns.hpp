@@ -4,20 +4,11 @@
 #include <span>
 #include <vector>
 
+#include "core/base/unset_vector.hpp"
+
 namespace concord::scattering {
 
-/// Leaves new elements unset. For a large curve, first touching its memory is a good part of the work, and this
-/// lets the threads that fill it share that.
-template <typename T>
-struct UnsetAllocator : std::allocator<T> {
-    template <typename U>
-    void construct(U* place) {
-        ::new (static_cast<void*>(place)) U;
-    }
-};
-
-/// Growing one without a value leaves the new part unset.
-using Column = std::vector<double, UnsetAllocator<double>>;
+using Column = UnsetVector<double>;
 
 /// A curve in column 0, and its slopes in the others.
 using Columns = std::vector<Column>;

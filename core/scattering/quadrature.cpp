@@ -1,6 +1,7 @@
 #include "core/scattering/quadrature.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <numbers>
@@ -25,7 +26,7 @@ int on_ladder(double order) {
 // Past degree x the Bessel function j_l(x) falls as exp(-0.94 c^1.5), with c = (l - x)/x^⅓. The factor of 100 is a
 // margin for minima of the form factor, where the mean is small beside the integrand.
 Quadrature::Quadrature(kernel::Type real, Symmetry symmetry, double accuracy)
-    : symmetry_(symmetry), tail_widths_(std::pow(std::log(100 / accuracy) / 0.94, 2.0 / 3)), buffer_(real) {}
+    : symmetry_(symmetry), tail_widths_(std::pow(std::log(100 / accuracy) / 0.94, 2.0 / 3)), nodes_(real) {}
 
 double Quadrature::order_for(double phase) const {
     if (!(phase > 0)) return 1;
@@ -48,52 +49,52 @@ Quadrature::Rule Quadrature::orders_for(double phase, double cross_phase) const 
 
 std::vector<Quadrature::Rule> Quadrature::rules(std::span<const double> q, double diameter, double cross_diameter,
                                                 device::Workers& workers) {
+    std::vector<NewRule> added;
+    const int known = static_cast<int>(nodes_.size()) / node_size;
+    int end = known;
+    const auto place = [&](int count, bool is_polar) {
+        const auto [rule, is_new] = (is_polar ? polar_rules_ : azimuth_rules_).try_emplace(count, Span{end, count});
+        if (is_new) {
+            added.push_back({rule->second, is_polar});
+            end += count;
+        }
+        return rule->second;
+    };
     std::vector<Rule> found;
-    for (const double value : q) found.push_back(orders_for(value * diameter, value * cross_diameter));
-    add_polar_rules(found, workers);
-    for (Rule& rule : found) {
-        rule.polar = polar_rules_.at(rule.polar.count);
-        rule.azimuth = azimuth_rule(rule.azimuth.count);
+    for (const double value : q) {
+        Rule& rule = found.emplace_back(orders_for(value * diameter, value * cross_diameter));
+        rule.polar = place(rule.polar.count, true);
+        rule.azimuth = place(rule.azimuth.count, false);
     }
+    if (added.empty()) return found;
+
+    nodes_.resize(static_cast<std::size_t>(end) * node_size);
+    const device::Buffer::Reals nodes = nodes_.write_reals();
+    // Each thread takes the largest rule that is left, so that they finish together.
+    std::sort(added.begin(), added.end(),
+              [](const NewRule& a, const NewRule& b) { return a.span.count > b.span.count; });
+    std::atomic<std::size_t> next = 0;
+    const bool is_quick = end - known < 1000;
+    workers.for_ranges(is_quick ? 1 : workers.count(), 1, [&](std::size_t, std::size_t) {
+        for (std::size_t i = next++; i < added.size(); i = next++) fill(added[i], nodes);
+    });
     return found;
 }
 
-// Half the sphere is enough, since the intensity is the same at q and -q.
-void Quadrature::add_polar_rules(const std::vector<Rule>& wanted, device::Workers& workers) {
-    std::vector<Span> added;
-    int end = size();
-    for (const Rule& rule : wanted) {
-        if (!polar_rules_.try_emplace(rule.polar.count, Span{end, rule.polar.count}).second) continue;
-        added.push_back({end, rule.polar.count});
-        end += rule.polar.count;
+void Quadrature::fill(NewRule rule, device::Buffer::Reals nodes) const {
+    std::size_t position = static_cast<std::size_t>(rule.span.begin) * node_size;
+    const auto add = [&](double cosine, double sine, double weight) {
+        for (const double field : {cosine, sine, weight}) nodes.set(position++, field);
+    };
+    const int count = rule.span.count;
+    if (rule.is_polar) {
+        // Half the sphere is enough, since the intensity is the same at q and -q.
+        for (const GaussNode& node : half_gauss_legendre(count)) add(node.x, node.sine, node.weight);
+        return;
     }
-    const bool is_quick = end - size() < 1000;
-    nodes_.resize(static_cast<std::size_t>(end) * node_size);
-    // Largest first, so that the threads finish together.
-    std::sort(added.begin(), added.end(), [](Span a, Span b) { return a.count > b.count; });
-    workers.for_ranges(added.size(), is_quick ? added.size() : 1, [&](std::size_t first, std::size_t last) {
-        for (const Span rule : std::span(added).subspan(first, last - first)) {
-            double* next = &nodes_[static_cast<std::size_t>(rule.begin) * node_size];
-            for (const GaussNode& node : half_gauss_legendre(rule.count)) {
-                for (const double field : {node.x, node.sine, node.weight}) *next++ = field;
-            }
-        }
-    });
-}
-
-// The integrand is periodic, so midpoints converge as fast as any rule can.
-Span Quadrature::azimuth_rule(int count) {
-    const auto [rule, is_new] = azimuth_rules_.try_emplace(count, Span{size(), count});
+    // The integrand is periodic, so midpoints converge as fast as any rule can.
     const double step = (symmetry_ == Symmetry::None ? 2 : 0.5) * std::numbers::pi / count;
-    for (int i = 0; is_new && i < count; ++i) {
-        nodes_.insert(nodes_.end(), {std::cos((i + 0.5) * step), std::sin((i + 0.5) * step), 1.0 / count});
-    }
-    return rule->second;
-}
-
-device::Buffer& Quadrature::nodes() {
-    if (buffer_.size() != nodes_.size()) buffer_.assign_reals(nodes_);
-    return buffer_;
+    for (int i = 0; i < count; ++i) add(std::cos((i + 0.5) * step), std::sin((i + 0.5) * step), 1.0 / count);
 }
 
 }  // namespace concord::scattering

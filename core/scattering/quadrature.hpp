@@ -8,7 +8,7 @@
 
 #include "core/device/buffer.hpp"
 #include "core/device/workers.hpp"
-#include "core/scattering/columns.hpp"
+
 #include "core/scattering/model.hpp"
 
 namespace concord::scattering {
@@ -40,19 +40,21 @@ public:
     Rule orders_for(double phase, double cross_phase) const;
 
     /// The nodes of every rule so far.
-    device::Buffer& nodes();
+    device::Buffer& nodes() { return nodes_; }
 
 private:
     double order_for(double phase) const;
 
-    void add_polar_rules(const std::vector<Rule>& wanted, device::Workers& workers);
-    Span azimuth_rule(int count);
-    int size() const { return static_cast<int>(nodes_.size()) / node_size; }
+    /// A rule that has its place among the nodes, but no values yet.
+    struct NewRule {
+        Span span;
+        bool is_polar;
+    };
+    void fill(NewRule rule, device::Buffer::Reals nodes) const;
 
     Symmetry symmetry_;
     double tail_widths_;
-    Column nodes_;
-    device::Buffer buffer_;
+    device::Buffer nodes_;
     std::map<int, Span> polar_rules_;
     std::map<int, Span> azimuth_rules_;
 };

@@ -99,11 +99,10 @@ std::vector<Message> Workspace::messages() const {
     if (const FitRecord* fit = current_fit()) {
         if (fit->summary.outcome == fit::Outcome::Converged) {
             all.push_back(
-                {Message::Level::Note,
-                 tr("The fit converged in %1 evaluations: χ² = %2 over %3 points. Errors are one standard deviation.")
-                     .arg(fit->summary.evaluations)
-                     .arg(format_number(fit->misfit.chi2, 5))
-                     .arg(fit->misfit.points)});
+                {Message::Level::Note, tr("Converged at evaluation %1: χ² = %2 over %3 points. Errors are 1σ.")
+                                           .arg(fit->summary.evaluations)
+                                           .arg(format_number(fit->misfit.chi2, 5))
+                                           .arg(fit->misfit.points)});
         }
         for (const std::string& warning : fit->warnings) {
             all.push_back(
