@@ -48,14 +48,17 @@ std::string read_file(const fs::path& path, std::size_t limit_megabytes) {
     if (error) throw InputError(place, "cannot be read: " + error.message());
     if (fs::is_directory(status)) throw InputError(place, "this is a folder; name a file");
     if (!fs::is_regular_file(status)) throw InputError(place, "this is not a regular file");
-    const auto size = fs::file_size(path, error);
-    if (error) throw InputError(place, "cannot be read: " + error.message());
+    // The size comes from the open file: by path it could be that of another, renamed into place meanwhile.
+    const File file(std::fopen(path.string().c_str(), "rb"));
+    const long end = file && std::fseek(file.get(), 0, SEEK_END) == 0 ? std::ftell(file.get()) : -1;
+    if (end < 0) throw InputError(place, "cannot be read: " + last_system_error());
+    std::rewind(file.get());
+    const auto size = static_cast<std::size_t>(end);
     if (size > limit_megabytes << 20U) {
         throw InputError(place, fmt::format("the file is over the limit of {} MB", limit_megabytes));
     }
     std::string content(size, '\0');
-    const File file(std::fopen(path.string().c_str(), "rb"));
-    if (!file || std::fread(content.data(), 1, size, file.get()) != size) {
+    if (std::fread(content.data(), 1, size, file.get()) != size) {
         throw InputError(place, "cannot be read: " + last_system_error());
     }
     return content;
