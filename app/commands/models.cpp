@@ -42,6 +42,12 @@ Json describe(const Recipe& recipe) {
             {"parameters", parameters}};
 }
 
+Json describe_all() {
+    Json all = Json::array();
+    for (const std::string& name : builtin_model_names()) all.push_back(describe(make_recipe(name)));
+    return all;
+}
+
 void print_model(const Recipe& recipe) {
     for (const Recipe::Part* part : {&recipe.form, &recipe.structure}) {
         if (const Model* model = part->model.get()) {
@@ -68,9 +74,7 @@ void print_model(const Recipe& recipe) {
 
 int models_command(const std::string& name, bool as_json) {
     if (as_json) {
-        Json json = name.empty() ? Json::array() : describe(make_recipe(name));
-        for (const std::string& builtin : name.empty() ? builtin_model_names() : std::vector<std::string>{})
-            json.push_back(describe(make_recipe(builtin)));
+        const Json json = name.empty() ? describe_all() : describe(make_recipe(name));
         fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
     } else if (!name.empty()) {
         print_model(make_recipe(name));

@@ -11,6 +11,13 @@ namespace {
 constexpr std::string_view ending = ".model";
 constexpr std::size_t model_limit_megabytes = 1;
 
+const Resource* find_resource(std::string_view path) {
+    for (const Resource& resource : resources()) {
+        if (resource.path == path) return &resource;
+    }
+    return nullptr;
+}
+
 }  // namespace
 
 std::vector<std::string> builtin_model_names() {
@@ -22,13 +29,12 @@ std::vector<std::string> builtin_model_names() {
 }
 
 std::shared_ptr<const Model> model_from_text(std::string_view source, const std::string& file) {
-    std::vector<language::Function> shared;
-    for (const Resource& resource : resources()) {
-        if (resource.path == "models/shared.functions") {
-            shared = language::parse_script(resource.text, std::string(resource.path)).functions;
-        }
-    }
-    return std::make_shared<const Model>(parse_model(source, file, std::move(shared)));
+    // Parsed once, since the window loads a model again at every edit.
+    static const std::vector<language::Function> shared = [] {
+        const std::string path = "models/shared.functions";
+        return language::parse_script(find_resource(path)->text, path).functions;
+    }();
+    return std::make_shared<const Model>(parse_model(source, file, shared));
 }
 
 std::shared_ptr<const Model> load_model(const std::string& name, const std::filesystem::path& folder) {
@@ -36,9 +42,7 @@ std::shared_ptr<const Model> load_model(const std::string& name, const std::file
         return model_from_text(decode_text(read_file(folder / name, model_limit_megabytes)), (folder / name).string());
     }
     const std::string path = "models/" + name + std::string(ending);
-    for (const Resource& resource : resources()) {
-        if (resource.path == path) return model_from_text(resource.text, path);
-    }
+    if (const Resource* builtin = find_resource(path)) return model_from_text(builtin->text, path);
     throw InputError(unknown_name("model", name, builtin_model_names()));
 }
 

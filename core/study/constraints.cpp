@@ -73,8 +73,9 @@ private:
     }
 
     void visit(ParameterId id) {
+        if (study_.setting(id).constraint.empty()) return;
         const std::string name = study_.name(id);
-        if (study_.setting(id).constraint.empty() || done_.contains(name)) return;
+        if (done_.contains(name)) return;
         if (const auto earlier = std::find(chain_.begin(), chain_.end(), name); earlier != chain_.end()) {
             throw mistake(id, fmt::format("the constraints are circular: {} -> {}; give one of them a number",
                                           join({earlier, chain_.end()}, " -> "), name));

@@ -124,18 +124,19 @@ std::string read_study_text(const std::filesystem::path& path) {
 }
 
 bool is_study_file(const std::filesystem::path& path) {
+    if (path.extension() == ".toml") return true;
     std::string text;
     try {
         text = read_study_text(path);
     } catch (const InputError&) {
-        // The name is all there is to go by.
+        return false;
     }
     const std::vector<std::string_view> lines = io::split_lines(std::string_view(text).substr(0, 1 << 16));
-    return path.extension() == ".toml" || std::any_of(lines.begin(), lines.end(), [](std::string_view line) {
-               const std::string packed = replace_all(std::string(line), " ", "");
-               return packed.starts_with("[datasets") || packed.starts_with("kind=\"scattering\"") ||
-                      packed.starts_with("kind=\"network\"");
-           });
+    return std::any_of(lines.begin(), lines.end(), [](std::string_view line) {
+        const std::string packed = replace_all(std::string(line), " ", "");
+        return packed.starts_with("[datasets") || packed.starts_with("kind=\"scattering\"") ||
+               packed.starts_with("kind=\"network\"");
+    });
 }
 
 Study parse_study(std::string_view text, const std::filesystem::path& path, DataFiles& files,

@@ -22,7 +22,7 @@ public:
     void focus(const std::string& key);
 
 private:
-    const study::Dataset& dataset() const { return workspace_.study().datasets[workspace_.selected()]; }
+    const study::Dataset& dataset() const { return workspace_.selected_dataset(); }
     /// An empty value removes the key.
     std::optional<Message> set(const QString& label, const std::string& key, const std::function<std::string()>& value);
     std::optional<Message> commit_q(std::size_t end, const QString& text);

@@ -50,7 +50,7 @@ void DatasetPanel::discard_table() {
 
 void DatasetPanel::refresh() {
     if (workspace_.selected() < 0) return discard_table();
-    const study::Dataset& dataset = workspace_.study().datasets[workspace_.selected()];
+    const study::Dataset& dataset = workspace_.selected_dataset();
     std::vector<std::string> key = dataset.recipe.slot_names();
     key.insert(key.end(), {dataset.name, dataset.recipe.name, dataset.points.is_2d() ? "2-D" : "1-D"});
     if (key != table_key_) {

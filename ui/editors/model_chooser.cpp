@@ -66,7 +66,7 @@ void ModelChooser::choose() {
 }
 
 void ModelChooser::refresh() {
-    const scattering::Recipe& recipe = workspace_.study().datasets[workspace_.selected()].recipe;
+    const scattering::Recipe& recipe = workspace_.selected_dataset().recipe;
     if (recipe.name == shown_) return;
     shown_ = recipe.name;
     const QStringList parts = from_utf8(recipe.name).split('@');

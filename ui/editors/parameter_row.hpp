@@ -41,7 +41,7 @@ public:
     void focus();
 
 private:
-    const study::Dataset& dataset() const { return workspace_.study().datasets[workspace_.selected()]; }
+    const study::Dataset& dataset() const { return workspace_.selected_dataset(); }
     const scattering::Slot& slot() const { return dataset().recipe.slots[slot_]; }
 
     void place(QWidget* widget, int column, int span = 1);

@@ -24,7 +24,7 @@ ParameterTable::ParameterTable(Workspace& workspace) : workspace_(workspace) {
         ->widget()
         ->setToolTip(tr("A number, or a constraint such as other.radius * 2"));
 
-    const study::Dataset& dataset = workspace.study().datasets[workspace.selected()];
+    const study::Dataset& dataset = workspace.selected_dataset();
     for (int slot = 0; slot < std::ssize(dataset.recipe.slots); ++slot) {
         const scattering::Slot& about = dataset.recipe.slots[slot];
         // Angles act only on 2-D points, and have no distribution.
@@ -36,7 +36,7 @@ ParameterTable::ParameterTable(Workspace& workspace) : workspace_(workspace) {
 }
 
 QToolButton* ParameterTable::add_opener(int slot) {
-    const study::Dataset& dataset = workspace_.study().datasets[workspace_.selected()];
+    const study::Dataset& dataset = workspace_.selected_dataset();
     const QString name = from_utf8(dataset.recipe.slots[slot].name);
     const study::Setting& width = dataset.settings[slot + scattering::width_offset];
     auto* opener = openers_[slot] = new QToolButton;
@@ -55,7 +55,7 @@ QToolButton* ParameterTable::add_opener(int slot) {
 
 void ParameterTable::refresh() {
     for (const auto& row : rows_) row.second->refresh();
-    const study::Dataset& dataset = workspace_.study().datasets[workspace_.selected()];
+    const study::Dataset& dataset = workspace_.selected_dataset();
     for (const auto& [slot, opener] : openers_) {
         QFont marked = font();
         marked.setBold(dataset.settings[slot + scattering::width_offset].value > 0);

@@ -69,7 +69,7 @@ void MainWindow::add_file_menu(QToolBar& bar) {
 void MainWindow::add_edit_menu(QToolBar& bar) {
     QMenu* menu = menuBar()->addMenu(tr("&Edit"));
     QUndoStack* stack = &workspace_.document().undo_stack();
-    const auto can_edit = [this] { return workspace_.selected() >= 0 && !workspace_.is_fitting(); };
+    const auto can_edit = [this] { return workspace_.can_change(); };
     QAction* undo = add_action(
         menu, "undo", tr("&Undo"), QKeySequence::Undo,
         [=, this] { return stack->canUndo() && !workspace_.is_fitting(); }, [stack] { stack->undo(); });
@@ -98,7 +98,7 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
 
 void MainWindow::add_compute_menu(QToolBar& bar) {
     QMenu* menu = menuBar()->addMenu(tr("&Compute"));
-    const auto can_run = [this] { return workspace_.selected() >= 0 && !workspace_.is_fitting(); };
+    const auto can_run = [this] { return workspace_.can_change(); };
     const auto can_fit = [this, can_run] {
         const auto& datasets = workspace_.study().datasets;
         return can_run() && std::any_of(datasets.begin(), datasets.end(),
@@ -118,9 +118,7 @@ void MainWindow::add_compute_menu(QToolBar& bar) {
 
 void MainWindow::add_export_menu(QToolBar& bar) {
     QMenu* menu = menuBar()->addMenu(tr("E&xport"));
-    const auto has_curve = [this] {
-        return workspace_.selected() >= 0 && workspace_.view(workspace_.selected()).result && !workspace_.is_fitting();
-    };
+    const auto has_curve = [this] { return workspace_.can_change() && workspace_.view(workspace_.selected()).result; };
     for (const ExportFormat& format : export_formats()) {
         const QString text =
             std::string_view(format.ending) == "csv" ? tr("The plot's numbers as %1…") : tr("The plot as %1…");

@@ -120,9 +120,9 @@ std::vector<Message> Workspace::messages() const {
              tr("%1 has slit resolution, which this version does not apply to the model.").arg(from_utf8(dataset.name)),
              {"datasets", dataset.name, "resolution"}});
     }
-    if (all.empty() && selected() >= 0 && !is_fitting_) {
+    if (all.empty() && can_change()) {
         all.push_back({Message::Level::Note,
-                       study().datasets[selected()].measurement
+                       selected_dataset().measurement
                            ? tr("Choose a model, slide it near the data, tick the parameters to fit, and press Fit.")
                            : tr("Choose a model, and move its sliders.")});
     }

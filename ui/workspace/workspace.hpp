@@ -35,6 +35,10 @@ public:
 
     /// -1 when the study has no dataset.
     int selected() const;
+    /// Only while there is one.
+    const study::Dataset& selected_dataset() const { return study().datasets.at(selected()); }
+    /// There is a dataset, and no fit is running.
+    bool can_change() const { return selected() >= 0 && !is_fitting_; }
     void select(int dataset);
     DatasetView view(int dataset) const;
     /// Null unless they are for the study as it is now.

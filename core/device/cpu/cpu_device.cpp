@@ -32,11 +32,15 @@ private:
     Workers& workers_;
 };
 
+DeviceInfo describe(const HostProcessor& host) {
+    return {"cpu", fmt::format("CPU ({}, {}-bit vectors)", host.name, host.vector_bits), llvm_version()};
+}
+
 class CpuDevice : public Device {
 public:
     CpuDevice(int threads, KernelCache cache) : Device(threads), cache_(std::move(cache)) {}
 
-    DeviceInfo info() const override { return cpu_info(); }
+    DeviceInfo info() const override { return describe(host_); }
 
     /// Two registers a value: while one waits for a result, the other keeps the processor busy.
     int block_size(Precision precision) const override {
@@ -71,8 +75,7 @@ private:
 }  // namespace
 
 DeviceInfo cpu_info() {
-    const HostProcessor host = host_processor();
-    return {"cpu", fmt::format("CPU ({}, {}-bit vectors)", host.name, host.vector_bits), llvm_version()};
+    return describe(host_processor());
 }
 
 std::unique_ptr<Device> open_cpu(int threads, KernelCache cache) {
