@@ -1,11 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
-project(Concord VERSION 0.1.0 LANGUAGES C CXX)
+project(Concord VERSION 0.2.0 LANGUAGES C CXX)
 
 option(CONCORD_WINDOW "Build the desktop application" ON)
+option(CONCORD_SLIM "Do without LLVM, and link statically" OFF)
 option(CONCORD_TESTS "Build the tests" ON)
 option(CONCORD_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
 include(cmake/Library.cmake)
 
 add_subdirectory(core)

@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "app/commands/commands.hpp"
+#include "app/devices/all_devices.hpp"
 #include "core/base/errors.hpp"
 #include "core/base/text.hpp"
 
@@ -11,17 +12,57 @@ namespace {
 
 using namespace concord;
 
+void add_device_options(CLI::App& command, app::DeviceOptions& options, const std::string& default_precision) {
+    command.add_option("--device", options.id, "cpu (the default), reference, opencl:N or cuda:N")->type_name("ID");
+    command.add_option("--precision", options.precision, "The default is " + default_precision)
+        ->check(CLI::IsMember({"single", "double"}));
+    command.add_option("--threads", options.threads, "The default is one for each core")->check(CLI::Range(1, 65536));
+}
+
+void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
+    command.add_option("--set", overrides, "Changes a value of the study, as in datasets.a.parameters.radius=40")
+        ->type_name("PATH=VALUE")
+        ->allow_extra_args(false);
+}
+
 void add_study_options(CLI::App& command, app::StudyOptions& options) {
     command.add_option("STUDY", options.study, "The study, a TOML file")->required();
     command.add_option("--out", options.out, "The folder for the results")->required()->type_name("DIR");
-    command.add_option("--device", options.device, "cpu (the default), reference or opencl:N")->type_name("ID");
-    command.add_option("--precision", options.precision, "The default is double where the device has it")
-        ->check(CLI::IsMember({"single", "double"}));
-    command.add_option("--threads", options.threads, "The default is one for each core")->check(CLI::Range(1, 65536));
+    add_device_options(command, options.device, "double where the device has it");
+    add_overrides(command, options.overrides);
+    command.add_flag("--no-spot-check", options.skips_spot_check,
+                     "Does not recompute a sample of a GPU's work on the CPU");
+}
+
+/// Unlike the parser's own, it refuses NaN and says its limits plainly.
+CLI::Validator between(double least, double most) {
+    const auto objection = [=](const std::string& text) {
+        const double number = std::strtod(text.c_str(), nullptr);
+        return number >= least && number <= most ? "" : fmt::format("give a number from {} to {}", least, most);
+    };
+    return {objection, ""};
+}
+
+void add_verify_options(CLI::App& command, app::VerifyOptions& options) {
+    command.add_option("STUDY", options.study, "Checks this study's curves, in place of the suite");
+    add_device_options(command, options.device, "each that the device has");
+    add_overrides(command, options.overrides);
+    command.add_flag("--quick", options.is_quick, "A subset that touches every part and every model");
+    const auto add_list = [&](const char* name, std::vector<std::string>& list, const char* about) {
+        command.add_option(name, list, about)->type_name("A,B")->delimiter(',')->allow_extra_args(false);
+    };
+    add_list("--models", options.models, "Only these models, which may be .model files");
+    add_list("--parts", options.parts, "Only these of maths, known, random and sensitivity");
+    command.add_option("--sets", options.sets, "Random parameter sets for each model; the default is 5, or 1 if quick")
+        ->type_name("N")
+        ->check(between(0, 1000));
+    command.add_option("--seed", options.seed, "Of the random values; the default is 1")->type_name("N");
     command
-        .add_option("--set", options.overrides, "Changes a value of the study, as in datasets.a.parameters.radius=40")
-        ->type_name("PATH=VALUE")
-        ->allow_extra_args(false);
+        .add_option("--timeout", options.timeout, "The time that the device may take over a case; the default is 60")
+        ->type_name("SECONDS")
+        ->check(between(0.01, 1e6));
+    command.add_option("--csv", options.csv, "Gets a row for each case")->type_name("FILE");
+    command.add_option("--report", options.report, "Gets text for a bug report")->type_name("FILE");
 }
 
 /// The parser would only say that something is missing or unexpected.
@@ -44,7 +85,7 @@ void check_spelling(CLI::App& program, const std::vector<std::string>& words) {
 }
 
 int dispatch(int argc, char** argv) {
-    CLI::App program("Simulates and fits models on the CPU or an OpenCL device.", "concord-cli");
+    CLI::App program("Simulates and fits models on the CPU, or an OpenCL or CUDA device.", "concord-cli");
     program.set_version_flag("--version", "concord-cli " CONCORD_VERSION);
     program.require_subcommand(0, 1);
     bool as_json = false;
@@ -53,15 +94,18 @@ int dispatch(int argc, char** argv) {
     std::string method = "lm";
     int entry = 0;
     app::StudyOptions options;
+    app::VerifyOptions verify_options;
 
     CLI::App& devices = *program.add_subcommand("devices", "List the devices, and why a back end is missing");
     CLI::App& models = *program.add_subcommand("models", "List the scattering models, or one model's parameters");
     CLI::App& run = *program.add_subcommand("run", "Compute the curves of a study");
     CLI::App& fit = *program.add_subcommand("fit", "Fit the free parameters of a study");
+    CLI::App& verify = *program.add_subcommand("verify", "Test a device against the CPU");
     CLI::App& convert = *program.add_subcommand("convert", "Read a data file and write it as CSV");
     models.add_option("NAME", name, "A model, P@S, or a .model file");
     for (CLI::App* command : {&devices, &models}) command->add_flag("--json", as_json, "Print JSON");
     for (CLI::App* command : {&run, &fit}) add_study_options(*command, options);
+    add_verify_options(verify, verify_options);
     fit.add_option("--method", method, "lm, which is Levenberg-Marquardt");
     convert.add_option("IN", name, "Column text or canSAS XML")->required();
     convert.add_option("OUT", output, "A name that ends in .csv")->required();
@@ -77,6 +121,7 @@ int dispatch(int argc, char** argv) {
     if (models) return app::models_command(name, as_json);
     if (run) return app::run_command(options);
     if (fit) return app::fit_command(options, method);
+    if (verify) return app::verify_command(verify_options);
     if (convert) return app::convert_command(name, output, entry);
     fmt::print(stderr, "{}", program.help());
     return 2;
@@ -85,6 +130,7 @@ int dispatch(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
+    concord::app::serve_if_asked(argc, argv);
     try {
         return dispatch(argc, argv);
     } catch (const std::bad_alloc&) {

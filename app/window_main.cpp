@@ -20,6 +20,7 @@ struct Options {
     std::string device;
     std::string precision;
     int threads = 0;
+    bool skips_spot_check = false;
 };
 
 /// Without one Qt would abort, which tells the user nothing.
@@ -48,9 +49,9 @@ int show_window(const Options& options, char** program_name) {
     // An export gives concord-cli's numbers, so it takes nothing from earlier visits.
     ui::DeviceChoice choice = is_export || !options.device.empty() ? ui::DeviceChoice{} : ui::Preferences().device();
     if (!options.device.empty()) choice.id = options.device;
-    if (!options.precision.empty())
-        choice.precision = options.precision == "single" ? device::Precision::Single : device::Precision::Double;
+    if (!options.precision.empty()) choice.precision = device::precision_named(options.precision);
     choice.threads = options.threads;
+    choice.spot_checks = !options.skips_spot_check;
     ui::MainWindow window(app::all_devices());
     window.workspace().choose_device(choice);
     if (!options.example.empty())
@@ -59,6 +60,13 @@ int show_window(const Options& options, char** program_name) {
     for (const std::string& file : options.files) paths.append(QString::fromStdString(file));
     if (is_export) return ui::export_everything(window, paths, options.fit, options.export_folder);
 
+    QObject::connect(&window.workspace(), &ui::Workspace::changed,
+                     [&workspace = window.workspace(), has_warned = false]() mutable {
+                         const bool diverges = workspace.verdict() == verify::Verdict::Diverges;
+                         if (std::exchange(has_warned, diverges) || !diverges) return;
+                         std::fprintf(stderr, "warning: %s diverges from the CPU, so its results may be wrong\n",
+                                      workspace.device().id.c_str());
+                     });
     window.restore_layout();
     window.show();
     window.files().open(paths);
@@ -68,7 +76,7 @@ int show_window(const Options& options, char** program_name) {
 
 int start(int argc, char** argv) {
     Options options;
-    CLI::App program("Simulates and fits models on the CPU or an OpenCL device.", "concord");
+    CLI::App program("Simulates and fits models on the CPU, or an OpenCL or CUDA device.", "concord");
     program.set_version_flag("--version", "concord " CONCORD_VERSION);
     program.add_option("FILE", options.files, "A study, or data files");
     program.add_option("--example", options.example, "Opens a built-in example, such as micelles")->type_name("NAME");
@@ -77,9 +85,11 @@ int start(int argc, char** argv) {
                     "Writes each plot as PNG, SVG, PDF and CSV, and window.png; then exits")
         ->type_name("DIR");
     program.add_flag("--fit", options.fit, "Fits the study first");
-    program.add_option("--device", options.device, "cpu, reference or opencl:N")->type_name("ID");
+    program.add_option("--device", options.device, "cpu, reference, opencl:N or cuda:N")->type_name("ID");
     program.add_option("--precision", options.precision)->check(CLI::IsMember({"single", "double"}));
     program.add_option("--threads", options.threads, "The default is one for each core")->check(CLI::Range(1, 65536));
+    program.add_flag("--no-spot-check", options.skips_spot_check,
+                     "Does not recompute a sample of a GPU's work on the CPU");
     try {
         program.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
@@ -91,6 +101,7 @@ int start(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
+    concord::app::serve_if_asked(argc, argv);
     try {
         return start(argc, argv);
     } catch (const std::exception& error) {

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cassert>
 #include <cmath>
 #include <set>
+
+#include "core/kernel/passes.hpp"
 
 namespace concord::gpu {
 namespace {
@@ -13,17 +16,6 @@ namespace {
 using namespace kernel;
 using fmt::format;
 using std::string;
-
-string type_name(Type type) {
-    constexpr std::array names = {"void", "bool", "int", "long", "float", "double"};
-    return names.at(static_cast<int>(type));
-}
-
-string real_literal(Type type, double number) {
-    if (std::isnan(number)) return format("({})NAN", type_name(type));
-    if (std::isinf(number)) return format("({}){}INFINITY", type_name(type), number < 0 ? "-" : "");
-    return type == Type::Float32 ? format("{:.9e}f", number) : format("{:.17e}", number);
-}
 
 const char* infix(Op op) {
     switch (op) {
@@ -45,25 +37,57 @@ const char* infix(Op op) {
 
 class Printer {
 public:
-    explicit Printer(const Kernel& kernel) : kernel_(kernel) {
+    Printer(const Kernel& kernel, Dialect dialect) : kernel_(kernel), is_cuda_(dialect == Dialect::Cuda) {
         for (Value v = 0; v < kernel.size(); ++v) print(v);
     }
 
     string text() const {
         const bool uses_double = std::any_of(kernel_.code.begin(), kernel_.code.end(),
                                              [](const Instruction& at) { return at.type == Type::Float64; });
-        string text = uses_double ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "";
+        string text = uses_double && !is_cuda_ ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "";
         for (const string& table : tables_) text += table;
-        text += "__kernel void run(";
+        text += is_cuda_ ? "extern \"C\" __global__ void run(" : "__kernel void run(";
         for (std::size_t i = 0; i < kernel_.buffers.size(); ++i) {
             const BufferSlot slot = kernel_.buffers[i];
-            text += format("__global {}{}* restrict buffer{}, ", slot.written ? "" : "const ", type_name(slot.type), i);
+            const string element = (slot.written ? "" : "const ") + type_name(slot.type);
+            text += is_cuda_ ? format("{}* __restrict__ buffer{}, ", element, i)
+                             : format("__global {}* restrict buffer{}, ", element, i);
         }
-        return text + "const uint items) {\nconst uint item = get_global_id(0);\nif (item >= items) return;\n" + body_ +
-               "}\n";
+        return text + format("const unsigned items) {{\nconst unsigned item = {};\nif (item >= items) return;\n{}}}\n",
+                             is_cuda_ ? "blockIdx.x * blockDim.x + threadIdx.x" : "get_global_id(0)", body_);
     }
 
 private:
+    string type_name(Type type) const {
+        constexpr std::array names = {"void", "bool", "int", "long", "float", "double"};
+        return is_cuda_ && type == Type::Int64 ? "long long" : names.at(static_cast<int>(type));
+    }
+
+    string bitcast(Type to, const string& value) const {
+        if (!is_cuda_) return format("as_{}({})", type_name(to), value);
+        constexpr std::array names = {
+            "", "", "float_as_int", "double_as_longlong", "int_as_float", "longlong_as_double"};
+        return format("__{}({})", names.at(static_cast<int>(to)), value);
+    }
+
+    string real_literal(Type type, double number) const {
+        if (std::isfinite(number)) return type == Type::Float32 ? format("{:.9e}f", number) : format("{:.17e}", number);
+        // NVRTC has no names for infinity and NaN.
+        if (is_cuda_) {
+            const auto bits = std::bit_cast<std::int32_t>(static_cast<float>(number));
+            return format("({}){}", type_name(type), bitcast(Type::Float32, std::to_string(bits)));
+        }
+        return format("({}){}", type_name(type), std::isnan(number) ? "NAN" : (number < 0 ? "-INFINITY" : "INFINITY"));
+    }
+
+    string call(std::string_view function, const Instruction& at) const {
+        string text = format("{}{}(", function, is_cuda_ && at.type == Type::Float32 ? "f" : "");
+        for (const Value operand : at.operands) {
+            if (operand != none) text += format("{}v{}", text.back() == '(' ? "" : ", ", operand);
+        }
+        return text + ")";
+    }
+
     void print(Value v) {
         const Instruction& at = kernel_[v];
         const auto [a, b, c] = at.operands;
@@ -89,9 +113,7 @@ private:
         const Instruction& at = kernel_[v];
         const auto [a, b, c] = at.operands;
         const string type = type_name(at.type);
-        if (is_function(at.op)) {
-            return format("{}(v{}{})", function_info(at.op).c_name, a, b == none ? "" : format(", v{}", b));
-        }
+        if (is_function(at.op)) return call(function_info(at.op).c_name, at);
         // Signed overflow is undefined in C, so integers wrap as unsigned.
         const bool is_integer = at.type == Type::Int32 || at.type == Type::Int64;
         switch (at.op) {
@@ -99,16 +121,18 @@ private:
             case Op::Block: return format("item / {}", kernel_.block_size);
             case Op::Lane: return format("item % {}", kernel_.block_size);
             case Op::Load: return format("buffer{}[v{}]", at.index, a);
+            case Op::AtomicAdd:
+                return format("{}(buffer{} + v{}, v{})", is_cuda_ ? "atomicAdd" : "atomic_add", at.index, a, b);
             case Op::Table: return format("{}[v{}]", table(at), a);
             case Op::Carried: return format("carried{}", v);
             case Op::Result: return format("carried{}", a);
-            case Op::Negate: return is_integer ? format("-(u{})v{}", type, a) : format("-v{}", a);
-            case Op::Fma: return format("fma(v{}, v{}, v{})", a, b, c);
+            case Op::Negate: return is_integer ? format("-(unsigned {})v{}", type, a) : format("-v{}", a);
+            case Op::Fma: return call("fma", at);
             case Op::Select: return format("v{} ? v{} : v{}", a, b, c);
             case Op::Convert: return format("({})v{}", type, a);
-            case Op::Bitcast: return format("as_{}(v{})", type, a);
+            case Op::Bitcast: return bitcast(at.type, format("v{}", a));
             default:
-                return is_integer ? format("(u{0})v{1} {2} (u{0})v{3}", type, a, infix(at.op), b)
+                return is_integer ? format("(unsigned {0})v{1} {2} (unsigned {0})v{3}", type, a, infix(at.op), b)
                                   : format("v{} {} v{}", a, infix(at.op), b);
         }
     }
@@ -117,19 +141,22 @@ private:
         string name = format("table{}_{}", at.index, type_name(at.type));
         string elements;
         for (const double number : kernel_.tables[at.index]) elements += real_literal(at.type, number) + ", ";
-        tables_.insert(format("__constant {} {}[] = {{{}}};\n", type_name(at.type), name, elements));
+        tables_.insert(format("{} {} {}[] = {{{}}};\n", is_cuda_ ? "__device__ const" : "__constant",
+                              type_name(at.type), name, elements));
         return name;
     }
 
     const Kernel& kernel_;
+    bool is_cuda_;
     std::set<string> tables_;
     string body_;
 };
 
 }  // namespace
 
-string print_source(const Kernel& kernel) {
-    return Printer(kernel).text();
+Source print_source(const Kernel& kernel, Dialect dialect) {
+    const Kernel optimized = optimize(kernel, Expansion::MissingFunctions);
+    return {Printer(optimized, dialect).text(), optimized.buffers, optimized.block_size};
 }
 
 }  // namespace concord::gpu

@@ -1,3 +1,4 @@
+// A kernel as the text that a GPU's compiler takes.
 #pragma once
 
 #include <string>
@@ -6,8 +7,20 @@
 
 namespace concord::gpu {
 
-/// An optimised kernel as OpenCL C 1.2. Its function `run` takes the buffers and then the number of work items;
-/// items past that number do nothing, so a launch may use any work-group size.
-std::string print_source(const kernel::Kernel& kernel);
+enum class Dialect {
+    OpenCl,  ///< OpenCL C 1.2
+    Cuda,    ///< CUDA C++, with no header
+};
+
+struct Source {
+    /// Its function `run` takes the buffers and then the number of work items. Items past that number do nothing, so
+    /// a launch may use any work-group size.
+    std::string text;
+    std::vector<kernel::BufferSlot> buffers;
+    int block_size;
+};
+
+/// Takes a kernel as built, and optimises it.
+Source print_source(const kernel::Kernel& kernel, Dialect dialect);
 
 }  // namespace concord::gpu

@@ -1,37 +1,67 @@
 find_package(GTest REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 concord_library(concord_test_support tests/support PUBLIC concord_study concord_devices GTest::gmock)
-target_compile_definitions(concord_test_support PUBLIC CONCORD_ROOT="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(concord_test_support PRIVATE CONCORD_ROOT="${PROJECT_SOURCE_DIR}")
 
-# Tests keep their caches and settings in the build folder, away from the user's.
-set(scratch ${PROJECT_BINARY_DIR}/test-home)
-set(test_environment XDG_CACHE_HOME=${scratch}/cache XDG_CONFIG_HOME=${scratch}/config XDG_DATA_HOME=${scratch}/data)
-
-function(concord_test name program)
-    add_test(NAME ${name} COMMAND ${program} ${ARGN})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 900)
+function(concord_test_program name)
+    add_executable(${name} ${ARGN})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_link_libraries(${name} PRIVATE concord_test_support nlohmann_json::nlohmann_json)
 endfunction()
 
-foreach(folder core/base core/language core/kernel core/device core/scattering core/fit core/io core/study app)
+# The tests that run on every device, as one program to take to a GPU machine. tools/gpu_check.sh runs it.
+if(CONCORD_SLIM)
+    concord_test_program(device_tests
+        core/device/device_test.cpp core/kernel/functions_test.cpp core/kernel/lower_test.cpp
+        core/scattering/derivatives_test.cpp core/scattering/integrals_test.cpp core/scattering/known_values_test.cpp
+        core/scattering/launches_test.cpp core/study/compute_test.cpp)
+    target_link_libraries(device_tests PRIVATE GTest::gmock_main)
+    return()
+endif()
+
+add_subdirectory(drivers)
+add_dependencies(concord_test_support faulty_opencl stand_in_cuda stand_in_nvrtc)
+target_compile_definitions(concord_test_support PUBLIC
+    CONCORD_CLI="$<TARGET_FILE:concord-cli>" CONCORD_FAULTY_OPENCL="$<TARGET_FILE:faulty_opencl>")
+
+# Tests keep their caches and settings in the build folder, away from the user's. Their `cuda` is the stand-in.
+set(scratch ${PROJECT_BINARY_DIR}/test-home)
+set(own_folders XDG_CACHE_HOME=${scratch}/cache XDG_CONFIG_HOME=${scratch}/config XDG_DATA_HOME=${scratch}/data)
+set(test_environment ${own_folders} LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/drivers)
+
+function(concord_test name program)
+    add_dependencies(${program} concord-cli)
+    add_test(NAME ${name} COMMAND ${program} ${ARGN})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 1200)
+endfunction()
+
+foreach(folder
+        core/base core/language core/kernel core/device core/scattering core/fit core/io core/verify core/study gpu app)
     cmake_path(GET folder FILENAME name)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    add_executable(${name}_tests ${sources})
-    set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-    target_link_libraries(${name}_tests PRIVATE concord_test_support GTest::gmock_main nlohmann_json::nlohmann_json)
+    concord_test_program(${name}_tests ${sources})
+    target_link_libraries(${name}_tests PRIVATE GTest::gmock_main)
     concord_test(${name} ${name}_tests)
 endforeach()
 target_link_libraries(device_tests PRIVATE concord_cpu)
-add_dependencies(app_tests concord-cli)
-target_compile_definitions(app_tests PRIVATE CONCORD_CLI="$<TARGET_FILE:concord-cli>")
+
+# These use the real NVRTC, and NVIDIA's headers, where the toolkit is installed.
+set_tests_properties(gpu PROPERTIES ENVIRONMENT "${own_folders}")
+target_link_libraries(gpu_tests PRIVATE concord_gpu concord_cuda)
+find_path(CUDA_INCLUDE_DIR cuda.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+if(CUDA_INCLUDE_DIR)
+    target_include_directories(gpu_tests SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+endif()
 
 if(CONCORD_WINDOW)
     add_dependencies(app_tests concord)
     target_compile_definitions(app_tests PRIVATE CONCORD_WINDOW="$<TARGET_FILE:concord>")
 
     find_package(Qt6 REQUIRED COMPONENTS Test)
-    add_executable(window_tests ui/window_test.cpp)
-    set_target_properties(window_tests PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-    target_link_libraries(window_tests PRIVATE concord_ui concord_test_support Qt6::Test)
-    concord_test(window window_tests -platform offscreen)
+    foreach(name window device_dialog)
+        concord_test_program(${name}_tests ui/${name}_test.cpp)
+        set_target_properties(${name}_tests PROPERTIES AUTOMOC ON)
+        target_link_libraries(${name}_tests PRIVATE concord_ui Qt6::Test)
+        concord_test(${name} ${name}_tests -platform offscreen)
+    endforeach()
 endif()

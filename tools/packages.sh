@@ -25,11 +25,20 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${chosen[@]}"
 }
 
+core_packages=(g++ cmake ninja-build ccache mold opencl-c-headers
+    libboost-dev libcli11-dev libeigen3-dev libfmt-dev libpugixml-dev libtomlplusplus-dev
+    libxxhash-dev nlohmann-json3-dev libgtest-dev libgmock-dev)
+
+# Enough for the slim preset.
+install_core_packages() {
+    install_packages "${core_packages[@]}"
+}
+
 install_build_packages() {
-    install_packages g++ cmake ninja-build ccache mold \
+    install_packages "${core_packages[@]}" libtbb-dev ocl-icd-libopencl1 pocl-opencl-icd \
         'llvm-19-dev|llvm-20-dev|llvm-18-dev|llvm-17-dev|llvm-16-dev|llvm-15-dev' \
-        opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd \
-        qt6-base-dev 'qt6-svg-dev|libqt6svg6-dev' qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core \
-        libboost-dev libcli11-dev libeigen3-dev libfmt-dev libpugixml-dev libtbb-dev libtomlplusplus-dev \
-        libxxhash-dev nlohmann-json3-dev libgtest-dev libgmock-dev
+        qt6-base-dev 'qt6-svg-dev|libqt6svg6-dev' 'qt6-charts-dev|libqt6charts6-dev' \
+        qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core
+    # Qt Charts needs this, which later releases have made part of qt6-base-dev.
+    compgen -G '/usr/lib/*/cmake/Qt6OpenGL' >/dev/null || install_packages libqt6opengl6-dev
 }

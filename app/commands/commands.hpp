@@ -1,26 +1,48 @@
 // The commands of concord-cli. Each returns its exit status, or throws.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace concord::app {
 
-struct StudyOptions {
-    std::string study;
-    std::string out;
-    std::string device = "cpu";
-    /// Empty: double where the device has it.
+struct DeviceOptions {
+    std::string id = "cpu";
+    /// Empty: double where the device has it, or for the suite, each that it has.
     std::string precision;
     /// 0: one for each core.
     int threads = 0;
+};
+
+struct StudyOptions {
+    std::string study;
+    std::string out;
+    DeviceOptions device;
     std::vector<std::string> overrides;
+    bool skips_spot_check = false;
+};
+
+struct VerifyOptions {
+    /// Empty for the suite.
+    std::string study;
+    DeviceOptions device;
+    std::vector<std::string> overrides;
+    std::vector<std::string> models;
+    std::vector<std::string> parts;
+    bool is_quick = false;
+    std::optional<int> sets;
+    unsigned seed = 1;
+    std::optional<double> timeout;
+    std::string csv;
+    std::string report;
 };
 
 int devices_command(bool as_json);
 int models_command(const std::string& name, bool as_json);
 int run_command(const StudyOptions& options);
 int fit_command(const StudyOptions& options, const std::string& method);
+int verify_command(const VerifyOptions& options);
 int convert_command(const std::string& input, const std::string& output, std::size_t entry);
 
 }  // namespace concord::app

@@ -4,9 +4,19 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 
 namespace concord::app {
+
+const std::atomic<bool>& catch_interrupt() {
+    static std::atomic<bool> interrupted;  // a signal handler can reach nothing but a global
+    std::signal(SIGINT, [](int signal) {
+        interrupted = true;
+        std::signal(signal, SIG_DFL);
+    });
+    return interrupted;
+}
 
 void print_warnings(const std::vector<std::string>& warnings) {
     for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);

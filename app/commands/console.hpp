@@ -1,12 +1,16 @@
-// What the commands print.
+// The terminal: what the commands print, and Ctrl+C.
 #pragma once
 
+#include <atomic>
 #include <string>
 #include <vector>
 
 #include "core/base/stopwatch.hpp"
 
 namespace concord::app {
+
+/// From now on, Ctrl+C sets this flag, and a second one ends the program.
+const std::atomic<bool>& catch_interrupt();
 
 void print_warnings(const std::vector<std::string>& warnings);
 

@@ -6,6 +6,7 @@
 #include "app/commands/console.hpp"
 #include "app/devices/all_devices.hpp"
 #include "core/base/text.hpp"
+#include "core/verify/verdicts.hpp"
 
 namespace concord::app {
 
@@ -14,15 +15,26 @@ int devices_command(bool as_json) {
     const device::DeviceCatalogue::Listing listing = all_devices().list();
     Json json = {{"devices", Json::array()}, {"missing", Json::array()}};
     std::vector<std::vector<std::string>> rows{{"id", "name", "precisions", "verdict", "driver"}};
+    const verify::Verdicts verdicts = verify::Verdicts::of_user();
     for (const device::DeviceInfo& info : listing.devices) {
-        std::vector<std::string> precisions{"single"};
-        if (info.has_double) precisions.emplace_back("double");
+        std::vector<std::string> precisions;
+        Json each = Json::object();
+        for (const device::Precision precision : info.precisions()) {
+            precisions.push_back(to_string(precision));
+            each[precisions.back()] = to_string(verdicts.find(info, precision).verdict);
+        }
+        const std::string single = each.front();
+        const std::string best = each.back();
         json["devices"].push_back({{"id", info.id},
                                    {"name", info.name},
                                    {"driver", info.driver},
+                                   {"platform", info.platform},
+                                   {"memory_bytes", info.memory_bytes > 0 ? Json(info.memory_bytes) : Json()},
                                    {"precisions", precisions},
-                                   {"verdict", "unchecked"}});
-        rows.push_back({info.id, info.name, join(precisions, ", "), "unchecked", info.driver});
+                                   {"verdict", single == to_string(verify::Verdict::Diverges) ? single : best},
+                                   {"verdicts", each}});
+        rows.push_back({info.id, info.name, join(precisions, ", "), single == best ? best : join({single, best}, ", "),
+                        info.driver});
     }
     for (const auto& missing : listing.missing)
         json["missing"].push_back({{"back_end", missing.back_end}, {"reason", missing.reason}});

@@ -20,7 +20,7 @@ int fit_command(const StudyOptions& options, const std::string& method) {
     std::vector<std::vector<std::string>> rows{{"parameter", "value", "error", "unit"}};
     for (const study::FittedParameter& parameter : summary.parameters) {
         rows.push_back({done.study.name(parameter.id), fmt::format("{:.6g}", parameter.value),
-                        std::isinf(parameter.error) ? "undetermined" : fmt::format("{:.2g}", parameter.error),
+                        !std::isfinite(parameter.error) ? "undetermined" : fmt::format("{:.2g}", parameter.error),
                         done.study.slot(parameter.id).unit});
     }
     print_table(rows);
@@ -31,6 +31,7 @@ int fit_command(const StudyOptions& options, const std::string& method) {
         misfit.chi2, misfit.reduced_chi2, misfit.points,
         summary.outcome == fit::Outcome::Converged ? "converged" : "not converged", summary.evaluations, options.out,
         done.results.device.id, to_string(done.results.precision));
+    if (done.results.failed_spot_check()) return diverged_status;
     return summary.outcome == fit::Outcome::Stopped ? 1 : 0;
 }
 

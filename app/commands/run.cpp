@@ -12,7 +12,7 @@ int run_command(const StudyOptions& options) {
         });
     fmt::print("Wrote {} curve(s) to {} ({}, {} precision)\n", done.results.datasets.size(), options.out,
                done.results.device.id, to_string(done.results.precision));
-    return 0;
+    return done.results.failed_spot_check() ? diverged_status : 0;
 }
 
 }  // namespace concord::app

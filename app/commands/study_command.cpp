@@ -1,21 +1,9 @@
 #include "app/commands/study_command.hpp"
 
-#include <csignal>
-
 #include "app/devices/all_devices.hpp"
 #include "core/study/load.hpp"
 
 namespace concord::app {
-namespace {
-
-std::atomic<bool> interrupted;  // a signal handler can reach nothing but a global
-
-void on_interrupt(int signal) {
-    interrupted = true;
-    std::signal(signal, SIG_DFL);
-}
-
-}  // namespace
 
 Computed compute_and_write(const StudyOptions& options, const Computation& computation) {
     const Stopwatch watch;
@@ -24,14 +12,17 @@ Computed compute_and_write(const StudyOptions& options, const Computation& compu
     print_warnings(computed.study.warnings);
     study::check_result_folder(computed.study, options.out);
 
-    const std::unique_ptr<device::Device> opened = all_devices().open(options.device, options.threads);
-    study::Target target{*opened};
-    if (!options.precision.empty())
-        target.precision = options.precision == "single" ? device::Precision::Single : device::Precision::Double;
-    std::signal(SIGINT, on_interrupt);
+    const device::DeviceCatalogue catalogue = all_devices();
+    const auto& [id, precision, threads] = options.device;
+    const std::unique_ptr<device::Device> opened = catalogue.open(id, threads);
+    if (!opened->info().notice.empty()) print_warnings({opened->info().notice});
+    const std::unique_ptr<device::Device> judge =
+        opened->info().is_external ? catalogue.open_judge(id, threads) : nullptr;
+    const study::Target target{*opened, device::precision_named(precision), judge.get(), !options.skips_spot_check,
+                               verify::Verdicts::of_user()};
     {
         ProgressLine progress;
-        computed.results = computation(computed.study, target, {&interrupted}, progress);
+        computed.results = computation(computed.study, target, {&catch_interrupt()}, progress);
     }
     print_warnings(computed.results.warnings);
     study::write_results(computed.study, computed.results, options.out, {build_seconds, watch.seconds()});

@@ -4,9 +4,14 @@
 
 #include "core/base/errors.hpp"
 #include "core/base/text.hpp"
-#include "core/device/cpu/cpu_device.hpp"
+#include "core/device/isolated/server.hpp"
 #include "core/device/reference/reference_device.hpp"
+#include "gpu/cuda/cuda_device.hpp"
 #include "gpu/opencl/opencl_device.hpp"
+
+#ifndef CONCORD_SLIM
+#include "core/device/cpu/cpu_device.hpp"
+#endif
 
 namespace concord::app {
 namespace {
@@ -21,17 +26,23 @@ struct BackEnd {
     std::unique_ptr<device::Device> (*open)(std::size_t number, int threads);
 };
 
+device::KernelCache user_cache() {
+    return device::KernelCache(device::KernelCache::default_folder());
+}
+
 constexpr auto back_ends = std::to_array<BackEnd>({
+#ifdef CONCORD_SLIM
+    {"cpu", [] { return Infos{device::interpreted_cpu_info()}; },
+     [](std::size_t, int threads) { return device::open_interpreted_cpu(threads); }},
+#else
     {"cpu", [] { return Infos{device::cpu_info()}; },
-     [](std::size_t, int threads) {
-         return device::open_cpu(threads, device::KernelCache(device::KernelCache::default_folder()));
-     }},
+     [](std::size_t, int threads) { return device::open_cpu(threads, user_cache()); }},
+#endif
     {"reference", [] { return Infos{device::reference_info()}; },
      [](std::size_t, int threads) { return device::open_reference(threads); }},
     {"opencl", gpu::list_opencl, gpu::open_opencl},
-    {"cuda",
-     []() -> Infos { throw ComputeError("this version has no CUDA back end; NVIDIA cards are listed under opencl"); },
-     nullptr},
+    {"cuda", gpu::list_cuda,
+     [](std::size_t number, int threads) { return gpu::open_cuda(number, threads, user_cache()); }},
 });
 
 device::DeviceCatalogue::Listing list_devices() {
@@ -68,10 +79,19 @@ std::unique_ptr<device::Device> open_device(const std::string& id, int threads) 
     throw InputError(unknown_name("device", id, known));
 }
 
+std::unique_ptr<device::Device> open_judge(const std::string& id, int threads) {
+    return open_device(id == "cpu" ? "reference" : "cpu", threads);
+}
+
 }  // namespace
 
 device::DeviceCatalogue all_devices() {
-    return {list_devices, open_device};
+    // This names the running program even after an upgrade has replaced its file.
+    return {list_devices, open_device, open_judge, "/proc/self/exe"};
+}
+
+void serve_if_asked(int argc, char** argv) {
+    if (argc == 2 && argv[1] == device::serve_argument) device::serve(all_devices());
 }
 
 }  // namespace concord::app

@@ -7,4 +7,7 @@ namespace concord::app {
 
 device::DeviceCatalogue all_devices();
 
+/// The first call of a program's `main`. It does not return in a process that was started to hold a device.
+void serve_if_asked(int argc, char** argv);
+
 }  // namespace concord::app

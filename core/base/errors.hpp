@@ -36,6 +36,19 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// A device has too little free memory, which is no sign of a fault in it.
+class OutOfMemory : public ComputeError {
+public:
+    using ComputeError::ComputeError;
+};
+
+/// A device disagrees with the CPU, and left no result to write. Exit status 3.
+class Diverged : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+constexpr int diverged_status = 3;
+
 /// The user asked to stop.
 class Stopped : public std::runtime_error {
 public:

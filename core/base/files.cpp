@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
 #include <random>
 
@@ -101,6 +102,17 @@ void write_file(const fs::path& path, std::string_view content) {
     FileBatch batch;
     batch.add(path, content);
     batch.commit();
+}
+
+fs::path user_folder(UserFolder kind, std::string_view name) {
+    const bool is_cache = kind == UserFolder::Cache;
+    for (const auto& [variable, below] : {std::pair{is_cache ? "XDG_CACHE_HOME" : "XDG_CONFIG_HOME", "."},
+                                          {is_cache ? "LOCALAPPDATA" : "APPDATA", "."},
+                                          {"HOME", is_cache ? ".cache" : ".config"}}) {
+        const char* root = std::getenv(variable);
+        if (root != nullptr && fs::path(root).is_absolute()) return fs::path(root) / below / "concord" / name;
+    }
+    return {};
 }
 
 }  // namespace concord

@@ -33,4 +33,8 @@ private:
 
 void write_file(const std::filesystem::path& path, std::string_view content);
 
+enum class UserFolder { Cache, Config };
+/// The folder of this name among Concord's, in the user's cache or settings. Empty when the user has no home.
+std::filesystem::path user_folder(UserFolder kind, std::string_view name);
+
 }  // namespace concord

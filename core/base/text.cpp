@@ -61,6 +61,15 @@ std::string join(const std::vector<std::string>& words, std::string_view separat
     return text;
 }
 
+std::string describe_bytes(std::uint64_t bytes) {
+    auto size = static_cast<double>(bytes);
+    for (const char* unit : {"bytes", "kB", "MB"}) {
+        if (size < 1024) return fmt::format("{:.0f} {}", size, unit);
+        size /= 1024;
+    }
+    return fmt::format("{:.1f} GB", size);
+}
+
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
     if (text.find(from) == std::string::npos) return text;
     std::string replaced;

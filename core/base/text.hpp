@@ -1,6 +1,7 @@
 // Small operations on text that ignore the user's locale.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,8 @@ std::string lower_case(std::string_view text);
 /// Splits at each of `separators`, keeping empty fields.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 std::string join(const std::vector<std::string>& words, std::string_view separator);
+/// Such as "512 MB" or "21.5 GB", in powers of 1024.
+std::string describe_bytes(std::uint64_t bytes);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
 inline bool is_digit(char c) {

@@ -10,10 +10,17 @@ void Buffer::resize(std::size_t elements) {
     host_.resize(elements * element_bytes());
 }
 
+void Buffer::resize_blank(std::size_t elements) {
+    host_.resize(elements * element_bytes());
+    host_version_ = device_version_ + 1;
+    is_blank_ = true;
+}
+
 void Buffer::assign_bytes(std::span<const std::byte> bytes) {
     host_.resize(bytes.size());
     std::copy(bytes.begin(), bytes.end(), host_.begin());
     host_version_ = device_version_ + 1;
+    is_blank_ = false;
 }
 
 void Buffer::Reals::set(std::size_t position, double value) const {
@@ -41,17 +48,22 @@ std::span<const double> Buffer::read_reals() {
 
 std::span<std::byte> Buffer::on_host(bool will_write) {
     if (device_version_ > host_version_) {
-        copy_->download(host_);
+        if (!host_.empty()) copy_->download(host_);
         host_version_ = device_version_;
     }
-    if (will_write) ++host_version_;
+    if (will_write) {
+        ++host_version_;
+        is_blank_ = false;
+    }
     return host_;
 }
 
 void Buffer::update_device(bool will_write) {
     if (host_version_ > device_version_) {
-        copy_->upload(host_);
+        copy_->reserve(host_.size());
+        if (!is_blank_ && !host_.empty()) copy_->upload(host_);
         device_version_ = host_version_;
+        is_blank_ = false;
     }
     if (will_write) ++device_version_;
 }

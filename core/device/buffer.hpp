@@ -15,6 +15,9 @@ namespace concord::device {
 class DeviceCopy {
 public:
     virtual ~DeviceCopy() = default;
+    /// Makes room. What was there may be lost.
+    virtual void reserve(std::size_t bytes) = 0;
+    /// There is room for them.
     virtual void upload(std::span<const std::byte> bytes) = 0;
     virtual void download(std::span<std::byte> bytes) = 0;
 };
@@ -25,9 +28,12 @@ public:
     explicit Buffer(kernel::Type type) : type_(type) {}
 
     kernel::Type type() const { return type_; }
+    std::size_t element_bytes() const { return kernel::bits_of(type_) / 8; }
     std::size_t size() const { return host_.size() / element_bytes(); }
     /// New elements are unset.
     void resize(std::size_t elements);
+    /// For a kernel to fill. The contents are given up, so nothing is copied to the device.
+    void resize_blank(std::size_t elements);
 
     template <typename T>
     std::span<const T> read() {
@@ -40,6 +46,8 @@ public:
         assert(sizeof(T) == element_bytes());
         assign_bytes(std::as_bytes(std::span(values)));
     }
+
+    void assign_bytes(std::span<const std::byte> bytes);
 
     /// Real numbers of either precision, which several threads may set at once.
     struct Reals {
@@ -64,8 +72,6 @@ public:
     }
 
 private:
-    std::size_t element_bytes() const { return kernel::bits_of(type_) / 8; }
-    void assign_bytes(std::span<const std::byte> bytes);
     void update_device(bool will_write);
 
     kernel::Type type_;
@@ -74,6 +80,7 @@ private:
     std::unique_ptr<DeviceCopy> copy_;
     std::uint64_t host_version_ = 1;
     std::uint64_t device_version_ = 0;
+    bool is_blank_ = false;
 };
 
 }  // namespace concord::device

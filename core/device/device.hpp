@@ -1,10 +1,13 @@
 // What every back end offers. Code above this layer asks about abilities and never names a back end.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "core/base/errors.hpp"
 #include "core/device/buffer.hpp"
 #include "core/device/workers.hpp"
 
@@ -19,11 +22,38 @@ inline std::string to_string(Precision precision) {
     return precision == Precision::Single ? "single" : "double";
 }
 
+/// Nothing for any text but "single" and "double".
+inline std::optional<Precision> precision_named(std::string_view name) {
+    for (const Precision precision : {Precision::Single, Precision::Double}) {
+        if (name == to_string(precision)) return precision;
+    }
+    return std::nullopt;
+}
+
 struct DeviceInfo {
     std::string id;
     std::string name;
     std::string driver;
     bool has_double = true;
+    std::string platform;
+    /// Tells apart devices of one name. Unlike the id, it stays when others come and go.
+    std::string serial;
+    /// 0 for a device that works in the host's.
+    std::uint64_t memory_bytes = 0;
+    /// It computes through someone else's driver, so its results are spot-checked.
+    bool is_external = false;
+    /// Something that each user of it should be told, or nothing.
+    std::string notice;
+
+    std::vector<Precision> precisions() const {
+        return has_double ? std::vector{Precision::Single, Precision::Double} : std::vector{Precision::Single};
+    }
+    /// The one asked for, else the best that it has. Throws InputError for one that it lacks.
+    Precision choose(std::optional<Precision> asked) const {
+        if (asked == Precision::Double && !has_double)
+            throw InputError(id + " has no double precision; choose single, or another device");
+        return asked.value_or(precisions().back());
+    }
 };
 
 class Program {
@@ -42,6 +72,8 @@ public:
     virtual DeviceInfo info() const = 0;
     /// The block size that runs fastest. Any smaller power of two works too.
     virtual int block_size(Precision precision) const = 0;
+    /// How many work items it takes to fill a GPU. 1 for a processor, whose few threads any long work keeps busy.
+    virtual std::size_t resident_items() const { return 1; }
     /// Takes a kernel as built. Throws ComputeError when the device cannot run it.
     virtual std::shared_ptr<Program> compile(const kernel::Kernel& kernel) = 0;
 
@@ -65,6 +97,10 @@ struct DeviceCatalogue {
     std::function<Listing()> list;
     /// Throws InputError for an id that is not in the list. 0 threads means one for each core.
     std::function<std::unique_ptr<Device>(const std::string& id, int threads)> open;
+    /// Opens the device by which the one with this id is judged.
+    std::function<std::unique_ptr<Device>(const std::string& id, int threads)> open_judge;
+    /// A program that serves these devices from a process of its own: see isolated/server.hpp.
+    std::filesystem::path server;
 };
 
 }  // namespace concord::device

@@ -4,7 +4,6 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "core/base/files.hpp"
 
@@ -27,12 +26,7 @@ std::string content_hash(std::string_view content) {
 }
 
 fs::path KernelCache::default_folder() {
-    for (const auto& [variable, below] :
-         {std::pair{"XDG_CACHE_HOME", "."}, {"LOCALAPPDATA", "."}, {"HOME", ".cache"}}) {
-        const char* root = std::getenv(variable);
-        if (root != nullptr && fs::path(root).is_absolute()) return fs::path(root) / below / "concord" / "kernels";
-    }
-    return {};
+    return user_folder(UserFolder::Cache, "kernels");
 }
 
 std::optional<std::string> KernelCache::find(const std::string& key) const {

@@ -14,13 +14,14 @@ public:
 
     int count() const { return count_; }
 
+    using Work = std::function<void(std::size_t, std::size_t)>;
     /// Calls `work(begin, end)` on ranges that cover 0 to `size`, and waits. Up to `grain` items stay on this thread.
-    void for_ranges(std::size_t size, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& work);
+    void for_ranges(std::size_t size, std::size_t grain, const Work& work);
 
 private:
-    struct Arena;
+    struct Pool;
     int count_;
-    std::unique_ptr<Arena> arena_;
+    std::unique_ptr<Pool> pool_;
 };
 
 }  // namespace concord::device

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/base/text.hpp"
+
 namespace concord::io {
 
 std::string to_csv(const std::vector<CsvColumn>& columns) {
@@ -21,6 +23,11 @@ std::string to_csv(const std::vector<CsvColumn>& columns) {
         }
     }
     return text;
+}
+
+std::string text_cell(const std::string& text) {
+    const std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "'" + text : text;
+    return cell.find_first_of(",\"\r\n") == std::string::npos ? cell : '"' + replace_all(cell, "\"", "\"\"") + '"';
 }
 
 }  // namespace concord::io

@@ -15,4 +15,7 @@ struct CsvColumn {
 /// Numbers read back exactly. NaN is an empty cell. All columns are of one length.
 std::string to_csv(const std::vector<CsvColumn>& columns);
 
+/// A user's text as a cell that stays text: quoted where need be, and never taken by a spreadsheet for a formula.
+std::string text_cell(const std::string& text);
+
 }  // namespace concord::io

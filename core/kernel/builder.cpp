@@ -90,6 +90,12 @@ void Builder::store(int buffer, Operand position, Term value) {
     add(Op::Store, Type::Void, {position.term ? position.term : constant(Type::Int32, position.number), value}, buffer);
 }
 
+Term Builder::atomic_add(int buffer, Term position, Term amount) {
+    assert(amount.type() == Type::Int32 && kernel_.buffers[buffer].type == Type::Int32);
+    kernel_.buffers[buffer].written = true;
+    return add(Op::AtomicAdd, Type::Int32, {position, amount}, buffer);
+}
+
 int Builder::table_number(const std::vector<double>& values) {
     const auto number = std::find(kernel_.tables.begin(), kernel_.tables.end(), values) - kernel_.tables.begin();
     if (number == std::ssize(kernel_.tables)) kernel_.tables.push_back(values);

@@ -57,6 +57,8 @@ public:
     int buffer(Type type);
     Term load(int buffer, Operand position);
     void store(int buffer, Operand position, Term value);
+    /// Gives the number that was there before.
+    Term atomic_add(int buffer, Term position, Term amount);
     Term table(Type type, const std::vector<double>& values, Term position);
 
     /// Runs `body` on the counter and the carried values, `count` times, and gives their last values.

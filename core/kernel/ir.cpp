@@ -23,9 +23,9 @@ std::vector<bool> varying_values(const Kernel& kernel) {
         for (Value v = 0; v < kernel.size(); ++v) {
             const Instruction& at = kernel[v];
             if (opens_region(at.op)) continue;  // lanes turn together, so a counter is the same in all
-            bool varies = at.op == Op::Lane || std::any_of(at.operands.begin(), at.operands.end(), [&](Value operand) {
-                              return operand != none && varying[operand];
-                          });
+            bool varies = at.op == Op::Lane || at.op == Op::AtomicAdd ||
+                          std::any_of(at.operands.begin(), at.operands.end(),
+                                      [&](Value operand) { return operand != none && varying[operand]; });
             if (at.op == Op::Carried) varies = varies || varying[kernel[regions[v]].operands[0]];
             const Value target = at.op == Op::Update ? at.operands[0] : v;
             if (varies && !varying[target]) {

@@ -33,6 +33,7 @@ enum class Op : std::uint8_t {
     Lane,        // and this the item's place in the block
     Load,        // (position) of buffer `index`
     Store,       // (position, value) to buffer `index`
+    AtomicAdd,   // (position, amount) to buffer `index` of Int32, indivisibly; its value is what was there before
     Table,       // (position) of Kernel::tables[index]; the position is the same throughout a block
     Loop,        // (count); its value is the counter, from 0
     If, Carried, Update, End, Result,
@@ -71,6 +72,9 @@ inline const FunctionInfo& function_info(Op op) {
 }
 inline bool opens_region(Op op) {
     return op == Op::Loop || op == Op::If;
+}
+inline bool writes_memory(Op op) {
+    return op == Op::Store || op == Op::AtomicAdd;
 }
 /// Depends on nothing but its operands, so it may be shared, moved or dropped.
 inline bool is_pure(Op op) {

@@ -14,7 +14,7 @@ Kernel differentiate(const Kernel& kernel);
 /// Folds constants and shares common subexpressions.
 Kernel simplify(const Kernel& kernel);
 
-/// Drops what no Store depends on.
+/// Drops what no write to memory depends on.
 Kernel remove_dead_code(const Kernel& kernel);
 
 /// Moves values, and whole regions, out of the loops that they do not depend on.

@@ -26,14 +26,14 @@ constexpr double interpolation_steps = 4;
 constexpr std::size_t chunk_points = 1 << 13;
 
 Moments load_values(Evaluator& evaluator, const Recipe& recipe, const Recipe::Part& part,
-                    std::span<const double> values) {
+                    std::span<const double> values, const Control& control, Recording* recording) {
     std::vector<double> parameters;
     parameters.reserve(part.slots.size());
     for (const int slot : part.slots) parameters.push_back(values[slot]);
     std::vector<std::vector<DistributionPoint>> distributions;
     for (const int p : evaluator.plan().disperse)
         distributions.push_back(distribution_of(recipe, values, part.slots[p]));
-    return evaluator.set(parameters, distributions);
+    return evaluator.set(parameters, distributions, control, recording);
 }
 
 /// The column of a part's results that holds the slope by a slot, or 0.
@@ -59,6 +59,7 @@ struct Calculator::Mixing {
     };
     double factor = 0;
     double background = 0;
+    double volume = 1;
     std::vector<Slope> slopes;
     std::optional<Derived> derived;
     /// The form's column of the mean amplitude, or 0 without the β correction.
@@ -114,14 +115,15 @@ void Calculator::prepare(std::unique_ptr<Evaluator>& evaluator, const KernelPlan
     compile_seconds_ += watch.seconds();
 }
 
-Calculator::Mixing Calculator::set_up(std::span<const double> values) {
+Calculator::Mixing Calculator::set_up(std::span<const double> values, const Control& control, Recording* recording) {
     prepare(form_, plan_for(recipe_.form, values));
-    Moments moments = load_values(*form_, recipe_, recipe_.form, values);
+    Moments moments = load_values(*form_, recipe_, recipe_.form, values, control, recording);
     // Particles of no size scatter nothing: any divisor will do.
     if (moments.material_volume[0] == 0) moments.material_volume[0] = 1;
     const double material = moments.material_volume[0];
     const double ratio = moments.volume[0] / material;
     Mixing mixing{.background = values[Recipe::background],
+                  .volume = material,
                   .amplitude = form_->plan().wants_amplitude ? form_->plan().columns() : 0};
     if (recipe_.radius_mode >= 0) mixing.derived = Derived{moments.effective_radius[0], ratio};
 
@@ -134,7 +136,7 @@ Calculator::Mixing Calculator::set_up(std::span<const double> values) {
         if (derives_radius) seen[radius_slot] = moments.effective_radius[0];
         seen[fraction_slot] *= ratio;
         prepare(structure_, plan_for(structure, values));
-        load_values(*structure_, recipe_, structure, seen);
+        load_values(*structure_, recipe_, structure, seen, control, recording);
         mixing.derived = Derived{seen[radius_slot], ratio};
     }
 
@@ -167,12 +169,13 @@ Calculator::Mixing Calculator::set_up(std::span<const double> values) {
     return mixing;
 }
 
-// A chunk at a time, so that all but the result stays in the processor's cache.
+// A chunk at a time, so that all but the result stays in the processor's cache. On a GPU a chunk fills the card.
 Columns Calculator::unsmeared(const Mixing& mixing, std::span<const double> q, const Control& control) {
     Columns columns(1 + mixing.slopes.size());
     for (Column& column : columns) column.resize(q.size());
-    for (std::size_t first = 0; first < q.size(); first += chunk_points) {
-        const std::size_t count = std::min(chunk_points, q.size() - first);
+    const std::size_t chunk_size = std::max(chunk_points, device_.resident_items());
+    for (std::size_t first = 0; first < q.size(); first += chunk_size) {
+        const std::size_t count = std::min(chunk_size, q.size() - first);
         const auto chunk = [&](std::span<const double> all) { return all.subspan(first, count); };
         const Control part =
             control.part(static_cast<double>(first), static_cast<double>(count), static_cast<double>(q.size()));
@@ -205,14 +208,21 @@ void Calculator::Mixing::apply(const Columns& form, const Columns& structure, st
     }
 }
 
-Curve Calculator::evaluate(std::span<const double> values, const Control& control) {
-    const Mixing mixing = set_up(values);
+double Calculator::steps(std::span<const double> values, const Control& control) {
+    set_up(values, control, nullptr);
+    double total = 0;
+    for (const double q : points_.q) total += form_->steps_at(q);
+    return total;
+}
+
+Curve Calculator::evaluate(std::span<const double> values, const Control& control, Recording* recording) {
+    const Mixing mixing = set_up(values, control, recording);
     const Sampler sampler = [&](std::span<const double> q) { return unsmeared(mixing, q, control); };
     const bool is_single = precision_ == device::Precision::Single;
     const KernelPlan& plan = form_->plan();
     const bool is_costly = plan.averages_orientation() || form_->size_steps() >= interpolation_steps;
 
-    Curve curve{.derived = mixing.derived};
+    Curve curve{.derived = mixing.derived, .volume = mixing.volume};
     if (!points_.dq.empty()) {
         if (!pinhole_) pinhole_.emplace(points_.q, points_.dq);
         const Pinhole::Demand demand{std::max(accuracy_, 1e-5), is_single ? 1e-3 : accuracy_ / 10,

@@ -18,6 +18,8 @@ struct Curve {
     /// The intensity, then its derivative by each varied slot.
     Columns columns;
     std::optional<Derived> derived;
+    /// The mean volume of material, by which the curve was divided.
+    double volume = 1;
     std::vector<std::string> warnings;
 };
 
@@ -30,7 +32,9 @@ public:
                std::vector<int> varied = {}, double accuracy = default_accuracy);
 
     /// One value a slot, without objection. Compiles only when a distribution or a mode is turned on or off.
-    Curve evaluate(std::span<const double> values, const Control& control = {});
+    Curve evaluate(std::span<const double> values, const Control& control = {}, Recording* recording = nullptr);
+    /// How many times the form factor is evaluated for all of the points, without resolution.
+    double steps(std::span<const double> values, const Control& control = {});
 
     double compile_seconds() const { return compile_seconds_; }
 
@@ -40,7 +44,7 @@ private:
     bool is_varied(int slot) const;
     KernelPlan plan_for(const Recipe::Part& part, std::span<const double> values) const;
     void prepare(std::unique_ptr<Evaluator>& evaluator, const KernelPlan& plan);
-    Mixing set_up(std::span<const double> values);
+    Mixing set_up(std::span<const double> values, const Control& control, Recording* recording);
     Columns unsmeared(const Mixing& mixing, std::span<const double> q, const Control& control);
 
     device::Device& device_;

@@ -2,114 +2,130 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
-
-#include "core/base/stopwatch.hpp"
 
 namespace concord::scattering {
 namespace {
 
-using kernel::Type;
+constexpr std::size_t least_shares_kept = 8;
 
-/// Short tasks share out evenly among threads, and their sums keep their accuracy in single precision.
-constexpr double task_steps = 4096;
-constexpr std::size_t launch_task_limit = 1 << 13;
-/// Short enough for Stop to answer, and for a display's watchdog to stay quiet.
-constexpr double launch_seconds = 0.04;
-
-/// Plain structs as the flat numbers that a kernel reads.
-template <typename Number, typename Record>
-std::vector<Number> flattened(const std::vector<Record>& records) {
-    std::vector<Number> numbers(records.size() * (sizeof(Record) / sizeof(Number)));
-    if (!records.empty()) std::memcpy(numbers.data(), records.data(), records.size() * sizeof(Record));
-    return numbers;
+/// Adds `values` to `padded` as whole blocks, the last of which is filled with copies of the last value.
+void append_blocks(std::vector<double>& padded, std::span<const double> values, std::size_t lanes) {
+    if (values.empty()) return;
+    padded.insert(padded.end(), values.begin(), values.end());
+    padded.resize((padded.size() + lanes - 1) / lanes * lanes, values.back());
 }
 
-/// How many of `count` items of `steps` each go into one task.
-int items_per_task(int count, double steps) {
-    const double pieces = std::clamp(std::ceil(count * steps / task_steps), 1.0, static_cast<double>(count));
-    return static_cast<int>(std::ceil(count / pieces));
+void upload_blocks(device::Buffer& buffer, std::span<const double> values, std::size_t lanes) {
+    if (values.size() % lanes == 0) return buffer.assign_reals(values);
+    std::vector<double> padded;
+    append_blocks(padded, values, lanes);
+    buffer.assign_reals(padded);
 }
 
-Span piece(Span whole, int offset, int size) {
-    return {whole.begin + offset, std::min(size, whole.count - offset)};
+std::span<const double> block_at(std::span<const double> values, std::size_t first, std::size_t lanes) {
+    return values.empty() ? values : values.subspan(first, std::min(lanes, values.size() - first));
 }
 
 }  // namespace
 
+Evaluator::Stage::Stage(device::Device& device, const SumKernel& kernel)
+    : program(device.compile(kernel.kernel)),
+      lanes(kernel.kernel.block_size),
+      columns(kernel.columns),
+      queue(kernel.groups, device.resident_items() / lanes, lanes * columns) {}
+
 Evaluator::Evaluator(device::Device& device, device::Precision precision, KernelPlan plan, double accuracy)
     : plan_(std::move(plan)),
+      accuracy_(accuracy),
       workers_(device.workers()),
-      block_size_(device.block_size(precision)),
+      task_size_(task_size(plan_.disperse.size())),
       quadrature_(plan_.real, plan_.model->symmetry, accuracy),
       parameters_(plan_.real),
       distributions_(plan_.real),
-      spans_(Type::Int32),
-      task_buffer_(Type::Int32),
+      tasks_(kernel::Type::Int32),
       xs_(plan_.real),
       ys_(plan_.real),
-      results_(plan_.real),
-      moment_results_(plan_.real) {
+      results_(plan_.real) {
     const ModelBody body = lower_model(*plan_.model, plan_.real, plan_.radius_mode);
-    const CurveKernel curve = build_curve_kernel(plan_, body, block_size_);
-    groups_ = curve.groups;
-    curve_program_ = device.compile(curve.kernel);
-    if (body.volume != kernel::none || body.effective_radius != kernel::none || body.diameter != kernel::none) {
-        moments_program_ = device.compile(build_moments_kernel(plan_, body));
+    curve_.emplace(device, build_curve_kernel(plan_, body, device.block_size(precision)));
+    if (body.volume != kernel::none || body.effective_radius != kernel::none || body.diameter != kernel::none)
+        moments_.emplace(device, build_moments_kernel(plan_, body));
+}
+
+void Evaluator::upload_values(const std::vector<double>& parameters,
+                              const std::vector<std::vector<DistributionPoint>>& distributions) {
+    std::vector<double> fields;
+    int points = 0;
+    sizes_.assign(direction_axes, {});
+    for (const auto& distribution : distributions) {
+        sizes_.push_back({points, static_cast<int>(distribution.size())});
+        points += sizes_.back().count;
+        for (const auto& [value, weight, value_by_centre, value_by_width, weight_by_width] : distribution)
+            fields.insert(fields.end(), {value, weight, value_by_centre, value_by_width, weight_by_width});
     }
+    parameters_.assign_reals(parameters);
+    distributions_.assign_reals(fields);
+    unconverged_from_ = unlimited;
+    record_ = nullptr;
 }
 
 Moments Evaluator::set(const std::vector<double>& parameters,
-                       const std::vector<std::vector<DistributionPoint>>& distributions) {
-    std::vector<DistributionPoint> points;
-    std::vector<Span> spans;
-    size_counts_.clear();
-    for (const auto& distribution : distributions) {
-        spans.push_back({static_cast<int>(points.size()), static_cast<int>(distribution.size())});
-        size_counts_.push_back(spans.back().count);
-        points.insert(points.end(), distribution.begin(), distribution.end());
+                       const std::vector<std::vector<DistributionPoint>>& distributions, const Control& control,
+                       Recording* recording) {
+    upload_values(parameters, distributions);
+    if (recording != nullptr) {
+        const std::size_t shares = recording->size_limit / (curve_->lanes * (curve_->columns + 2));
+        const ShareSample sample(std::max(shares, least_shares_kept));
+        record_ =
+            &recording->records.emplace_back(Record{plan_, accuracy_, parameters, distributions, 0, 0, sample, sample});
     }
-    parameters_.assign_reals(parameters);
-    distributions_.assign_reals(flattened<double>(points));
-    spans_.assign(flattened<int>(spans));
-    unconverged_from_ = unlimited;
-    return compute_moments();
+    return compute_moments(control);
 }
 
-Moments Evaluator::compute_moments() {
-    std::vector<double> start(plan_.columns());
-    start[0] = moments_program_ ? 0 : 1;
-    Moments moments{start, start, start};
-    if (!moments_program_) return moments;
+std::span<const double> Evaluator::launch(Stage& stage, const std::vector<int>& tasks) {
+    const std::size_t count = tasks.size() / task_size_;
+    tasks_.assign(tasks);
+    results_.resize_blank(count * stage.columns * stage.lanes);
+    stage.program->launch(
+        count, std::array{&parameters_, &distributions_, &tasks_, &quadrature_.nodes(), &xs_, &ys_, &results_});
+    return results_.read_reals();
+}
 
-    const std::size_t blocks = size_counts_.empty() ? 1 : size_counts_[0];
-    moment_results_.resize(blocks * (3 * start.size() + 2));
-    moments_program_->launch(blocks, std::array{&parameters_, &distributions_, &spans_, &moment_results_});
-    const std::span<const double> results = moment_results_.read_reals();
+Moments Evaluator::compute_moments(const Control& control) {
+    std::vector<double> start(plan_.columns());
+    start[0] = moments_ ? 0 : 1;
+    Moments moments{start, start, start};
+    if (!moments_) return moments;
+
     diameter_ = cross_diameter_ = 0;
-    for (auto next = results.begin(); next != results.end();) {
-        for (std::vector<double>* mean : {&moments.volume, &moments.material_volume, &moments.effective_radius}) {
-            for (double& column : *mean) column += *next++;
+    moments_->queue.begin(moments_->queue.steps(sizes_), [&](const std::vector<int>& tasks) {
+        control.throw_if_stopped();
+        const std::span<const double> results = launch(*moments_, tasks);
+        if (record_ != nullptr) {
+            record_->moments.offer(tasks.size() / task_size_, results, [&](std::size_t task) {
+                const auto sums = results.subspan(task * moments_->columns, moments_->columns);
+                return Share{.axes = axes_of(std::span(tasks).subspan(task * task_size_, task_size_)),
+                             .sums = {sums.begin(), sums.end()}};
+            });
         }
-        for (double* largest : {&diameter_, &cross_diameter_}) {
-            const double found = *next++;
-            if (std::isnan(found)) throw ComputeError("model " + plan_.model->name + " gives NaN for its diameter");
-            *largest = std::max(*largest, found);
+        for (auto next = results.begin(); next != results.end();) {
+            for (std::vector<double>* mean : {&moments.volume, &moments.material_volume, &moments.effective_radius}) {
+                for (double& column : *mean) column += *next++;
+            }
+            for (double* largest : {&diameter_, &cross_diameter_}) {
+                const double found = *next++;
+                if (std::isnan(found)) throw ComputeError("model " + plan_.model->name + " gives NaN for its diameter");
+                *largest = std::max(*largest, found);
+            }
         }
+    });
+    moments_->queue.add(0, sizes_);
+    moments_->queue.finish();
+    if (record_ != nullptr) {
+        record_->diameter = diameter_;
+        record_->cross_diameter = cross_diameter_;
     }
     return moments;
-}
-
-double Evaluator::steps_for(int first_sizes) const {
-    double steps = 0;
-    for (const kernel::VariableSet group : groups_) {
-        double points = 1;
-        for (std::size_t i = 0; i < size_counts_.size(); ++i) {
-            if ((group >> i & 1U) != 0) points *= i == 0 ? first_sizes : size_counts_[i];
-        }
-        steps += points;
-    }
-    return std::max(steps, 1.0);
 }
 
 double Evaluator::steps_at(double q) const {
@@ -118,95 +134,116 @@ double Evaluator::steps_at(double q) const {
     return size_steps() * rule.polar.count * rule.azimuth.count;
 }
 
-void Evaluator::upload_points(device::Buffer& buffer, std::span<const double> values) const {
-    if (values.size() % block_size_ == 0) return buffer.assign_reals(values);
-    // The last block is filled with copies of the last point.
-    std::vector<double> padded((values.size() + block_size_ - 1) / block_size_ * block_size_, values.back());
-    std::copy(values.begin(), values.end(), padded.begin());
-    buffer.assign_reals(padded);
+std::vector<double> Evaluator::rule_q_of(std::span<const double> q) const {
+    std::vector<double> greatest;
+    for (std::size_t first = 0; plan_.averages_orientation() && first < q.size(); first += curve_->lanes)
+        greatest.push_back(std::ranges::max(block_at(q, first, curve_->lanes)));
+    return greatest;
 }
 
 Columns Evaluator::curve(std::span<const double> x, std::span<const double> y, const Control& control) {
-    upload_points(xs_, x);
-    upload_points(ys_, y);
-    Columns sums(static_cast<std::size_t>(plan_.columns()) * (plan_.wants_amplitude ? 2 : 1));
+    const std::size_t lanes = curve_->lanes;
+    upload_blocks(xs_, x, lanes);
+    upload_blocks(ys_, y, lanes);
+    Columns sums(curve_->columns);
     for (Column& column : sums) column.assign(x.size(), 0);
-    tasks_.clear();
-    queued_steps_ = 0;
+    const std::vector<double> rule_q = rule_q_of(x);
+    const std::vector<Quadrature::Rule> rules = quadrature_.rules(rule_q, diameter_, cross_diameter_, workers_);
 
-    std::size_t first = 0;
-    const std::function<void()> launch = [&] {
-        control.throw_if_stopped();
-        run_tasks(sums);
-        if (control.on_progress)
-            control.on_progress(std::min(1.0, static_cast<double>(first) / static_cast<double>(x.size())));
+    const auto share_of = [&](std::span<const int> task, const double* results) {
+        const std::span<const double> own_x = block_at(x, task[0], lanes);
+        const std::span<const double> own_y = block_at(y, task[0], lanes);
+        Share share{0, axes_of(task), {own_x.begin(), own_x.end()}, {own_y.begin(), own_y.end()}};
+        for (std::size_t c = 0; c < sums.size(); ++c)
+            share.sums.insert(share.sums.end(), results + c * lanes, results + c * lanes + own_x.size());
+        if (rules.empty()) return share;
+        share.rule_q = rule_q[task[0] / lanes];
+        share.axes[0].begin -= rules[task[0] / lanes].polar.begin;
+        share.axes[1].begin -= rules[task[0] / lanes].azimuth.begin;
+        return share;
     };
-    const std::vector<Quadrature::Rule> rules = rules_for(x);
-    Split split = split_of({});
-    for (; first < x.size(); first += block_size_) {
-        if (!rules.empty()) split = split_of(rules[first / block_size_]);
-        queue_block(static_cast<int>(first), split, launch);
+    const auto run_tasks = [&](const std::vector<int>& tasks) {
+        control.throw_if_stopped();
+        const std::span<const double> results = launch(*curve_, tasks);
+        const double* result = results.data();
+        std::size_t first = 0;
+        for (std::size_t t = 0; t < tasks.size(); t += task_size_) {
+            first = tasks[t];
+            const std::size_t used = std::min(lanes, x.size() - first);
+            for (Column& column : sums) {
+                for (std::size_t lane = 0; lane < used; ++lane) column[first + lane] += result[lane];
+                result += lanes;
+            }
+        }
+        if (record_ != nullptr) {
+            record_->curve.offer(tasks.size() / task_size_, results, [&](std::size_t task) {
+                return share_of(std::span(tasks).subspan(task * task_size_, task_size_),
+                                &results[task * sums.size() * lanes]);
+            });
+        }
+        if (control.on_progress) control.on_progress(static_cast<double>(first) / static_cast<double>(x.size()));
+    };
+
+    const std::size_t blocks = (x.size() + lanes - 1) / lanes;
+    double directions = rules.empty() ? static_cast<double>(blocks) : 0;
+    for (const Quadrature::Rule& rule : rules) directions += static_cast<double>(rule.polar.count) * rule.azimuth.count;
+    curve_->queue.begin(directions * size_steps(), run_tasks);
+    Axes axes = sizes_;
+    for (std::size_t b = 0; b < blocks; ++b) {
+        if (!rules.empty()) {
+            axes[0] = rules[b].polar;
+            axes[1] = rules[b].azimuth;
+            if (!rules[b].converged)
+                unconverged_from_ = std::min(unconverged_from_, std::ranges::min(block_at(x, b * lanes, lanes)));
+        }
+        curve_->queue.add(static_cast<int>(b * lanes), axes);
     }
-    if (!tasks_.empty()) launch();
+    curve_->queue.finish();
+    if (control.on_progress) control.on_progress(1);
     return sums;
 }
 
-std::vector<Quadrature::Rule> Evaluator::rules_for(std::span<const double> q) {
-    if (!plan_.averages_orientation()) return {};
-    const auto block = [&](std::size_t b) {
-        return q.subspan(b * block_size_, std::min<std::size_t>(block_size_, q.size() - b * block_size_));
-    };
-    std::vector<double> greatest((q.size() + block_size_ - 1) / block_size_);
-    for (std::size_t b = 0; b < greatest.size(); ++b) greatest[b] = std::ranges::max(block(b));
-    std::vector<Quadrature::Rule> rules = quadrature_.rules(greatest, diameter_, cross_diameter_, workers_);
-    for (std::size_t b = 0; b < rules.size(); ++b) {
-        if (!rules[b].converged) unconverged_from_ = std::min(unconverged_from_, std::ranges::min(block(b)));
-    }
-    return rules;
+void Evaluator::load(const Record& record) {
+    upload_values(record.parameters, record.distributions);
+    diameter_ = record.diameter;
+    cross_diameter_ = record.cross_diameter;
 }
 
-// The split depends on the work alone, so no result depends on the threads or on timing.
-Evaluator::Split Evaluator::split_of(const Quadrature::Rule& rule) const {
-    const Span sizes{0, size_counts_.empty() ? 1 : size_counts_[0]};
-    const double steps = size_steps();
-    const int polar = items_per_task(rule.polar.count, rule.azimuth.count * steps);
-    const int azimuth = items_per_task(rule.azimuth.count, steps);
-    const int size = items_per_task(sizes.count, (steps - steps_for(0)) / sizes.count);
-    return {rule, sizes, polar, azimuth, size, polar * azimuth * steps_for(size)};
-}
-
-void Evaluator::queue_block(int first_point, const Split& split, const std::function<void()>& launch) {
-    const auto& [rule, sizes, polar_step, azimuth_step, size_step, steps_each] = split;
-    for (int p = 0; p < rule.polar.count; p += polar_step) {
-        for (int a = 0; a < rule.azimuth.count; a += azimuth_step) {
-            for (int s = 0; s < sizes.count; s += size_step) {
-                tasks_.push_back({first_point, piece(rule.polar, p, polar_step), piece(rule.azimuth, a, azimuth_step),
-                                  piece(sizes, s, size_step)});
-                queued_steps_ += steps_each;
-                if (queued_steps_ >= launch_steps_ || tasks_.size() == launch_task_limit) launch();
-            }
+std::vector<std::vector<double>> Evaluator::replay(std::span<const Share* const> shares) {
+    const bool is_curve = !shares[0]->x.empty();
+    Stage& stage = is_curve ? *curve_ : *moments_;
+    std::vector<double> x;
+    std::vector<double> y;
+    std::vector<int> tasks;
+    for (const Share* share : shares) {
+        Axes axes = share->axes;
+        if (is_curve && plan_.averages_orientation()) {
+            const Quadrature::Rule rule =
+                quadrature_.rules({&share->rule_q, 1}, diameter_, cross_diameter_, workers_)[0];
+            axes[0].begin += rule.polar.begin;
+            axes[1].begin += rule.azimuth.begin;
         }
+        for (std::size_t lane = 0; lane < share->lanes(); lane += stage.lanes)
+            append_task(tasks, static_cast<int>(x.size() + lane), axes);
+        append_blocks(x, share->x, stage.lanes);
+        append_blocks(y, share->y, stage.lanes);
     }
-}
+    xs_.assign_reals(x);
+    ys_.assign_reals(y);
+    const std::span<const double> results = launch(stage, tasks);
 
-void Evaluator::run_tasks(Columns& sums) {
-    const Stopwatch watch;
-    task_buffer_.assign(flattened<int>(tasks_));
-    results_.resize(tasks_.size() * sums.size() * block_size_);
-    curve_program_->launch(tasks_.size(), std::array{&parameters_, &distributions_, &spans_, &task_buffer_,
-                                                     &quadrature_.nodes(), &xs_, &ys_, &results_});
-    const double* result = results_.read_reals().data();
-    for (const Task& task : tasks_) {
-        for (Column& column : sums) {
-            const std::size_t lanes = std::min<std::size_t>(block_size_, column.size() - task.first_point);
-            for (std::size_t lane = 0; lane < lanes; ++lane) column[task.first_point + lane] += result[lane];
-            result += block_size_;
+    std::vector<std::vector<double>> all;
+    std::size_t first_task = 0;
+    for (const Share* share : shares) {
+        std::vector<double>& sums = all.emplace_back();
+        for (std::size_t c = 0; c < stage.columns; ++c) {
+            for (std::size_t lane = 0; lane < share->lanes(); ++lane)
+                sums.push_back(results[((first_task + lane / stage.lanes) * stage.columns + c) * stage.lanes +
+                                       lane % stage.lanes]);
         }
+        first_task += (share->lanes() + stage.lanes - 1) / stage.lanes;
     }
-    const double affordable = queued_steps_ * launch_seconds / std::max(watch.seconds(), 1e-6);
-    if (queued_steps_ >= launch_steps_) launch_steps_ = std::clamp(affordable, task_steps, 16 * launch_steps_);
-    tasks_.clear();
-    queued_steps_ = 0;
+    return all;
 }
 
 }  // namespace concord::scattering

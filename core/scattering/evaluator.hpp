@@ -4,8 +4,7 @@
 #include "core/base/control.hpp"
 #include "core/device/device.hpp"
 #include "core/scattering/columns.hpp"
-#include "core/scattering/distribution.hpp"
-#include "core/scattering/kernels.hpp"
+#include "core/scattering/recording.hpp"
 
 namespace concord::scattering {
 
@@ -23,59 +22,58 @@ public:
 
     const KernelPlan& plan() const { return plan_; }
 
-    /// Takes the model's parameters, and a distribution for each of the plan's disperse ones.
-    Moments set(const std::vector<double>& parameters,
-                const std::vector<std::vector<DistributionPoint>>& distributions);
+    /// Takes the model's parameters, and a distribution for each of the plan's disperse ones. With a recording, adds
+    /// a record to it, which all work until the next `set` fills.
+    Moments set(const std::vector<double>& parameters, const std::vector<std::vector<DistributionPoint>>& distributions,
+                const Control& control, Recording* recording);
 
     /// The columns of the curve kernel at |q| = x, or at (x, y) for an oriented plan.
     Columns curve(std::span<const double> x, std::span<const double> y, const Control& control);
 
+    /// Takes the values of another device's record, in place of `set`.
+    void load(const Record& record);
+    /// The `sums` of some of that record's shares, either all of the moments or all of the curve.
+    std::vector<std::vector<double>> replay(std::span<const Share* const> shares);
+
     /// The least q since `set` whose orientation average met the limit on work, or infinity.
     double unconverged_from() const { return unconverged_from_; }
     /// How many times the model is evaluated for one point in one direction.
-    double size_steps() const { return steps_for(size_counts_.empty() ? 1 : size_counts_[0]); }
-
+    double size_steps() const { return curve_->queue.steps(sizes_); }
     /// The same for all directions at this q.
     double steps_at(double q) const;
 
 private:
-    /// How the sums for one block of points are cut into tasks.
-    struct Split {
-        Quadrature::Rule rule;
-        Span sizes;
-        int polar_step;
-        int azimuth_step;
-        int size_step;
-        double steps_each;
+    /// One of the two kernels. A task of it gives [column][lane].
+    struct Stage {
+        Stage(device::Device& device, const SumKernel& kernel);
+        std::shared_ptr<device::Program> program;
+        std::size_t lanes;
+        std::size_t columns;
+        TaskQueue queue;
     };
 
-    Moments compute_moments();
-    double steps_for(int first_sizes) const;
-    void upload_points(device::Buffer& buffer, std::span<const double> values) const;
-    /// One for each block of points, or none without an orientation average.
-    std::vector<Quadrature::Rule> rules_for(std::span<const double> q);
-    Split split_of(const Quadrature::Rule& rule) const;
-    void queue_block(int first_point, const Split& split, const std::function<void()>& launch);
-    void run_tasks(Columns& sums);
+    void upload_values(const std::vector<double>& parameters,
+                       const std::vector<std::vector<DistributionPoint>>& distributions);
+    Moments compute_moments(const Control& control);
+    /// The greatest q of each block of points, which chooses its rule. Empty without an orientation average.
+    std::vector<double> rule_q_of(std::span<const double> q) const;
+    std::span<const double> launch(Stage& stage, const std::vector<int>& tasks);
 
     KernelPlan plan_;
+    double accuracy_;
     device::Workers& workers_;
-    int block_size_;
-    std::shared_ptr<device::Program> curve_program_;
-    std::shared_ptr<device::Program> moments_program_;
-    std::vector<kernel::VariableSet> groups_;
+    std::optional<Stage> curve_;
+    std::optional<Stage> moments_;
+    std::size_t task_size_;
     Quadrature quadrature_;
-    device::Buffer parameters_, distributions_, spans_, task_buffer_, xs_, ys_, results_, moment_results_;
+    device::Buffer parameters_, distributions_, tasks_, xs_, ys_, results_;
 
-    std::vector<int> size_counts_;
+    /// One direction, and all of each distribution.
+    Axes sizes_;
     double diameter_ = 0;
     double cross_diameter_ = 0;
     double unconverged_from_ = unlimited;
-
-    std::vector<Task> tasks_;
-    double queued_steps_ = 0;
-    /// Follows the device's speed, so that launches stay short.
-    double launch_steps_ = 1 << 14;
+    Record* record_ = nullptr;
 };
 
 }  // namespace concord::scattering

@@ -5,6 +5,7 @@
 
 #include "core/kernel/builder.hpp"
 #include "core/scattering/distribution.hpp"
+#include "core/scattering/task_queue.hpp"
 
 namespace concord::scattering {
 namespace {
@@ -12,7 +13,6 @@ namespace {
 using namespace kernel;
 
 constexpr int point_size = sizeof(DistributionPoint) / sizeof(double);
-constexpr int task_size = sizeof(Task) / sizeof(int);
 
 struct SpanTerms {
     Term begin;
@@ -26,14 +26,19 @@ public:
         : builder(block_size), plan_(plan), body_(body) {
         const int parameters = builder.buffer(plan.real);
         points_ = builder.buffer(plan.real);
-        const int spans = builder.buffer(Type::Int32);
+        const int tasks = builder.buffer(Type::Int32);
+        nodes = builder.buffer(plan.real);
+        xs = builder.buffer(plan.real);
+        ys = builder.buffer(plan.real);
         for (int p = 0; p < std::ssize(plan.model->parameters); ++p) {
             inputs_.push_back(seeded(builder.load(parameters, p), {p, false}, 1));
         }
         inputs_.resize(inputs_.size() + static_cast<int>(Coordinate::Count), real(0));
-        for (int i = 0; i < std::ssize(plan.disperse); ++i) {
-            distributions.push_back({builder.load(spans, 2 * i), builder.load(spans, 2 * i + 1)});
-        }
+        const auto fields = static_cast<int>(task_size(plan.disperse.size()));
+        const Term task = builder.block() * fields;
+        first_point = builder.load(tasks, task);
+        for (int i = 1; i < fields; i += 2)
+            axes.push_back({builder.load(tasks, task + i), builder.load(tasks, task + i + 1)});
     }
 
     Term real(double number) { return builder.constant(plan_.real, number); }
@@ -51,7 +56,7 @@ public:
         const int variable = std::countr_zero(variables);
         const int p = plan_.disperse[variable];
         const Term centre = inputs_[p];
-        const SpanTerms span = distributions[variable];
+        const SpanTerms span = axes[direction_axes + variable];
         Terms totals = builder.loop(span.count, Terms(sums + maxima, real(0)), [&](Term i, const Terms& so_far) {
             const Term row = (span.begin + i) * point_size;
             const auto field = [&](int offset) { return builder.load(points_, row + offset); };
@@ -78,18 +83,22 @@ public:
     }
 
     /// Declares the last buffer, and stores to it as [block][column][lane].
-    Kernel finish(const Terms& columns) {
+    SumKernel finish(const Terms& columns, std::vector<VariableSet> groups) {
         const int results = builder.buffer(plan_.real);
         const int lanes = builder.kernel().block_size;
         for (int c = 0; c < std::ssize(columns); ++c) {
             const Term row = (builder.block() * static_cast<double>(columns.size()) + c) * lanes;
             builder.store(results, row + builder.lane(), columns[c]);
         }
-        return builder.kernel();
+        return {builder.kernel(), columns.size(), std::move(groups)};
     }
 
     Builder builder;
-    std::vector<SpanTerms> distributions;
+    int nodes;
+    int xs;
+    int ys;
+    Term first_point;
+    std::vector<SpanTerms> axes;
 
 private:
     Term seeded(Term value, Direction direction, Operand slope) const {
@@ -112,26 +121,18 @@ public:
           // Squaring a sum of products subtracts large numbers, which single precision cannot afford.
           separation_(separate(body.code, body.scattering, plan.disperse, plan.real == Type::Float64 ? 3 : 1)) {}
 
-    CurveKernel write() {
+    SumKernel write() {
         Builder& builder = writer_.builder;
-        const int tasks = builder.buffer(Type::Int32);
-        nodes_ = builder.buffer(plan_.real);
-        const int xs = builder.buffer(plan_.real);
-        const int ys = builder.buffer(plan_.real);
-        const auto field = [&](int offset) { return builder.load(tasks, builder.block() * task_size + offset); };
-        if (!plan_.disperse.empty()) writer_.distributions[0] = {field(5), field(6)};
-
-        const Term point = field(0) + builder.lane();
-        const Term x = builder.load(xs, point);
+        const Term point = writer_.first_point + builder.lane();
+        const Term x = builder.load(writer_.xs, point);
         if (plan_.is_oriented) {
-            orient(x, builder.load(ys, point));
+            orient(x, builder.load(writer_.ys, point));
         } else {
             writer_.set(Coordinate::Q, x);
         }
-        const Terms means = plan_.averages_orientation()
-                                ? over_directions(x, {field(1), field(2)}, {field(3), field(4)})
-                                : over_sizes();
-        return {writer_.finish(writer_.with_slopes(means)), separation_.groups};
+        const Terms means =
+            plan_.averages_orientation() ? over_directions(x, writer_.axes[0], writer_.axes[1]) : over_sizes();
+        return writer_.finish(writer_.with_slopes(means), separation_.groups);
     }
 
 private:
@@ -160,9 +161,9 @@ private:
         Builder& builder = writer_.builder;
         return builder.sum(rule.count, plan_.real, plan_.wants_amplitude ? 2 : 1, [&](Term i) {
             const Term node = (rule.begin + i) * Quadrature::node_size;
-            const Term cosine = builder.load(nodes_, node);
-            Terms terms = integrand(cosine, builder.load(nodes_, node + 1));
-            for (Term& term : terms) term = builder.load(nodes_, node + 2) * term;
+            const Term cosine = builder.load(writer_.nodes, node);
+            Terms terms = integrand(cosine, builder.load(writer_.nodes, node + 1));
+            for (Term& term : terms) term = builder.load(writer_.nodes, node + 2) * term;
             return terms;
         });
     }
@@ -222,19 +223,18 @@ private:
     const KernelPlan& plan_;
     ModelWriter writer_;
     Separation separation_;
-    int nodes_ = 0;
 };
 
 }  // namespace
 
-CurveKernel build_curve_kernel(const KernelPlan& plan, const ModelBody& body, int block_size) {
+SumKernel build_curve_kernel(const KernelPlan& plan, const ModelBody& body, int block_size) {
     return CurveWriter(plan, body, block_size).write();
 }
 
-Kernel build_moments_kernel(const KernelPlan& plan, const ModelBody& body) {
+SumKernel build_moments_kernel(const KernelPlan& plan, const ModelBody& body) {
     ModelWriter writer(plan, body, 1);
-    if (!plan.disperse.empty()) writer.distributions[0] = {writer.builder.block(), writer.builder.integer(1)};
-    const Terms moments = writer.over_grid((VariableSet{1} << plan.disperse.size()) - 1, 3, 2, [&] {
+    const VariableSet all = (VariableSet{1} << plan.disperse.size()) - 1;
+    const Terms moments = writer.over_grid(all, 3, 2, [&] {
         const Terms values = writer.evaluate();
         Terms terms;
         for (const Value v :
@@ -245,7 +245,7 @@ Kernel build_moments_kernel(const KernelPlan& plan, const ModelBody& body) {
     });
     Terms columns = writer.with_slopes(std::span(moments).first(3));
     columns.insert(columns.end(), moments.begin() + 3, moments.end());
-    return writer.finish(columns);
+    return writer.finish(columns, {all});
 }
 
 }  // namespace concord::scattering

@@ -32,30 +32,20 @@ struct KernelPlan {
     bool operator==(const KernelPlan&) const = default;
 };
 
-/// What one block of the curve kernel sums, for the block of points from `first_point`. A long sum is several tasks.
-struct Task {
-    int first_point;
-    Span polar;
-    Span azimuth;
-    /// Some of the points of the first distribution.
-    Span sizes;
-};
-
-// Both kernels start with three buffers: the parameters; the DistributionPoints of all distributions; and where
-// each distribution's Span is among them.
-
-struct CurveKernel {
+/// A kernel whose block sums one task (task_queue.hpp). Its buffers are the parameters, the DistributionPoints of all
+/// distributions, the tasks, the quadrature nodes, q or qx, qy, and the sums as [task][column][lane].
+struct SumKernel {
     kernel::Kernel kernel;
+    std::size_t columns;
     /// The distributions whose loops are nested in one another.
     std::vector<kernel::VariableSet> groups;
 };
 
-/// Further buffers: tasks, quadrature nodes, q or qx, qy, and the sums as [task][column][lane]. The columns are those
-/// of the mean intensity or squared amplitude, then those of the mean amplitude if it is wanted.
-CurveKernel build_curve_kernel(const KernelPlan& plan, const ModelBody& body, int block_size);
+/// The columns are those of the mean intensity or squared amplitude, then those of the mean amplitude if it is wanted.
+SumKernel build_curve_kernel(const KernelPlan& plan, const ModelBody& body, int block_size);
 
-/// A block for each point of the first distribution. The further buffer takes, for each, its share of the means of the
-/// volume, the material volume and the effective radius, in columns; then its largest diameter and cross diameter.
-kernel::Kernel build_moments_kernel(const KernelPlan& plan, const ModelBody& body);
+/// A block is one item. The columns are those of the mean volume, material volume and effective radius; then the
+/// largest diameter and cross diameter.
+SumKernel build_moments_kernel(const KernelPlan& plan, const ModelBody& body);
 
 }  // namespace concord::scattering

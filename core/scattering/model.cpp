@@ -89,6 +89,7 @@ void declare(Model& model, const Declaration& declaration) {
                                                        {"formula", &model.formula},
                                                        {"reference", &model.reference}};
     if (keyword.text == "parameter") return add_parameter(model, declaration);
+    if (keyword.text.starts_with("known")) return declare_known(model.known, declaration);
     if (keyword.text == "effective_radius") {
         if (!declaration.value) throw InputError(subject.place, "expected '=' and a formula after the mode's name");
         model.radius_modes.push_back(expect(Token::Kind::Text, subject).text);
@@ -102,9 +103,10 @@ void declare(Model& model, const Declaration& declaration) {
     } else if (texts.contains(keyword.text)) {
         *texts.at(keyword.text) = expect(Token::Kind::Text, subject).text;
     } else if (keyword.text != "format") {
-        throw InputError(keyword.place, unknown_name("declaration", keyword.text,
-                                                     {"format", "title", "category", "description", "formula",
-                                                      "reference", "symmetry", "parameter", "effective_radius"}));
+        throw InputError(keyword.place,
+                         unknown_name("declaration", keyword.text,
+                                      {"format", "title", "category", "description", "formula", "reference", "symmetry",
+                                       "parameter", "effective_radius", "known"}));
     }
     if (!declaration.attributes.empty() || (declaration.value && keyword.text != "effective_radius")) {
         throw InputError(keyword.place, fmt::format("there is more here than '{}' takes", keyword.text));
@@ -208,6 +210,7 @@ Model parse_model(std::string_view source, const std::string& file, std::vector<
     const language::Variables variables = language::check(model.functions, model.statements, inputs);
     check_parameters(model, variables, file);
     check_outputs(model, variables, file);
+    check_known_values(model, file);
     model.has_amplitude = variables.contains("amplitude");
     return model;
 }

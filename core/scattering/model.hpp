@@ -6,6 +6,7 @@
 
 #include "core/kernel/ir.hpp"
 #include "core/language/syntax.hpp"
+#include "core/scattering/known_values.hpp"
 
 namespace concord::scattering {
 
@@ -37,6 +38,7 @@ struct Model {
     Symmetry symmetry = Symmetry::Isotropic;
     bool has_amplitude = false;
     std::vector<std::string> radius_modes;
+    std::vector<KnownSet> known;
     std::vector<language::Function> functions;
     std::vector<language::Statement> statements;
 

@@ -17,6 +17,7 @@ namespace concord::scattering {
 struct Span {
     int begin = 0;
     int count = 1;
+    bool operator==(const Span&) const = default;
 };
 
 class Quadrature {

@@ -9,9 +9,13 @@ struct Target {
     device::Device& device;
     /// Left out: double where the device has it.
     std::optional<device::Precision> precision;
+    /// The CPU. It spot-checks an external device, and takes the work that needs a precision which the device lacks.
+    device::Device* judge = nullptr;
+    bool spot_checks = true;
+    verify::Verdicts verdicts{};
 };
 
-/// Throws ComputeError, saying where, when a curve is not finite.
+/// Throws ComputeError, saying where, when a curve is not finite, unless that is the device's fault.
 Results run_study(const Study& study, const Target& target, const Control& control = {});
 
 /// Levenberg-Marquardt over the free parameters. When stopped, it gives the best so far.

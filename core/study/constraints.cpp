@@ -120,6 +120,14 @@ std::vector<Constraint> read_constraints(const Study& study) {
     return ConstraintReader(study).read();
 }
 
+std::vector<int> Resolver::Resolved::varied(std::size_t dataset) const {
+    std::vector<int> slots;
+    for (int slot = 0; slot < std::ssize(slopes[dataset]); ++slot) {
+        if (!slopes[dataset][slot].empty()) slots.push_back(slot);
+    }
+    return slots;
+}
+
 Resolver::Resolver(const Study& study, std::vector<ParameterId> free)
     : study_(study), free_(std::move(free)), host_(device::open_reference(1)) {
     for (const Constraint& constraint : study.constraints)

@@ -19,6 +19,9 @@ public:
         std::vector<std::vector<double>> values;
         /// [dataset][slot][free parameter]. Empty for a slot that depends on none.
         std::vector<std::vector<std::vector<double>>> slopes;
+
+        /// The slots that depend on a free parameter.
+        std::vector<int> varied(std::size_t dataset) const;
     };
     /// One value for each free parameter. Throws FieldError when a result cannot be computed with.
     Resolved resolve(std::span<const double> free_values = {});

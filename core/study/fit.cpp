@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "core/study/precision.hpp"
 #include "core/study/study_calculator.hpp"
 
 namespace concord::study {
@@ -130,18 +132,30 @@ void diagnose(const Study& study, const FitSummary& summary, std::vector<std::st
     }
 }
 
-}  // namespace
+bool is_finite(const fit::Linearization& at) {
+    const auto are_finite = [](const std::vector<double>& numbers) {
+        return std::all_of(numbers.begin(), numbers.end(), [](double number) { return std::isfinite(number); });
+    };
+    return are_finite(at.residuals) && are_finite(at.jacobian);
+}
 
-Results fit_study(const Study& study, const Target& target, const Control& control,
-                  const std::function<void(const Results&)>& on_improvement) {
-    const std::vector<ParameterId> free = free_parameters(study);
-    const std::vector<std::string> warnings = review_points(study, free.size());
+FitSummary summary_at(const std::vector<ParameterId>& free, std::span<const double> values, int evaluations) {
+    FitSummary summary{.evaluations = evaluations};
+    for (std::size_t f = 0; f < free.size(); ++f) summary.parameters.push_back({free[f], values[f], NAN});
+    return summary;
+}
+
+Results search(const Study& study, const std::vector<ParameterId>& free, const Target& target, const Control& control,
+               const std::function<void(const Results&)>& on_improvement) {
     fit::Problem problem = limits_and_start(study, free);
     Resolver resolver(study, free);
-    StudyCalculator calculator(study, target, resolver.resolve(problem.start));
+    StudyCalculator calculator(study, target, resolver.resolve(problem.start), control);
 
-    Results latest;
-    Results best;
+    StudyCalculator::Evaluation latest;
+    StudyCalculator::Evaluation best;
+    StudyCalculator::Evidence at_start;
+    // A false NaN passes for a bad step, and could end the fit early.
+    StudyCalculator::Evidence not_finite;
     int evaluations = 0;
     problem.evaluate = [&](std::span<const double> values) -> std::optional<fit::Linearization> {
         Resolver::Resolved resolved;
@@ -150,27 +164,53 @@ Results fit_study(const Study& study, const Target& target, const Control& contr
         } catch (const FieldError&) {
             return std::nullopt;  // a step that a constraint cannot follow is only a bad step
         }
-        StudyCalculator::Evaluation evaluation = calculator.evaluate(resolved, control);
-        if (evaluations++ == 0) calculator.require_finite(evaluation.results);
-        fit::Linearization found = linearize(study, calculator, evaluation, resolved, free.size());
-        latest = std::move(evaluation.results);
+        latest = calculator.evaluate(resolved);
+        fit::Linearization found = linearize(study, calculator, latest, resolved, free.size());
+        if (evaluations++ == 0) {
+            at_start = std::exchange(latest.evidence, {});
+        } else if (!latest.evidence.empty() && not_finite.empty() && !is_finite(found)) {
+            not_finite = std::exchange(latest.evidence, {});
+        }
         return found;
     };
     problem.on_improvement = [&](std::span<const double> values, double /*chi2*/) {
         std::swap(best, latest);
-        best.fit = FitSummary{.evaluations = evaluations};
-        for (std::size_t f = 0; f < free.size(); ++f) best.fit->parameters.push_back({free[f], values[f], NAN});
-        if (on_improvement) on_improvement(best);
+        best.results.fit = summary_at(free, values, evaluations);
+        if (on_improvement) on_improvement(best.results);
     };
 
-    const fit::Solution solution = fit::levenberg_marquardt(problem);
-    calculator.require_finite(best);
-    best.fit->outcome = solution.outcome;
-    best.fit->evaluations = solution.evaluations;
-    for (std::size_t f = 0; f < free.size(); ++f) best.fit->parameters[f].error = solution.errors[f];
-    best.warnings.insert(best.warnings.begin(), warnings.begin(), warnings.end());
-    diagnose(study, *best.fit, best.warnings);
-    calculator.record_time(best);
+    fit::Solution solution;
+    try {
+        solution = fit::levenberg_marquardt(problem);
+    } catch (const ComputeError&) {
+        if (best.results.fit || evaluations == 0) throw;
+        // There was nothing finite to start from. If that is the device's doing, the start is the result.
+        calculator.conclude(latest.results, {&at_start});
+        if (!latest.results.failed_spot_check()) throw;
+        latest.results.fit = summary_at(free, problem.start, evaluations);
+        latest.results.fit->outcome = fit::Outcome::Stalled;
+        return latest.results;
+    }
+    Results& results = best.results;
+    calculator.conclude(results, {&at_start, &best.evidence, &not_finite});
+    results.fit->outcome = solution.outcome;
+    results.fit->evaluations = solution.evaluations;
+    for (std::size_t f = 0; f < free.size(); ++f) results.fit->parameters[f].error = solution.errors[f];
+    return results;
+}
+
+}  // namespace
+
+Results fit_study(const Study& study, const Target& target, const Control& control,
+                  const std::function<void(const Results&)>& on_improvement) {
+    const std::vector<ParameterId> free = free_parameters(study);
+    const std::vector<std::string> warnings = review_points(study, free.size());
+    Results best = in_enough_precision(
+        study, target, [&](const Target& chosen) { return search(study, free, chosen, control, on_improvement); });
+    const bool leads_with_verdict = best.verdict == verify::Verdict::Diverges;
+    best.warnings.insert(best.warnings.begin() + (leads_with_verdict ? 1 : 0), warnings.begin(), warnings.end());
+    // A wrong device's errors would only mislead.
+    if (!best.failed_spot_check()) diagnose(study, *best.fit, best.warnings);
     return best;
 }
 

@@ -36,7 +36,15 @@ Json fit_json(const Study& study, const Results& results) {
             {"reduced_chi2", found.reduced_chi2},
             {"points", found.points},
             {"evaluations", results.fit->evaluations},
+            {"verdict", to_string(results.verdict)},
             {"parameters", parameters}};
+}
+
+Json spot_check_json(const Results& results) {
+    if (!results.spot_check) return nullptr;
+    return {{"agrees", !results.failed_spot_check()},
+            {"compared", results.spot_check->compared},
+            {"seconds", results.spot_check->seconds}};
 }
 
 Json run_json(const Study& study, const Results& results, Timing timing) {
@@ -54,7 +62,8 @@ Json run_json(const Study& study, const Results& results, Timing timing) {
             {"device", results.device.id},
             {"device_name", results.device.name},
             {"precision", to_string(results.precision)},
-            {"verdict", "unchecked"},
+            {"verdict", to_string(results.verdict)},
+            {"spot_check", spot_check_json(results)},
             {"seconds",
              {{"compile", results.compile_seconds},
               {"build", timing.build},
@@ -95,19 +104,22 @@ std::vector<double> residuals(const Dataset& dataset, const DatasetResult& resul
     return values;
 }
 
-std::string curve_csv(const Dataset& dataset, const DatasetResult& result, bool with_units) {
-    const std::string q_unit = with_units ? " (1/A)" : "";
-    const std::string unit = with_units ? " (1/cm)" : "";
+std::string curve_csv(const Dataset& dataset, const DatasetResult& result, CsvExtras extras) {
+    const std::string q_unit = extras.has_units ? " (1/A)" : "";
+    const std::string unit = extras.has_units ? " (1/cm)" : "";
     const scattering::Points& points = dataset.points;
     std::vector<io::CsvColumn> columns{{"q" + q_unit, points.q}};
     if (points.is_2d()) columns = {{"qx" + q_unit, points.qx}, {"qy" + q_unit, points.qy}};
     columns.push_back({"I" + unit, result.intensity});
-    if (!dataset.measurement) return io::to_csv(columns);
     const std::vector<double> residual = residuals(dataset, result);
-    columns.push_back({"data" + unit, dataset.data});
-    // Without dI every residual is missing, and so that column serves for both.
-    columns.push_back({"error" + unit, dataset.error.empty() ? residual : dataset.error});
-    columns.push_back({"residual", residual});
+    if (dataset.measurement) {
+        columns.push_back({"data" + unit, dataset.data});
+        // Without dI every residual is missing, and so that column serves for both.
+        columns.push_back({"error" + unit, dataset.error.empty() ? residual : dataset.error});
+        columns.push_back({"residual", residual});
+    }
+    const std::vector<double> ones(extras.warns_of_device ? points.q.size() : 0, 1);
+    if (extras.warns_of_device) columns.push_back({"warning: computed on a device that diverges from the CPU", ones});
     return io::to_csv(columns);
 }
 

@@ -3,6 +3,8 @@
 
 #include "core/fit/least_squares.hpp"
 #include "core/study/study.hpp"
+#include "core/verify/spot_check.hpp"
+#include "core/verify/verdicts.hpp"
 
 namespace concord::study {
 
@@ -32,8 +34,13 @@ struct Results {
     std::vector<std::string> warnings;
     device::DeviceInfo device;
     device::Precision precision = device::Precision::Double;
+    /// The device's stored one, unless the spot check failed.
+    verify::Verdict verdict = verify::Verdict::Unchecked;
+    std::optional<verify::SpotCheck> spot_check;
     double compile_seconds = 0;
     double compute_seconds = 0;
+
+    bool failed_spot_check() const { return spot_check && spot_check->outcome == verify::SpotCheck::Outcome::Diverges; }
 };
 
 /// 1/dI; 0 for a point whose dI is not positive, and 1 throughout for a file without dI.
@@ -52,7 +59,13 @@ Misfit misfit(const Study& study, const Results& results);
 /// (I - data)/dI, or NaN where there is no dI above 0.
 std::vector<double> residuals(const Dataset& dataset, const DatasetResult& result);
 
-std::string curve_csv(const Dataset& dataset, const DatasetResult& result, bool with_units = false);
+/// For a file that goes out alone, with no run.json beside it.
+struct CsvExtras {
+    bool has_units = false;
+    /// Adds a column of ones, whose heading is the warning.
+    bool warns_of_device = false;
+};
+std::string curve_csv(const Dataset& dataset, const DatasetResult& result, CsvExtras extras = {});
 
 /// Seconds that the caller measured.
 struct Timing {

@@ -6,43 +6,106 @@
 #include <cmath>
 
 #include "core/study/not_finite.hpp"
+#include "core/study/precision.hpp"
 
 namespace concord::study {
+namespace {
 
-using device::Precision;
+/// A fit records every evaluation, since any may prove the best. Small samples keep that from slowing it.
+constexpr std::size_t later_sample_size = 1 << 12;
 
-StudyCalculator::StudyCalculator(const Study& study, const Target& target, const Resolver::Resolved& start)
+}  // namespace
+
+using Outcome = verify::SpotCheck::Outcome;
+
+StudyCalculator::StudyCalculator(const Study& study, const Target& target, const Resolver::Resolved& start,
+                                 const Control& control)
     : study_(study),
+      target_(target),
+      control_(control),
       device_(target.device.info()),
-      precision_(target.precision.value_or(device_.has_double ? Precision::Double : Precision::Single)) {
+      precision_(device_.choose(target.precision)),
+      stored_verdict_(target.verdicts.find(device_, precision_).verdict),
+      is_spot_checked_(device_.is_external && target.spot_checks && target.judge != nullptr) {
     if (study.datasets.empty())
         throw InputError({study.path.string()}, "the study has no datasets; add a [datasets.NAME] table");
-    if (precision_ == Precision::Double && !device_.has_double) {
-        throw InputError(fmt::format("{} has no double precision; choose single, or another device", device_.id));
-    }
     for (std::size_t d = 0; d < study.datasets.size(); ++d) {
         const Dataset& dataset = study.datasets[d];
-        std::vector<int>& varied = varied_.emplace_back();
-        for (int slot = 0; dataset.measurement && slot < std::ssize(dataset.settings); ++slot) {
-            if (!start.slopes[d][slot].empty()) varied.push_back(slot);
-        }
+        const std::vector<int>& varied =
+            varied_.emplace_back(dataset.measurement ? start.varied(d) : std::vector<int>{});
         calculators_.emplace_back(target.device, precision_, dataset.recipe, dataset.points, varied, dataset.accuracy);
     }
+    watch_ = {};
 }
 
-StudyCalculator::Evaluation StudyCalculator::evaluate(const Resolver::Resolved& resolved, const Control& control) {
-    Evaluation evaluation{{.device = device_, .precision = precision_}};
+StudyCalculator::Evaluation StudyCalculator::evaluate(const Resolver::Resolved& resolved) {
+    Evaluation evaluation{{.device = device_, .precision = precision_, .verdict = stored_verdict_}};
+    evaluation.evidence.reserve(is_spot_checked_ ? calculators_.size() : 0);
     for (std::size_t d = 0; d < calculators_.size(); ++d) {
-        const Control part = control.part(static_cast<double>(d), 1, static_cast<double>(calculators_.size()));
-        scattering::Curve curve = calculators_[d].evaluate(resolved.values[d], part);
+        const Dataset& dataset = study_.datasets[d];
+        scattering::Recording* recording = nullptr;
+        if (is_spot_checked_) {
+            evaluation.evidence.push_back({dataset.name, &dataset.recipe, &dataset.points, resolved.values[d]});
+            recording = &evaluation.evidence.back().recording;
+            if (has_evaluated_) recording->size_limit = later_sample_size;
+        }
+        const Control part = control_.part(static_cast<double>(d), 1, static_cast<double>(calculators_.size()));
+        scattering::Curve curve;
+        try {
+            curve = calculators_[d].evaluate(resolved.values[d], part, recording);
+        } catch (const ComputeError&) {
+            // A wrong number from the device may be what stopped the work.
+            const std::optional<verify::SpotCheck> check = spot_check({&evaluation.evidence});
+            if (check && check->outcome == Outcome::Diverges) throw Diverged(mismatch(*check));
+            throw;
+        }
         evaluation.results.datasets.push_back({std::move(curve.columns[0]), curve.derived, resolved.values[d]});
         curve.columns.erase(curve.columns.begin());
         evaluation.slopes.push_back(std::move(curve.columns));
-        for (const std::string& warning : curve.warnings) {
-            evaluation.results.warnings.push_back(fmt::format("dataset '{}': {}", study_.datasets[d].name, warning));
-        }
+        for (const std::string& warning : curve.warnings)
+            evaluation.results.warnings.push_back(fmt::format("dataset '{}': {}", dataset.name, warning));
     }
+    has_evaluated_ = true;
     return evaluation;
+}
+
+std::optional<verify::SpotCheck> StudyCalculator::spot_check(const std::vector<const Evidence*>& evidence) const {
+    if (!is_spot_checked_) return std::nullopt;
+    std::vector<const verify::Evidence*> all;
+    for (const Evidence* datasets : evidence) {
+        for (const verify::Evidence& one : *datasets) all.push_back(&one);
+    }
+    const verify::Bench bench{target_.device, *target_.judge, precision_, {control_.stop}};
+    verify::SpotCheck check = verify::spot_check(bench, all, watch_.seconds());
+    // A fit that was stopped keeps what it has.
+    const bool was_stopped = control_.stop != nullptr && *control_.stop;
+    if (check.outcome == Outcome::NeedsDouble && !was_stopped) throw NeedsDouble(check.finding);
+    return check;
+}
+
+std::string StudyCalculator::mismatch(const verify::SpotCheck& check) const {
+    return fmt::format("{} disagrees with the CPU: {}. Do not trust its results; repeat the work on the cpu device",
+                       device_.id, check.finding);
+}
+
+void StudyCalculator::conclude(Results& results, const std::vector<const Evidence*>& evidence) const {
+    results.compile_seconds = 0;
+    for (const scattering::Calculator& calculator : calculators_)
+        results.compile_seconds += calculator.compile_seconds();
+    results.compute_seconds = watch_.seconds() - results.compile_seconds;
+
+    results.spot_check = spot_check(evidence);
+    if (results.failed_spot_check()) {
+        results.verdict = verify::Verdict::Diverges;
+        results.warnings.insert(results.warnings.begin(), mismatch(*results.spot_check));
+        return;
+    }
+    require_finite(results);
+    if (stored_verdict_ != verify::Verdict::Diverges) return;
+    results.warnings.insert(results.warnings.begin(),
+                            fmt::format("{} diverges from the CPU: it failed its last test in {} precision, so these "
+                                        "results may be wrong. Repeat the work on another device, or test it again",
+                                        device_.id, to_string(precision_)));
 }
 
 void StudyCalculator::require_finite(const Results& results) const {
@@ -53,13 +116,6 @@ void StudyCalculator::require_finite(const Results& results) const {
             throw ComputeError(explain_not_finite(study_.datasets[d], result, precision_));
         }
     }
-}
-
-void StudyCalculator::record_time(Results& results) const {
-    results.compile_seconds = 0;
-    for (const scattering::Calculator& calculator : calculators_)
-        results.compile_seconds += calculator.compile_seconds();
-    results.compute_seconds = watch_.seconds() - results.compile_seconds;
 }
 
 }  // namespace concord::study

@@ -11,28 +11,39 @@ namespace concord::study {
 
 class StudyCalculator {
 public:
-    /// Differentiates by every slot that has slopes in `start`.
-    StudyCalculator(const Study& study, const Target& target, const Resolver::Resolved& start);
+    /// Differentiates by every slot that has slopes in `start`. The target and the control outlive it.
+    StudyCalculator(const Study& study, const Target& target, const Resolver::Resolved& start, const Control& control);
 
     const std::vector<int>& varied(std::size_t dataset) const { return varied_[dataset]; }
 
+    /// For each dataset, or empty without a spot check.
+    using Evidence = std::vector<verify::Evidence>;
     struct Evaluation {
         Results results;
         /// [dataset][varied slot][point]
         std::vector<scattering::Columns> slopes;
+        Evidence evidence;
     };
-    Evaluation evaluate(const Resolver::Resolved& resolved, const Control& control);
+    Evaluation evaluate(const Resolver::Resolved& resolved);
 
-    /// Throws ComputeError at the first value that is not finite.
-    void require_finite(const Results& results) const;
-    /// Sets the seconds since this was made.
-    void record_time(Results& results) const;
+    /// Spot-checks the evidence, and sets the results' times and verdict. Throws NeedsDouble; or ComputeError at the
+    /// first value that is not finite, unless the device is to blame.
+    void conclude(Results& results, const std::vector<const Evidence*>& evidence) const;
 
 private:
+    std::optional<verify::SpotCheck> spot_check(const std::vector<const Evidence*>& evidence) const;
+    std::string mismatch(const verify::SpotCheck& check) const;
+    void require_finite(const Results& results) const;
+
     Stopwatch watch_;
     const Study& study_;
+    const Target& target_;
+    const Control& control_;
     device::DeviceInfo device_;
     device::Precision precision_;
+    verify::Verdict stored_verdict_;
+    bool is_spot_checked_;
+    bool has_evaluated_ = false;
     std::vector<std::vector<int>> varied_;
     std::deque<scattering::Calculator> calculators_;
 };

@@ -7,7 +7,7 @@
 
 #include "core/base/errors.hpp"
 #include "core/base/text.hpp"
-#include "core/kernel/passes.hpp"
+#include "gpu/driver.hpp"
 #include "gpu/opencl/opencl_api.hpp"
 #include "gpu/source_printer.hpp"
 
@@ -57,11 +57,24 @@ std::vector<cl_device_id> find_devices() {
     return devices;
 }
 
-device::DeviceInfo describe(cl_device_id id, std::size_t number) {
+/// 0 when the driver does not say, so that one broken device does not hide the others.
+template <typename Value>
+Value query_device(cl_device_id id, cl_device_info what) {
+    Value value{};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer
+    CONCORD_OPENCL(clGetDeviceInfo)(id, what, sizeof value, &value, nullptr);
+    return value;
+}
+
+device::DeviceInfo describe(cl_device_id id) {
     const auto text = [&](cl_device_info what) { return query_text(CONCORD_OPENCL(clGetDeviceInfo), id, what); };
-    return {fmt::format("opencl:{}", number), text(CL_DEVICE_NAME),
-            fmt::format("{}, driver {}", text(CL_DEVICE_VERSION), text(CL_DRIVER_VERSION)),
-            text(CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos};
+    return {.name = text(CL_DEVICE_NAME),
+            .driver = fmt::format("{}, driver {}", text(CL_DEVICE_VERSION), text(CL_DRIVER_VERSION)),
+            .has_double = text(CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos,
+            .platform = query_text(CONCORD_OPENCL(clGetPlatformInfo),
+                                   query_device<cl_platform_id>(id, CL_DEVICE_PLATFORM), CL_PLATFORM_NAME),
+            .memory_bytes = query_device<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE),
+            .is_external = true};
 }
 
 struct Connection {
@@ -75,20 +88,22 @@ public:
 
     cl_mem memory() const { return memory_.get(); }
 
+    void reserve(std::size_t bytes) override {
+        if (bytes <= capacity_) return;
+        memory_.reset();
+        capacity_ = 0;
+        memory_ = create("reserving " + describe_bytes(bytes), CONCORD_OPENCL(clReleaseMemObject),
+                         CONCORD_OPENCL(clCreateBuffer), connection_.context.get(), CL_MEM_READ_WRITE, bytes, nullptr);
+        capacity_ = bytes;
+    }
+
     void upload(std::span<const std::byte> bytes) override {
-        if (bytes.empty()) return;
-        if (bytes.size() > capacity_) {
-            memory_ = create("reserving memory", CONCORD_OPENCL(clReleaseMemObject), CONCORD_OPENCL(clCreateBuffer),
-                             connection_.context.get(), CL_MEM_READ_WRITE, bytes.size(), nullptr);
-            capacity_ = bytes.size();
-        }
         check_opencl(CONCORD_OPENCL(clEnqueueWriteBuffer)(connection_.queue.get(), memory(), CL_TRUE, 0, bytes.size(),
                                                           bytes.data(), 0, nullptr, nullptr),
                      "copying to it");
     }
 
     void download(std::span<std::byte> bytes) override {
-        if (bytes.empty()) return;
         check_opencl(CONCORD_OPENCL(clEnqueueReadBuffer)(connection_.queue.get(), memory(), CL_TRUE, 0, bytes.size(),
                                                          bytes.data(), 0, nullptr, nullptr),
                      "copying from it");
@@ -102,23 +117,21 @@ private:
 
 class OpenClProgram : public device::Program {
 public:
-    OpenClProgram(Connection connection, cl_device_id id, const kernel::Kernel& kernel, const std::string& source,
-                  std::size_t group_size)
-        : connection_(std::move(connection)), slots_(kernel.buffers), block_size_(kernel.block_size) {
-        const char* text = source.c_str();
+    OpenClProgram(Connection connection, cl_device_id id, const Source& source, std::size_t group_size)
+        : connection_(std::move(connection)), slots_(source.buffers), block_size_(source.block_size) {
+        const char* text = source.text.c_str();
         program_ = create("reading a kernel", CONCORD_OPENCL(clReleaseProgram),
                           CONCORD_OPENCL(clCreateProgramWithSource), connection_.context.get(), 1, &text, nullptr);
         if (CONCORD_OPENCL(clBuildProgram)(program_.get(), 1, &id, "-w", nullptr, nullptr) != CL_SUCCESS) {
-            throw ComputeError(
-                "the OpenCL driver could not build a kernel; try the cpu device. It says: " +
-                query_text(CONCORD_OPENCL(clGetProgramBuildInfo), program_.get(), id, CL_PROGRAM_BUILD_LOG));
+            throw build_failure("the OpenCL driver", query_text(CONCORD_OPENCL(clGetProgramBuildInfo), program_.get(),
+                                                                id, CL_PROGRAM_BUILD_LOG));
         }
         kernel_ = create("building a kernel", CONCORD_OPENCL(clReleaseKernel), CONCORD_OPENCL(clCreateKernel),
                          program_.get(), "run");
         check_opencl(CONCORD_OPENCL(clGetKernelWorkGroupInfo)(kernel_.get(), id, CL_KERNEL_WORK_GROUP_SIZE,
                                                               sizeof group_size_, &group_size_, nullptr),
                      "building a kernel");
-        group_size_ = std::min(group_size_, group_size);
+        group_size_ = std::clamp<std::size_t>(group_size_, 1, group_size);
         // Some drivers finish compiling at the first launch. An empty one puts that time where it belongs.
         enqueue(0, std::vector<cl_mem>(slots_.size()));
         check_opencl(CONCORD_OPENCL(clFinish)(connection_.queue.get()), "building a kernel");
@@ -129,7 +142,7 @@ public:
         for (std::size_t i = 0; i < buffers.size(); ++i) {
             memory.push_back(buffers[i]->on_device<OpenClCopy>(slots_[i].written, connection_).memory());
         }
-        enqueue(static_cast<cl_uint>(blocks * block_size_), memory);
+        enqueue(launch_items(blocks, block_size_), memory);
     }
 
 private:
@@ -139,7 +152,7 @@ private:
         for (const cl_mem& buffer : memory)
             check_opencl(set(kernel_.get(), argument++, sizeof(cl_mem), &buffer), "starting a kernel");
         check_opencl(set(kernel_.get(), argument, sizeof items, &items), "starting a kernel");
-        const std::size_t padded = std::max<std::size_t>((items + group_size_ - 1) / group_size_, 1) * group_size_;
+        const std::size_t padded = launch_groups(items, group_size_) * group_size_;
         check_opencl(CONCORD_OPENCL(clEnqueueNDRangeKernel)(connection_.queue.get(), kernel_.get(), 1, nullptr, &padded,
                                                             &group_size_, 0, nullptr, nullptr),
                      "starting a kernel");
@@ -155,11 +168,21 @@ private:
 
 class OpenClDevice : public device::Device {
 public:
-    OpenClDevice(cl_device_id id, std::size_t number, int threads)
-        : Device(threads), id_(id), info_(describe(id, number)) {
-        cl_device_type type = 0;
-        check_opencl(CONCORD_OPENCL(clGetDeviceInfo)(id, CL_DEVICE_TYPE, sizeof type, &type, nullptr), "opening");
-        is_processor_ = (type & CL_DEVICE_TYPE_CPU) != 0;
+    OpenClDevice(cl_device_id id, device::DeviceInfo info, int threads)
+        : Device(threads),
+          id_(id),
+          info_(std::move(info)),
+          is_processor_((query_device<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0) {
+        const auto largest_group = query_device<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+        std::vector<std::size_t> extents(std::max(query_device<cl_uint>(id, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS), 3U));
+        check_opencl(CONCORD_OPENCL(clGetDeviceInfo)(id, CL_DEVICE_MAX_WORK_ITEM_SIZES,
+                                                     extents.size() * sizeof(std::size_t), extents.data(), nullptr),
+                     "opening");
+        group_size_ =
+            std::max<std::size_t>(std::min({is_processor_ ? 4 : gpu_group_size, largest_group, extents[0]}), 1);
+        // OpenCL does not say how many items a compute unit holds. Two of its largest groups is usual.
+        if (!is_processor_)
+            resident_items_ = 2 * largest_group * query_device<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS);
         connection_.context = create("opening", CONCORD_OPENCL(clReleaseContext), CONCORD_OPENCL(clCreateContext),
                                      nullptr, 1, &id, nullptr, nullptr);
         connection_.queue = create("opening", CONCORD_OPENCL(clReleaseCommandQueue),
@@ -167,21 +190,22 @@ public:
     }
 
     device::DeviceInfo info() const override { return info_; }
-    int block_size(device::Precision /*precision*/) const override { return is_processor_ ? 4 : 32; }
+    int block_size(device::Precision /*precision*/) const override { return is_processor_ ? 4 : gpu_block_size; }
+    std::size_t resident_items() const override { return resident_items_; }
 
     std::shared_ptr<device::Program> compile(const kernel::Kernel& kernel) override {
-        const kernel::Kernel optimized = kernel::optimize(kernel, kernel::Expansion::MissingFunctions);
-        const std::string source = print_source(optimized);
-        auto& program = built_[{source, kernel.block_size}];
-        if (!program)
-            program = std::make_shared<OpenClProgram>(connection_, id_, optimized, source, is_processor_ ? 4 : 64);
+        const Source source = print_source(kernel, Dialect::OpenCl);
+        auto& program = built_[{source.text, source.block_size}];
+        if (!program) program = std::make_shared<OpenClProgram>(connection_, id_, source, group_size_);
         return program;
     }
 
 private:
     cl_device_id id_;
     device::DeviceInfo info_;
-    bool is_processor_ = false;
+    bool is_processor_;
+    std::size_t group_size_ = 1;
+    std::size_t resident_items_ = 1;
     Connection connection_;
     std::map<std::pair<std::string, int>, std::shared_ptr<device::Program>> built_;
 };
@@ -190,12 +214,19 @@ private:
 
 std::vector<device::DeviceInfo> list_opencl() {
     std::vector<device::DeviceInfo> infos;
-    for (cl_device_id id : find_devices()) infos.push_back(describe(id, infos.size()));
+    for (cl_device_id id : find_devices()) {
+        device::DeviceInfo info = describe(id);
+        info.id = fmt::format("opencl:{}", infos.size());
+        info.serial = std::to_string(std::count_if(infos.begin(), infos.end(), [&](const device::DeviceInfo& other) {
+            return other.name == info.name && other.platform == info.platform;
+        }));
+        infos.push_back(std::move(info));
+    }
     return infos;
 }
 
 std::unique_ptr<device::Device> open_opencl(std::size_t number, int threads) {
-    return std::make_unique<OpenClDevice>(find_devices().at(number), number, threads);
+    return std::make_unique<OpenClDevice>(find_devices().at(number), list_opencl().at(number), threads);
 }
 
 }  // namespace concord::gpu

@@ -1,35 +1,12 @@
 // The two programs, run as a user runs them.
-#include <sys/wait.h>
-
-#include <nlohmann/json.hpp>
-
-#include "tests/support/on_devices.hpp"
-#include "tests/support/scratch.hpp"
+#include "shell.hpp"
 
 namespace concord::test {
 namespace {
 
-using Json = nlohmann::json;
-using testing::HasSubstr;
 using testing::StartsWith;
 
-class Programs : public testing::Test {
-protected:
-    Programs() {
-        for (const char* name : {"rods.toml", "rods.dat"}) std::filesystem::copy(example(name), folder / name);
-    }
-
-    /// Runs a shell line in the folder, with $cli naming concord-cli, and gives its exit status.
-    int shell(const std::string& line) const {
-        setenv("folder", folder.path().c_str(), 1);
-        setenv("cli", CONCORD_CLI, 1);
-        return WEXITSTATUS(std::system(("cd \"$folder\" && { " + line + "; } >out 2>err").c_str()));
-    }
-    int cli(const std::string& arguments) const { return shell("\"$cli\" " + arguments); }
-    Json json(const std::string& name) const { return Json::parse(folder.read(name)); }
-
-    Scratch folder;
-};
+class Programs : public Shell {};
 
 TEST_F(Programs, DevicesListsWhatThereIsAndWhyTheRestIsMissing) {
     ASSERT_EQ(cli("devices --json"), 0);
@@ -78,7 +55,7 @@ TEST_F(Programs, BadArgumentsExitWith2AndSayWhy) {
         {"run rods.toml", "--out"},
         {"run rods.dat --out r", "not a study"},
         {"run rods.toml --out rods.dat", "name a folder"},
-        {"run rods.toml --out r --device cuda", "CUDA"},
+        {"run rods.toml --out r --device cuda:7", "unknown device"},
         {"run rods.toml --out r --threads 0", "--threads"},
         {"models sphear", "'sphere'"},
         {"convert rods.dat x.h5", ".csv"},

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "app/devices/all_devices.hpp"
+#include "core/base/text.hpp"
 
 namespace concord::test {
 
@@ -13,12 +14,18 @@ device::Device& shared_device(const std::string& id) {
     return *opened[id];
 }
 
+std::vector<std::string> test_devices() {
+    const char* chosen = std::getenv("CONCORD_TEST_DEVICES");
+    const std::vector<std::string_view> ids = split(chosen == nullptr ? "reference,cpu,opencl,cuda" : chosen, ",");
+    return {ids.begin(), ids.end()};
+}
+
 void OnDevices::SetUp() {
     if (precision() == device::Precision::Double && !device().info().has_double) GTEST_SKIP() << "no double precision";
 }
 
 std::string target_name(const testing::TestParamInfo<OnDevices::ParamType>& info) {
-    return std::get<0>(info.param) + "_" + to_string(std::get<1>(info.param));
+    return replace_all(std::get<0>(info.param), ":", "") + "_" + to_string(std::get<1>(info.param));
 }
 
 std::string refusal(const std::function<void()>& action) {

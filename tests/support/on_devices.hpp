@@ -23,8 +23,11 @@ protected:
     }
 };
 
+/// Those in CONCORD_TEST_DEVICES, with commas between, or else one of each back end.
+std::vector<std::string> test_devices();
+
 inline auto all_targets() {
-    return testing::Combine(testing::Values("reference", "cpu", "opencl"),
+    return testing::Combine(testing::ValuesIn(test_devices()),
                             testing::Values(device::Precision::Single, device::Precision::Double));
 }
 std::string target_name(const testing::TestParamInfo<OnDevices::ParamType>& info);

@@ -25,8 +25,13 @@ std::string Scratch::read(const std::string& name) const {
     return read_file(path_ / name, 100);
 }
 
+fs::path project_file(const std::string& path) {
+    const char* root = std::getenv("CONCORD_ROOT");
+    return fs::path(root == nullptr ? CONCORD_ROOT : root) / path;
+}
+
 fs::path example(const std::string& name) {
-    return fs::path(CONCORD_ROOT) / "resources" / "examples" / name;
+    return project_file("resources/examples") / name;
 }
 
 }  // namespace concord::test

@@ -22,6 +22,8 @@ private:
     std::filesystem::path path_;
 };
 
+/// From the checkout, or from the folder in CONCORD_ROOT.
+std::filesystem::path project_file(const std::string& path);
 /// A file of resources/examples.
 std::filesystem::path example(const std::string& name);
 

@@ -116,9 +116,15 @@ public:
         return values;
     }
 
-    ui::MainWindow window{app::all_devices()};
+    ui::MainWindow window{catalogue()};
 
 private:
+    static device::DeviceCatalogue catalogue() {
+        device::DeviceCatalogue devices = app::all_devices();
+        devices.server = CONCORD_CLI;
+        return devices;
+    }
+
     void focus_window() {
         window.activateWindow();
         QVERIFY(QTest::qWaitForWindowActive(&window));

@@ -176,22 +176,6 @@ private Q_SLOTS:
         QCOMPARE(user.text("scale.value"), first);
     }
 
-    static void the_chosen_device_computes_and_is_remembered() {
-        Driver user;
-        user.click_item("examples", 0);
-        user.with_dialogs([&] { user.click("device"); }, {[](QWidget* dialog) {
-                              auto* list = dialog->findChild<QTreeWidget*>();
-                              QTRY_VERIFY_WITH_TIMEOUT(list->topLevelItemCount() >= 3, 60'000);
-                              QTest::mouseClick(list->viewport(), Qt::LeftButton, {},
-                                                list->visualItemRect(list->topLevelItem(2)).center());
-                              QTest::keyClick(dialog->findChild<QComboBox*>(), Qt::Key_Down);
-                              QTest::keyClick(dialog, Qt::Key_Return);
-                          }});
-        QCOMPARE(user.window.workspace().current_results()->device.id, "opencl:0");
-        QCOMPARE(user.text("device"), "opencl:0 · single · unchecked");
-        QCOMPARE(ui::Preferences().device().id, "opencl:0");
-    }
-
     static void plots_are_exported_at_the_chosen_size() {
         const Scratch folder;
         Driver user;

@@ -29,6 +29,13 @@ QLabel* heading_label(const QString& text) {
     return label;
 }
 
+QPushButton* push_button(const QString& id, const QString& text) {
+    auto* button = new QPushButton(text);
+    button->setObjectName(id);
+    button->setAutoDefault(false);
+    return button;
+}
+
 double require_number(const QString& text) {
     const std::optional<double> number = read_number(text);
     if (!number || std::isnan(*number)) throw InputError(QObject::tr("'%1' is not a number").arg(text).toStdString());

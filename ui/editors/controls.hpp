@@ -3,6 +3,7 @@
 
 #include <QComboBox>
 #include <QLabel>
+#include <QPushButton>
 #include <QSlider>
 
 namespace concord::ui {
@@ -12,6 +13,9 @@ QLabel* plain_label(const QString& text);
 /// The same, in a softer colour.
 QLabel* quiet_label(const QString& text);
 QLabel* heading_label(const QString& text);
+
+/// Enter in a dialog leaves it alone.
+QPushButton* push_button(const QString& id, const QString& text);
 
 /// Throws InputError unless the text is a number.
 double require_number(const QString& text);

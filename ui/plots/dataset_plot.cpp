@@ -1,5 +1,6 @@
 #include "ui/plots/dataset_plot.hpp"
 
+#include "ui/workspace/device_words.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
@@ -19,7 +20,7 @@ DatasetPlot::DatasetPlot(QWidget* parent) : QCustomPlot(parent) {
 }
 
 void DatasetPlot::show_dataset(const DatasetView& view) {
-    if (view.dataset == view_.dataset && view.result == view_.result) return;
+    if (view.dataset == view_.dataset && view.result == view_.result && view.diverges == view_.diverges) return;
     const bool is_same_data = view.dataset && view_.dataset && view.dataset->name == view_.dataset->name &&
                               view.dataset->measurement == view_.dataset->measurement;
     is_zoomed_ = is_zoomed_ && is_same_data;
@@ -57,22 +58,34 @@ std::optional<DatasetPlot::Zoom> DatasetPlot::zoom() const {
 }
 
 void DatasetPlot::rebuild(const std::optional<Zoom>& zoom) {
-    clearPlottables();
-    plotLayout()->clear();
-    qDeleteAll(findChildren<QCPMarginGroup*>());
-    plotLayout()->setRowSpacing(0);
     const PlotColours colours = is_on_paper_ ? PlotColours::on_paper() : PlotColours::matching(palette());
-    setBackground(colours.background);
+    clear_plot(*this, colours);
     if (view_.dataset && view_.dataset->points.is_2d()) {
         draw_image(*this, view_, axes_.is_log_y, colours);
     } else if (view_.dataset) {
         draw_curve(*this, view_, axes_, colours);
     }
+    if (view_.diverges) add_warning();
     if (zoom && plottableCount() > 0) {
         plottable(0)->keyAxis()->setRange(zoom->x);
         plottable(0)->valueAxis()->setRange(zoom->y);
     }
     replot(rpQueuedReplot);
+}
+
+// Part of the picture, so that every copy and export has it. Two short lines fit the narrowest.
+void DatasetPlot::add_warning() {
+    auto* warning = new QCPItemText(this);
+    warning->setClipToAxisRect(false);
+    warning->setText(tr("Warning: this may be wrong.\nIts device diverges from the CPU."));
+    warning->setFont(font());
+    warning->setColor(alarm_colour(is_on_paper_ ? QPalette(Qt::white) : palette()));
+    warning->setPositionAlignment(Qt::AlignTop | Qt::AlignHCenter);
+    warning->setPadding({0, 6, 0, 0});
+    warning->position->setType(QCPItemPosition::ptViewportRatio);
+    warning->position->setCoords(0.5, 0);
+    plotLayout()->setAutoMargins(QCP::msNone);
+    plotLayout()->setMargins({0, 2 * fontMetrics().lineSpacing() + 4, 0, 0});
 }
 
 void DatasetPlot::point_at(const QPointF& position) {

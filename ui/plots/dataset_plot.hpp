@@ -33,6 +33,7 @@ private:
     };
     std::optional<Zoom> zoom() const;
     void rebuild(const std::optional<Zoom>& zoom);
+    void add_warning();
     void point_at(const QPointF& position);
 
     DatasetView view_;

@@ -24,7 +24,7 @@ Series series_of(const std::vector<double>& q, std::span<const double> values, s
         std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return q[a] < q[b]; });
     Series series;
     for (const std::size_t i : order) {
-        if ((includes && !includes(q[i])) || std::isnan(values[i]) || (axes.is_log_x && q[i] <= 0) ||
+        if ((includes && !includes(q[i])) || !std::isfinite(values[i]) || (axes.is_log_x && q[i] <= 0) ||
             (axes.is_log_y && values[i] <= 0))
             continue;
         const double factor = std::pow(q[i], axes.y_power);
@@ -59,17 +59,6 @@ void add_error_bars(QCPGraph& graph, const Series& series, bool is_log, const QC
     bars->setSymbolGap(0);
     bars->setDataPlottable(&graph);
     bars->setData(below, series.error);
-}
-
-void frame(QCPAxis& axis, const QVector<double>& values) {
-    if (values.empty()) return;
-    const bool is_log = axis.scaleType() == QCPAxis::stLogarithmic;
-    const auto [least, greatest] = std::minmax_element(values.begin(), values.end());
-    const double high = is_log ? std::log10(*greatest) : *greatest;
-    const double low = is_log ? std::max(std::log10(*least), high - 16) : *least;
-    const double margin = high > low ? (high - low) * 0.04 : std::max(std::abs(high) * 0.1, 0.5);
-    axis.setRange(is_log ? std::pow(10, low - margin) : low - margin,
-                  is_log ? std::pow(10, high + margin) : high + margin);
 }
 
 void add_residuals(QCustomPlot& plot, QCPAxisRect& above, const DatasetView& view, Axes axes,
@@ -115,19 +104,7 @@ void add_residuals(QCustomPlot& plot, QCPAxisRect& above, const DatasetView& vie
 
 void draw_curve(QCustomPlot& plot, const DatasetView& view, const Axes& axes, const PlotColours& colours) {
     const study::Dataset& dataset = *view.dataset;
-    // Above the axes, the legend can never cover a point.
-    auto* legend = new QCPLegend;
-    plot.plotLayout()->addElement(0, 0, legend);
-    plot.plotLayout()->setRowStretchFactor(0, 1e-3);
-    legend->setFillOrder(QCPLegend::foColumnsFirst);
-    legend->setBorderPen(Qt::NoPen);
-    legend->setBrush(Qt::NoBrush);
-    legend->setTextColor(colours.ink);
-    legend->setFont(plot.font());
-    legend->setMargins({70, 10, 15, 2});
-    legend->setColumnSpacing(18);
-    legend->setIconSize(24, plot.fontMetrics().height() + 2);  // with less, underscores are cut off
-
+    QCPLegend* legend = add_legend(plot, colours);
     QCPAxisRect* box = add_axis_box(plot, 1, 0, colours);
     box->setMinimumMargins({15, 4, 15, 15});
     QCPAxis* x = box->axis(QCPAxis::atBottom);
@@ -140,8 +117,7 @@ void draw_curve(QCustomPlot& plot, const DatasetView& view, const Axes& axes, co
     Series framed;
     const auto show = [&](const Series& series, const QString& name, const QColor& colour, bool as_points) {
         QCPGraph* graph = add_graph(*box, series, name, colour, as_points);
-        graph->addToLegend(legend);
-        legend->setColumnStretchFactor(legend->columnCount() - 1, 1e-3);
+        add_to_legend(*legend, *graph);
         if (as_points) add_error_bars(*graph, series, axes.is_log_y, colours.error_bars);
         framed.x += series.x;
     };
@@ -171,7 +147,7 @@ void draw_curve(QCustomPlot& plot, const DatasetView& view, const Axes& axes, co
             framed.y.append(top);
         }
     }
-    legend->addElement(0, legend->columnCount(), new QCPLayoutElement(&plot));  // takes up the spare width
+
     frame(*x, framed.x);
     frame(*y, framed.y);
     if (dataset.measurement) add_residuals(plot, *box, view, axes, colours);

@@ -52,7 +52,8 @@ void add_map(QCustomPlot& plot, QCPColorScale& scale, const scattering::Points& 
     map->data()->setRange(x.range, y.range);
     for (int cell = 0; cell < std::ssize(sums); ++cell) {
         const auto [sum, count] = sums[cell];
-        const bool can_show = count > 0 && (sum > 0 || scale.dataScaleType() == QCPAxis::stLinear);
+        const bool can_show =
+            count > 0 && std::isfinite(sum) && (sum > 0 || scale.dataScaleType() == QCPAxis::stLinear);
         map->data()->setCell(cell % x.count, cell / x.count, can_show ? sum / count : scale.dataRange().lower);
         if (!can_show) map->data()->setAlpha(cell % x.count, cell / x.count, 0);
     }
@@ -64,7 +65,7 @@ QCPRange range_of(std::span<const double> values, bool is_log) {
     double least = HUGE_VAL;
     double greatest = -HUGE_VAL;
     for (const double value : values) {
-        if (is_log && value <= 0) continue;
+        if (!std::isfinite(value) || (is_log && value <= 0)) continue;
         least = std::min(least, value);
         greatest = std::max(greatest, value);
     }

@@ -64,7 +64,7 @@ std::string pdf(const DatasetPlot& plot, FigureSize size) {
 }
 
 std::string csv(const DatasetPlot& plot, FigureSize /*size*/) {
-    return study::curve_csv(*plot.view().dataset, *plot.view().result, true);
+    return study::curve_csv(*plot.view().dataset, *plot.view().result, {true, plot.view().diverges});
 }
 
 }  // namespace

@@ -5,13 +5,6 @@
 namespace concord::ui {
 namespace {
 
-QString superscript(int number) {
-    QString text;
-    for (const QChar c : QString::number(number))
-        text += c == '-' ? QChar(u'⁻') : QStringView(u"⁰¹²³⁴⁵⁶⁷⁸⁹")[c.digitValue()];
-    return text;
-}
-
 /// Powers of ten; over a short range, plain numbers at 1, 2 and 5, and closer still when zoomed in.
 class LogTicker : public QCPAxisTicker {
 public:
@@ -32,7 +25,7 @@ public:
                 const bool is_short = decades < 2.3;
                 const bool is_major = digit == 1 ? power % stride == 0 : is_short && (digit == 2 || digit == 5);
                 (is_major ? ticks : minor).append(value);
-                if (is_major) texts.append(is_short ? QString::number(value) : "10" + superscript(power));
+                if (is_major) texts.append(is_short ? QString::number(value) : power_of_ten(power));
             }
         }
         if (sub_ticks != nullptr) *sub_ticks = minor;
@@ -64,6 +57,38 @@ PlotColours PlotColours::matching(const QPalette& palette) {
             QColor(0x3A, 0x66, 0x80)};
 }
 
+void clear_plot(QCustomPlot& plot, const PlotColours& colours) {
+    plot.clearPlottables();
+    plot.clearItems();
+    plot.plotLayout()->clear();
+    qDeleteAll(plot.findChildren<QCPMarginGroup*>());
+    plot.plotLayout()->setRowSpacing(0);
+    plot.plotLayout()->setMargins({});
+    plot.setBackground(colours.background);
+}
+
+QCPLegend* add_legend(QCustomPlot& plot, const PlotColours& colours) {
+    auto* legend = new QCPLegend;
+    plot.plotLayout()->addElement(0, 0, legend);
+    plot.plotLayout()->setRowStretchFactor(0, 1e-3);
+    legend->setBorderPen(Qt::NoPen);
+    legend->setBrush(Qt::NoBrush);
+    legend->setTextColor(colours.ink);
+    legend->setFont(plot.font());
+    legend->setMargins({70, 10, 15, 2});
+    legend->setColumnSpacing(18);
+    legend->setIconSize(24, plot.fontMetrics().height() + 2);  // with less, underscores are cut off
+    legend->addElement(0, 0, new QCPLayoutElement(&plot));     // takes up the spare width
+    return legend;
+}
+
+void add_to_legend(QCPLegend& legend, QCPGraph& graph) {
+    const int column = legend.columnCount() - 1;
+    legend.insertColumn(column);
+    legend.addElement(0, column, new QCPPlottableLegendItem(&legend, &graph));
+    legend.setColumnStretchFactor(column, 1e-3);
+}
+
 void style_axis(QCPAxis& axis, const PlotColours& colours) {
     const QPen pen(colours.ink);
     axis.setBasePen(pen);
@@ -93,6 +118,25 @@ void set_scale(QCPAxis& axis, bool is_log) {
         side->setScaleType(is_log ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
         side->setTicker(ticker);
     }
+}
+
+void frame(QCPAxis& axis, QVector<double> values) {
+    const bool is_log = axis.scaleType() == QCPAxis::stLogarithmic;
+    values.removeIf([&](double value) { return !std::isfinite(value) || (is_log && value <= 0); });
+    if (values.empty()) return;
+    const auto [least, greatest] = std::minmax_element(values.begin(), values.end());
+    const double high = is_log ? std::log10(*greatest) : *greatest;
+    const double low = is_log ? std::max(std::log10(*least), high - 16) : *least;
+    const double margin = high > low ? (high - low) * 0.04 : std::max(std::abs(high) * 0.1, 0.5);
+    axis.setRange(is_log ? std::pow(10, low - margin) : low - margin,
+                  is_log ? std::pow(10, high + margin) : high + margin);
+}
+
+QString power_of_ten(int power) {
+    QString text = "10";
+    for (const QChar c : QString::number(power))
+        text += c == '-' ? QChar(u'⁻') : QStringView(u"⁰¹²³⁴⁵⁶⁷⁸⁹")[c.digitValue()];
+    return text;
 }
 
 }  // namespace concord::ui

@@ -19,10 +19,22 @@ struct PlotColours {
     QColor error_bars;
 };
 
+/// Takes away all that was drawn, the axes too.
+void clear_plot(QCustomPlot& plot, const PlotColours& colours);
+
+/// In the first row. Above the axes, it can never cover a point.
+QCPLegend* add_legend(QCustomPlot& plot, const PlotColours& colours);
+void add_to_legend(QCPLegend& legend, QCPGraph& graph);
+
 /// A box with ticks on all four sides.
 QCPAxisRect* add_axis_box(QCustomPlot& plot, int row, int column, const PlotColours& colours);
 void style_axis(QCPAxis& axis, const PlotColours& colours);
 /// Also gives the axis the ticks that suit the scale.
 void set_scale(QCPAxis& axis, bool is_log);
+/// Sets the range around those of the values that the scale can show.
+void frame(QCPAxis& axis, QVector<double> values);
+
+/// Such as 10⁻³.
+QString power_of_ten(int power);
 
 }  // namespace concord::ui

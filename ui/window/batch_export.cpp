@@ -40,7 +40,8 @@ int export_everything(MainWindow& window, const QStringList& paths, bool fit, co
     if (fit) workspace.fit();
     if (workspace.exit_status() == 0) wait_until_idle(workspace);
     print_messages(workspace);
-    if (workspace.exit_status() != 0) return workspace.exit_status();
+    const int status = workspace.exit_status();
+    if (status != 0 && (status != diverged_status || !workspace.current_results())) return status;
 
     FileBatch batch;
     for (int d = static_cast<int>(workspace.study().datasets.size()) - 1; d >= 0; --d) {
@@ -56,7 +57,7 @@ int export_everything(MainWindow& window, const QStringList& paths, bool fit, co
     batch.add(folder / "window.png", picture.data().toStdString());
     workspace.write_results(folder / "results");
     batch.commit();
-    return 0;
+    return status;
 }
 
 }  // namespace concord::ui

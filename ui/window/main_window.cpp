@@ -5,9 +5,11 @@
 #include <QSplitter>
 #include <QStackedWidget>
 #include <QToolBar>
+#include <QVBoxLayout>
 
+#include "ui/devices/device_dialog.hpp"
 #include "ui/editors/dataset_panel.hpp"
-#include "ui/window/device_dialog.hpp"
+#include "ui/window/device_banner.hpp"
 #include "ui/window/icons.hpp"
 #include "ui/window/message_list.hpp"
 #include "ui/window/plot_pane.hpp"
@@ -78,7 +80,14 @@ void MainWindow::add_panes() {
     pages_ = new QStackedWidget;
     pages_->addWidget(new WelcomePage(workspace_, files_));
     pages_->addWidget(panes_);
-    setCentralWidget(pages_);
+    auto* banner = new DeviceBanner(workspace_);
+    setCentralWidget(new QWidget);
+    auto* layout = new QVBoxLayout(centralWidget());
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(banner);
+    layout->addWidget(pages_, 1);
+    connect(banner, &DeviceBanner::devices_clicked, this, &MainWindow::choose_device);
     connect(messages, &MessageList::chosen, panel_, &DatasetPanel::lead_to);
 }
 
@@ -96,7 +105,9 @@ void MainWindow::refresh() {
 
 void MainWindow::choose_device() {
     DeviceDialog dialog(workspace_.catalogue(), workspace_.device(), this);
-    if (dialog.exec() != QDialog::Accepted) return;
+    const bool is_chosen = dialog.exec() == QDialog::Accepted;
+    workspace_.read_verdicts();
+    if (!is_chosen) return;
     Preferences().set_device(dialog.choice());
     workspace_.choose_device(dialog.choice());
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ui/editors/controls.hpp"
+#include "ui/workspace/device_words.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
@@ -23,7 +24,7 @@ StatusBar::StatusBar(Workspace& workspace)
     misfit_->setContentsMargins(0, 0, 16, 0);
     misfit_->setToolTip(tr("Over all data sets. χ²ᵣ is χ² divided by the points less the free parameters."));
     device_->setObjectName("device");
-    device_->setToolTip(tr("Choose the device and the precision"));
+    device_->setToolTip(tr("Choose or test a device"));
     addWidget(progress_);
     addWidget(activity_, 1);
     addPermanentWidget(misfit_);
@@ -71,12 +72,9 @@ void StatusBar::refresh() {
                                    .arg(format_number(misfit.chi2, 5),
                                         std::isnan(misfit.reduced_chi2) ? "–" : format_number(misfit.reduced_chi2, 4)));
     }
-    const DeviceChoice& device = workspace_.device();
-    const device::Precision precision =
-        device.precision.value_or(results ? results->precision : device::Precision::Double);
     device_->setText(
-        tr("%1 · %2 · unchecked")
-            .arg(from_utf8(device.id), precision == device::Precision::Single ? tr("single") : tr("double")));
+        QString("%1 · %2 · %3")
+            .arg(from_utf8(workspace_.device().id), name_of(workspace_.precision()), name_of(workspace_.verdict())));
 }
 
 void StatusBar::show_progress(double part_done) {

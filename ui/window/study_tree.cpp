@@ -59,11 +59,13 @@ void StudyTree::refresh() {
     for (int f = 0; f < fits_->childCount(); ++f) {
         const FitRecord& fit = workspace_.fits()[f];
         QTreeWidgetItem* item = fits_->child(f);
-        item->setText(
-            0, tr("%1:  χ²ᵣ %2%3")
-                   .arg(f + 1)
-                   .arg(format_number(fit.misfit.reduced_chi2, 4), &fit == workspace_.current_fit() ? "  ✓" : ""));
-        item->setToolTip(0, tr("Double-click to go back to this fit"));
+        item->setText(0,
+                      tr("%1:  χ²ᵣ %2%3")
+                          .arg(f + 1)
+                          .arg(format_number(fit.misfit.reduced_chi2, 4),
+                               QString(fit.diverges ? "  ⚠" : "") + (&fit == workspace_.current_fit() ? "  ✓" : "")));
+        item->setToolTip(0, fit.diverges ? tr("Fitted on a device that diverges from the CPU")
+                                         : tr("Double-click to go back to this fit"));
     }
     const bool is_in_history = hasFocus() && currentItem() != nullptr && currentItem()->parent() != datasets_;
     if (workspace_.selected() >= 0 && !is_in_history) setCurrentItem(datasets_->child(workspace_.selected()));

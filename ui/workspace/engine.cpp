@@ -78,19 +78,25 @@ Report Engine::perform(const Job& job) {
         const Report report{job, std::make_shared<const study::Results>(best)};
         QMetaObject::invokeMethod(this, [this, report] { Q_EMIT improved(report); });
     };
+    Report report{job};
     try {
         if (!device_ || device_id_ != job.device.id) {
             device_ = catalogue_.open(job.device.id, job.device.threads);
             device_id_ = job.device.id;
+            judge_ = device_->info().is_external ? catalogue_.open_judge(device_id_, job.device.threads) : nullptr;
         }
-        const study::Target target{*device_, job.device.precision};
+        report.device = device_->info();
+        if (!job.study) return report;
+        const study::Target target{*device_, job.device.precision, judge_.get(), job.device.spot_checks,
+                                   verify::Verdicts::of_user()};
         const Control control{&stop_, on_progress};
-        return {job, std::make_shared<const study::Results>(
-                         job.is_fit ? study::fit_study(*job.study, target, control, on_improvement)
-                                    : study::run_study(*job.study, target, control))};
+        report.results = std::make_shared<const study::Results>(
+            job.is_fit ? study::fit_study(*job.study, target, control, on_improvement)
+                       : study::run_study(*job.study, target, control));
     } catch (const std::exception&) {
-        return {job, nullptr, std::current_exception()};
+        report.error = std::current_exception();
     }
+    return report;
 }
 
 }  // namespace concord::ui

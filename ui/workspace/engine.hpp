@@ -14,9 +14,13 @@ struct DeviceChoice {
     std::string id = "cpu";
     std::optional<device::Precision> precision;
     int threads = 0;
+    bool spot_checks = true;
+
+    bool operator==(const DeviceChoice&) const = default;
 };
 
 struct Job {
+    /// Null to open the device and no more.
     std::shared_ptr<const study::Study> study;
     DeviceChoice device;
     bool is_fit = false;
@@ -27,6 +31,8 @@ struct Report {
     /// Null after an error.
     std::shared_ptr<const study::Results> results;
     std::exception_ptr error;
+    /// Of the job's device, if it opened.
+    std::optional<device::DeviceInfo> device;
 };
 
 class Engine : public QObject {
@@ -61,8 +67,9 @@ private:
     bool is_closing_ = false;
     std::atomic<bool> stop_ = false;
 
-    std::string device_id_;  // the engine's thread alone uses these two
+    std::string device_id_;  // the engine's thread alone uses these three
     std::unique_ptr<device::Device> device_;
+    std::unique_ptr<device::Device> judge_;
     std::thread thread_;
 };
 

@@ -21,6 +21,12 @@ QString typeset_unit(const std::string& unit) {
     return from_utf8(found == known.end() ? std::string_view(unit) : found->second);
 }
 
+QString as_sentence(QString text) {
+    if (text.isEmpty()) return text;
+    text[0] = text[0].toUpper();
+    return text.endsWith('.') ? text : text + '.';
+}
+
 QString as_plain_text(const QString& text) {
     return text.isEmpty() ? text : "<qt>" + text.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
 }

@@ -23,6 +23,8 @@ QString format_number(double number, int digits = 6);
 std::optional<double> read_number(const QString& text);
 /// A model file's unit in proper type, such as 10⁻⁶ Å⁻².
 QString typeset_unit(const std::string& unit);
+/// With a capital and a full stop, which the core's messages lack.
+QString as_sentence(QString text);
 /// For places that guess whether text is markup, such as tool tips.
 QString as_plain_text(const QString& text);
 

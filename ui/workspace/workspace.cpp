@@ -10,6 +10,8 @@
 namespace concord::ui {
 namespace {
 
+using verify::Verdict;
+
 bool has_free_parameter(const study::Study& study) {
     return std::any_of(study.datasets.begin(), study.datasets.end(), [](const study::Dataset& dataset) {
         return std::any_of(dataset.settings.begin(), dataset.settings.end(),
@@ -53,7 +55,34 @@ Workspace::Workspace(const device::DeviceCatalogue& catalogue) : catalogue_(cata
 
 void Workspace::choose_device(DeviceChoice choice) {
     device_ = std::move(choice);
+    device_info_.reset();
+    stored_verdict_ = Verdict::Unchecked;
+    has_failed_spot_check_ = false;
+    if (study().datasets.empty()) engine_.submit({nullptr, device_});
     run();
+}
+
+device::Precision Workspace::precision() const {
+    const bool has_double = !device_info_ || device_info_->has_double;
+    return device_.precision.value_or(has_double ? device::Precision::Double : device::Precision::Single);
+}
+
+void Workspace::read_verdicts() {
+    const verify::Verdicts verdicts = verify::Verdicts::of_user();
+    for (FitRecord& fit : fits_)
+        fit.diverges = fit.diverges || verdicts.find(fit.device, fit.precision).verdict == Verdict::Diverges;
+    const Verdict earlier = stored_verdict_;
+    if (device_info_) stored_verdict_ = verdicts.find(*device_info_, precision()).verdict;
+    if (stored_verdict_ != earlier) run();  // for results that say so
+    Q_EMIT changed();
+}
+
+void Workspace::repeat_on_cpu() {
+    if (is_fitting_) return;
+    const FitRecord* last = current_fit();
+    const std::string start = last != nullptr && last->diverges ? last->start_text : "";
+    choose_device({.threads = device_.threads, .spot_checks = device_.spot_checks});
+    if (!start.empty() && !edit(tr("return to the fit's start"), [&] { return std::string(start); })) fit();
 }
 
 int Workspace::selected() const {
@@ -75,7 +104,10 @@ DatasetView Workspace::view(int dataset) const {
     for (std::size_t d = 0; shown_.results && d < shown_.results->datasets.size(); ++d) {
         const study::Dataset& then = shown_.job.study->datasets[d];
         if (then.name == now.name && then.measurement == now.measurement) {
-            return {{shown_.job.study, &then}, {shown_.results, &shown_.results->datasets[d]}};
+            const FitRecord* fit = current_fit();
+            return {{shown_.job.study, &then},
+                    {shown_.results, &shown_.results->datasets[d]},
+                    shown_.results->verdict == Verdict::Diverges || (fit != nullptr && fit->diverges)};
         }
     }
     return {{document_.study(), &now}, nullptr};
@@ -97,7 +129,7 @@ std::vector<Message> Workspace::messages() const {
         if (message) all.push_back(*message);
     }
     if (const FitRecord* fit = current_fit()) {
-        if (fit->summary.outcome == fit::Outcome::Converged) {
+        if (fit->summary.outcome == fit::Outcome::Converged && !fit->diverges) {
             all.push_back(
                 {Message::Level::Note, tr("Converged at evaluation %1: χ² = %2 over %3 points. Errors are 1σ.")
                                            .arg(fit->summary.evaluations)
@@ -108,9 +140,12 @@ std::vector<Message> Workspace::messages() const {
             all.push_back(
                 {Message::Level::Warning, from_utf8(warning), field_named_in(warning, study(), fit->summary)});
         }
-    } else if (shown_.results && !shown_.results->fit) {
-        for (const std::string& warning : shown_.results->warnings)
-            all.push_back({Message::Level::Warning, from_utf8(warning)});
+    }
+    if (shown_.results && !shown_.results->fit) {
+        for (const std::string& warning : shown_.results->warnings) {
+            const Message message{Message::Level::Warning, from_utf8(warning)};
+            if (std::count(all.begin(), all.end(), message) == 0) all.push_back(message);
+        }
     }
     for (const std::string& warning : study().warnings) all.push_back({Message::Level::Warning, from_utf8(warning)});
     for (const study::Dataset& dataset : study().datasets) {
@@ -165,7 +200,9 @@ void Workspace::write_results(const std::filesystem::path& folder) const {
     study::Results results = *current_results();
     if (const FitRecord* fit = current_fit()) {
         results.fit = fit->summary;
-        results.warnings = fit->warnings;
+        if (results.verdict != Verdict::Diverges || fit->diverges) results.warnings.clear();
+        results.warnings.insert(results.warnings.end(), fit->warnings.begin(), fit->warnings.end());
+        if (fit->diverges) results.verdict = Verdict::Diverges;
     }
     study::write_results(study(), results, folder, {0, results.compile_seconds + results.compute_seconds});
 }
@@ -191,7 +228,29 @@ void Workspace::fit() {
     Q_EMIT changed();
 }
 
-void Workspace::finish(const Report& report) {
+void Workspace::note_device(Report& report) {
+    if (!report.device || report.job.device != device_) return;
+    device_info_ = report.device;
+    stored_verdict_ = verify::Verdicts::of_user().find(*device_info_, precision()).verdict;
+    if (!report.results) return;
+    if (has_failed_spot_check_ && report.results->verdict != Verdict::Diverges) {
+        auto marked = std::make_shared<study::Results>(*report.results);
+        marked->verdict = Verdict::Diverges;
+        marked->warnings.insert(marked->warnings.begin(),
+                                tr("%1 disagreed with the CPU on an earlier curve, so these results may be wrong")
+                                    .arg(from_utf8(device_.id))
+                                    .toStdString());
+        report.results = std::move(marked);
+    }
+    has_failed_spot_check_ = has_failed_spot_check_ || report.results->failed_spot_check();
+}
+
+void Workspace::finish(Report report) {
+    note_device(report);
+    if (!report.job.study) {
+        Q_EMIT changed();
+        return;
+    }
     const bool is_current = report.job.study == document_.study() && report.job.is_fit == is_fitting_;
     if (is_current) is_fitting_ = false;
     try {
@@ -202,10 +261,12 @@ void Workspace::finish(const Report& report) {
             adopt_fit(report);
         }
         if (is_current) {
-            exit_status_ = 0;
+            exit_status_ = report.results->failed_spot_check() ? diverged_status : 0;
             failure_.reset();
         }
     } catch (const std::exception& error) {
+        if (concord::exit_status(error) == diverged_status && report.job.device == device_)
+            has_failed_spot_check_ = true;
         if (is_current && !is_busy()) {
             const bool was_stopped = dynamic_cast<const Stopped*>(&error) != nullptr;
             exit_status_ = concord::exit_status(error);
@@ -222,8 +283,10 @@ void Workspace::finish(const Report& report) {
 void Workspace::adopt_fit(const Report& report) {
     const study::Results& results = *report.results;
     const QScopedValueRollback adopting(is_adopting_, true);
+    const std::string start = document_.text();
     document_.edit(tr("fit"), study::with_fitted_values(document_.text(), study(), *results.fit));
-    fits_.push_back({document_.text(), *results.fit, study::misfit(study(), results), results.warnings});
+    fits_.push_back({document_.text(), *results.fit, study::misfit(study(), results), results.warnings, start,
+                     results.device, results.precision, results.verdict == Verdict::Diverges});
     shown_ = {{document_.study(), report.job.device}, report.results};
 }
 

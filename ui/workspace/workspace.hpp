@@ -13,12 +13,20 @@ struct FitRecord {
     study::FitSummary summary;
     study::Misfit misfit;
     std::vector<std::string> warnings;
+    /// The study before the fit.
+    std::string start_text;
+    device::DeviceInfo device;
+    device::Precision precision;
+    /// Its device was found to, then or since.
+    bool diverges;
 };
 
 /// A dataset and its curve, from one moment. The curve is null until there is one.
 struct DatasetView {
     std::shared_ptr<const study::Dataset> dataset;
     std::shared_ptr<const study::DatasetResult> result;
+    /// The curve, or the fit that gave its values, came from a device that diverges.
+    bool diverges = false;
 };
 
 class Workspace : public QObject {
@@ -32,6 +40,13 @@ public:
     const device::DeviceCatalogue& catalogue() const { return catalogue_; }
     const DeviceChoice& device() const { return device_; }
     void choose_device(DeviceChoice choice);
+    device::Precision precision() const;
+    /// The stored one, or once a spot check has failed, Diverges until a device is chosen again.
+    verify::Verdict verdict() const { return has_failed_spot_check_ ? verify::Verdict::Diverges : stored_verdict_; }
+    /// After a test, which may have changed them.
+    void read_verdicts();
+    /// Chooses the CPU. If the values are those of a fit that diverges, fits again from that fit's start.
+    void repeat_on_cpu();
 
     /// -1 when the study has no dataset.
     int selected() const;
@@ -73,13 +88,17 @@ Q_SIGNALS:
     void progressed(double part_done);
 
 private:
-    void finish(const Report& report);
+    void note_device(Report& report);
+    void finish(Report report);
     void adopt_fit(const Report& report);
 
     device::DeviceCatalogue catalogue_;
     Document document_;
     Engine engine_;
     DeviceChoice device_;
+    std::optional<device::DeviceInfo> device_info_;
+    verify::Verdict stored_verdict_ = verify::Verdict::Unchecked;
+    bool has_failed_spot_check_ = false;
     std::string selected_;
     Report shown_;
     std::vector<FitRecord> fits_;

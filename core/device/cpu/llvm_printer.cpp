@@ -152,6 +152,7 @@ private:
                 return wide ? vector_literal(at.type, [](int lane) { return lane; }) : "0";
             case Op::Load:
             case Op::Store: return access(at);
+            case Op::AtomicAdd: return atomic_add(v);
             case Op::Table: return table(at);
             case Op::Loop:
             case Op::If: return open_region(v);
@@ -262,6 +263,32 @@ private:
         }
         return call("void", format("llvm.masked.{}.{}", scattered ? "scatter" : "store", types),
                     {{data, use(stored, true)}, {pointer, address}, {"i32", alignment}, {mask_type(), active}});
+    }
+
+    /// A lane at a time, and only the active ones.
+    string atomic_add(Value v) {
+        const Instruction& at = kernel_[v];
+        const auto add_lane = [&](int lane) {
+            const auto element = [&](Value operand) {
+                return varying_[operand] ? emit(format("extractelement {}, i32 {}", typed(operand, true), lane))
+                                         : names_[operand];
+            };
+            const string position = scalar_type(kernel_[at.operands[0]].type) + " " + element(at.operands[0]);
+            const string address = emit(format("getelementptr i32, ptr %buffer{}, {}", at.index, position));
+            return emit(format("atomicrmw add ptr {}, i32 {} monotonic", address, element(at.operands[1])));
+        };
+        if (!varying_[v]) return add_lane(0);
+        allocations_ += format("%before{} = alloca {}\n", v, type_of(v));
+        body_ += format("store {} zeroinitializer, ptr %before{}\n", type_of(v), v);
+        for (int lane = 0; lane < kernel_.block_size; ++lane) {
+            const string active =
+                mask().empty() ? "true" : emit(format("extractelement {} {}, i32 {}", mask_type(), mask(), lane));
+            body_ += format("br i1 {2}, label %add{0}.{1}, label %added{0}.{1}\nadd{0}.{1}:\n", v, lane, active);
+            const string before = add_lane(lane);
+            const string slot = emit(format("getelementptr i32, ptr %before{}, i32 {}", v, lane));
+            body_ += format("store i32 {2}, ptr {3}\nbr label %added{0}.{1}\nadded{0}.{1}:\n", v, lane, before, slot);
+        }
+        return emit(format("load {}, ptr %before{}", type_of(v), v));
     }
 
     string mask() const { return regions_.empty() ? "" : regions_.back().mask; }

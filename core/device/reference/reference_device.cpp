@@ -1,8 +1,10 @@
 #include "core/device/reference/reference_device.hpp"
 
+#include <atomic>
 #include <bit>
 #include <cmath>
 
+#include "core/device/reference/jitter.hpp"
 #include "core/device/reference/library_maths.hpp"
 #include "core/kernel/passes.hpp"
 
@@ -93,8 +95,8 @@ Scalar on_integers(const Instruction& at, std::int64_t a, std::int64_t b) {
 
 class InterpretedProgram : public Program {
 public:
-    InterpretedProgram(const Kernel& kernel, Workers& workers)
-        : kernel_(remove_dead_code(differentiate(kernel))), partner_(enclosing_regions(kernel_)), workers_(workers) {
+    InterpretedProgram(Kernel kernel, std::optional<Jitter> jitter, Workers& workers)
+        : kernel_(std::move(kernel)), partner_(enclosing_regions(kernel_)), jitter_(jitter), workers_(workers) {
         for (Value v = 0; v < kernel_.size(); ++v) {
             if (kernel_[v].op == Op::End) partner_[partner_[v]] = v;
         }
@@ -155,12 +157,17 @@ private:
             case Op::Lane: value.integer = state.lane; break;
             case Op::Load: value = load(at.type, memory(), operand(0).integer); break;
             case Op::Store: store(kernel_.buffers[at.index].type, memory(), operand(0).integer, operand(1)); break;
+            case Op::AtomicAdd:
+                value.integer = std::atomic_ref(reinterpret_cast<std::int32_t*>(memory())[operand(0).integer])
+                                    .fetch_add(static_cast<std::int32_t>(operand(1).integer));
+                break;
             case Op::Table: value.real = kernel_.tables[at.index].at(operand(0).integer); break;
             case Op::Select: value = operand(operand(0).integer != 0 ? 1 : 2); break;
             default:
                 value = is_real(kernel_[at.operands[0]].type)
                             ? on_reals(at, operand(0).real, operand(1).real, operand(2).real)
                             : on_integers(at, operand(0).integer, operand(1).integer);
+                if (jitter_) value.real = jitter_->apply(at, v, value.real);
         }
         state.values[v] = narrowed(at.type, value);
         return v + 1;
@@ -168,18 +175,27 @@ private:
 
     Kernel kernel_;
     std::vector<Value> partner_;  // a region's opening and its End name each other
+    std::optional<Jitter> jitter_;
     Workers& workers_;
 };
 
-class ReferenceDevice : public Device {
+class Interpreter : public Device {
 public:
-    using Device::Device;
+    Interpreter(int threads, DeviceInfo info, bool optimizes, std::optional<Jitter> jitter = {})
+        : Device(threads), info_(std::move(info)), optimizes_(optimizes), jitter_(jitter) {}
 
-    DeviceInfo info() const override { return reference_info(); }
+    DeviceInfo info() const override { return info_; }
     int block_size(Precision /*precision*/) const override { return 1; }
     std::shared_ptr<Program> compile(const Kernel& kernel) override {
-        return std::make_shared<InterpretedProgram>(kernel, workers());
+        return std::make_shared<InterpretedProgram>(
+            optimizes_ ? optimize(kernel, Expansion::MissingFunctions) : remove_dead_code(differentiate(kernel)),
+            jitter_, workers());
     }
+
+private:
+    DeviceInfo info_;
+    bool optimizes_;
+    std::optional<Jitter> jitter_;
 };
 
 }  // namespace
@@ -189,7 +205,24 @@ DeviceInfo reference_info() {
 }
 
 std::unique_ptr<Device> open_reference(int threads) {
-    return std::make_unique<ReferenceDevice>(threads);
+    return std::make_unique<Interpreter>(threads, reference_info(), false);
+}
+
+DeviceInfo interpreted_cpu_info() {
+    return {
+        .id = "cpu",
+        .name = "CPU (interpreted: this slim build has no LLVM)",
+        .driver = "Concord " CONCORD_VERSION,
+        .notice =
+            "this slim build has no LLVM, so the cpu device is an interpreter, and slow; use a GPU, or the full build"};
+}
+
+std::unique_ptr<Device> open_interpreted_cpu(int threads) {
+    return std::make_unique<Interpreter>(threads, interpreted_cpu_info(), true);
+}
+
+std::unique_ptr<Device> open_jittered(std::uint64_t seed) {
+    return std::make_unique<Interpreter>(1, reference_info(), true, Jitter(seed));
 }
 
 }  // namespace concord::device

@@ -70,7 +70,28 @@ TEST_P(Devices, KernelsAndTheHostSeeEachOthersWrites) {
     }
 }
 
+TEST_P(Devices, AtomicAdditionsLoseNothingAndHeedTheMask) {
+    constexpr int count = 5001;
+    Builder builder(device().block_size(precision()));
+    const int counter = builder.buffer(Type::Int32);
+    const int holders = builder.buffer(Type::Int32);
+    builder.when(builder.item() < count, {}, [&] {
+        builder.store(holders, builder.atomic_add(counter, builder.integer(0), builder.integer(1)), builder.item());
+        return Terms{};
+    });
+    Buffer total(Type::Int32);
+    Buffer by_ticket(Type::Int32);
+    total.assign(std::vector{0});
+    by_ticket.resize_blank(count);
+    device().compile(builder.kernel())->launch(count / builder.kernel().block_size + 3, std::array{&total, &by_ticket});
+    EXPECT_EQ(total.read<int>()[0], count);
+    std::vector<int> items(by_ticket.read<int>().begin(), by_ticket.read<int>().end());
+    std::sort(items.begin(), items.end());
+    for (int i = 0; i < count; ++i) ASSERT_EQ(items[i], i);
+}
+
 struct CountingCopy : device::DeviceCopy {
+    void reserve(std::size_t /*bytes*/) override {}
     void upload(std::span<const std::byte> /*bytes*/) override { ++uploads; }
     void download(std::span<std::byte> /*bytes*/) override { ++downloads; }
     int uploads = 0;
@@ -90,12 +111,15 @@ TEST(Buffers, AreCopiedOnlyWhenTheOtherSideIsNewer) {
     buffer.assign(std::vector{1.0});
     buffer.on_device<CountingCopy>(false);
     EXPECT_EQ(std::pair(copy.uploads, copy.downloads), std::pair(2, 1));
+    buffer.resize_blank(9);
+    buffer.on_device<CountingCopy>(true);
+    buffer.resize_blank(5);
+    EXPECT_EQ(std::pair(copy.uploads, copy.downloads), std::pair(2, 1));
 }
 
 TEST(Catalogue, AnUnknownDeviceSuggestsTheNearest) {
     EXPECT_THAT(refusal([] { app::all_devices().open("opncl", 1); }), testing::HasSubstr("did you mean 'opencl'?"));
-    EXPECT_THAT(refusal([] { app::all_devices().open("opencl:99", 1); }),
-                testing::HasSubstr("unknown device 'opencl:99'"));
+    EXPECT_THAT(refusal([] { app::all_devices().open("cpu:99", 1); }), testing::HasSubstr("unknown device 'cpu:99'"));
 }
 
 }  // namespace

@@ -105,7 +105,7 @@ TEST(RandomFormulas, SurviveThePassesOnEveryDevice) {
         scripts.push_back("y = " + formulas.back().text);
     }
     const std::vector xs(formulas.size(), std::vector{0.3, 3.7, 1.2, 2.4, 4.1, 1.9, 0.8, 2.9, 3.3});
-    for (const char* id : {"reference", "cpu", "opencl"}) {
+    for (const std::string& id : test_devices()) {
         if (!shared_device(id).info().has_double) continue;
         const auto samples = run_scripts(shared_device(id), device::Precision::Double, scripts, xs);
         for (std::size_t f = 0; f < formulas.size(); ++f) {

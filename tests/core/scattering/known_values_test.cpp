@@ -3,7 +3,9 @@
 
 #include "core/base/files.hpp"
 #include "core/scattering/catalogue.hpp"
+#include "core/verify/known_cases.hpp"
 #include "curves.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace concord::test {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 using Json = nlohmann::json;
 
 Json known_cases() {
-    return Json::parse(read_file(CONCORD_ROOT "/tests/data/known_values.json", 1));
+    return Json::parse(read_file(project_file("tests/data/known_values.json"), 1));
 }
 
 Values values_of(const Json& known) {
@@ -30,7 +32,7 @@ Values values_of(const Json& known) {
 class KnownValues : public OnDevices {};
 INSTANTIATE_TEST_SUITE_P(, KnownValues, all_targets(), target_name);
 
-TEST_P(KnownValues, CurvesMatchSasmodels) {
+TEST_P(KnownValues, DistributionsAndStructureFactorsMatchSasmodels) {
     for (const Json& known : known_cases()) {
         SCOPED_TRACE(known.dump());
         const scattering::Points points =
@@ -39,37 +41,41 @@ TEST_P(KnownValues, CurvesMatchSasmodels) {
         for (std::size_t i = 0; i < points.q.size(); ++i) {
             EXPECT_NEAR(curve.columns[0][i] / known["I"][i].get<double>(), 1, by_precision(1e-4, 2e-8));
         }
-        if (known.contains("derived") && !known["derived"].empty()) {
-            EXPECT_NEAR(curve.derived->effective_radius / known["derived"][0][0].get<double>(), 1,
-                        by_precision(1e-5, 1e-12));
-            EXPECT_NEAR(curve.derived->volume_ratio, known["derived"][0][1].get<double>(), by_precision(1e-5, 1e-12));
+    }
+}
+
+TEST(BuiltinModels, MatchTheKnownValuesInTheirFiles) {
+    const verify::Bench bench{shared_device("cpu"), shared_device("reference"), device::Precision::Double};
+    for (const std::string& name : scattering::builtin_model_names()) {
+        for (const verify::Case& known : verify::known_cases(scattering::make_recipe(name))) {
+            const verify::Row row = known.run(bench, known.label).at(0);
+            EXPECT_EQ(row.status, verify::Status::Pass) << name << ", " << row.name << ": " << row.note;
         }
     }
 }
 
-TEST(EffectiveRadii, MatchSasmodelsInEveryMode) {
-    for (const Json& known : known_cases()) {
-        if (!known.contains("derived")) continue;
-        ASSERT_EQ(scattering::load_model(known["model"])->radius_modes.size(), known["derived"].size());
-        Values values = values_of(known);
-        for (const Json& expected : known["derived"]) {
-            ++values["radius_effective_mode"];
-            const double radius = curve_of(known["model"], values, {{0.01}}).derived->effective_radius;
-            EXPECT_NEAR(radius / expected[0].get<double>(), 1, 1e-12)
-                << known["model"] << ", mode " << values["radius_effective_mode"];
-        }
+TEST(KnownValuesInAFile, EachKindThatIsMissingIsListed) {
+    const std::string model = "format 1\nintensity = q\neffective_radius \"a\" = 1\neffective_radius \"b\" = 2\n";
+    const auto missing = [&](const std::string& known) {
+        return scattering::missing_known_values(*scattering::model_from_text(model + known, "m.model"));
+    };
+    EXPECT_THAT(missing(""),
+                testing::ElementsAre("1-D", "2-D", "effective radius 1", "effective radius 2", "volume ratio"));
+    EXPECT_THAT(missing("known \"x\"\nknown_intensity 1, q 1\nknown_radius 2, mode 2\nknown_volume_ratio 1"),
+                testing::ElementsAre("2-D", "effective radius 1"));
+
+    for (const auto& [known, message] : {std::pair{"known_intensity 1, q 1", "m.model:5:1: name a set"},
+                                         {"known \"x\"\nknown_intensity 1, qx 1", "m.model:6:1: expected a line like"},
+                                         {"known \"x\"\nknown_radius 1, mode 3", "does not have"},
+                                         {"known \"x\"\nknown_radious 1", "did you mean 'known_radius'"}}) {
+        EXPECT_THAT(refusal([&, text = known] { missing(text); }), testing::HasSubstr(message));
     }
 }
 
 TEST(BuiltinModels, EachHasKnownValuesAndItsDocumentation) {
-    const Json cases = known_cases();
     for (const std::string& name : scattering::builtin_model_names()) {
-        for (const char* points : {"q", "qx"}) {
-            EXPECT_TRUE(std::any_of(cases.begin(), cases.end(), [&](const Json& c) {
-                return c["model"] == name && c.contains(points);
-            })) << name;
-        }
         const auto model = scattering::load_model(name);
+        EXPECT_THAT(scattering::missing_known_values(*model), testing::IsEmpty()) << name;
         EXPECT_FALSE(model->title.empty() || model->formula.empty() || model->description.empty() ||
                      model->reference.empty())
             << name;

@@ -28,7 +28,7 @@ TEST(ModelFiles, MistakesAreNamed) {
 }
 
 TEST(ModelFiles, TheManualsExampleIsAUniformSphereWhenItsSurfaceIsSharp) {
-    const std::string manual = read_file(CONCORD_ROOT "/docs/model-language.md", 1);
+    const std::string manual = read_file(project_file("docs/model-language.md"), 1);
     const std::size_t begin = manual.find("format 1\n");
     const Scratch folder;
     const auto file = folder.write("fuzzy.model", manual.substr(begin, manual.find("```", begin) - begin));

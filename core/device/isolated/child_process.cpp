@@ -1,0 +1,111 @@
+#include "core/device/isolated/child_process.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <thread>
+
+#include "core/base/stopwatch.hpp"
+#include "core/device/isolated/protocol.hpp"
+
+namespace concord::device {
+namespace {
+
+constexpr int poll_milliseconds = 50;
+constexpr std::uint64_t reply_limit = std::uint64_t{1} << 32U;
+/// A process that is stuck inside a driver may not die even when killed.
+constexpr double burial_seconds = 2;
+
+[[noreturn]] void fail_to_start(int error) {
+    throw ComputeError("cannot start a process for the device: " + std::generic_category().message(error));
+}
+
+}  // namespace
+
+ChildProcess::ChildProcess(const std::filesystem::path& program, std::string argument) {
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_to_start(errno);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], child_socket);
+    // In a group of its own it misses Ctrl+C, which would look like a crash.
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    std::string name = "concord";
+    const std::array<char*, 3> arguments{name.data(), argument.data(), nullptr};
+    const int error = posix_spawn(&process_, program.c_str(), &actions, &attributes, arguments.data(), environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    if (error != 0) {
+        close(ends[0]);
+        fail_to_start(error);
+    }
+    socket_ = ends[0];
+}
+
+int ChildProcess::end() {
+    if (!is_running()) return 0;
+    kill(process_, SIGKILL);
+    close(socket_);
+    socket_ = -1;
+    int status = 0;
+    for (const Stopwatch watch; waitpid(process_, &status, WNOHANG) == 0 && watch.seconds() < burial_seconds;)
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    return status;
+}
+
+void ChildProcess::report_crash() {
+    const int status = end();
+    throw DeviceLost(fmt::format("the driver crashed ({})", WIFSIGNALED(status)
+                                                                ? strsignal(WTERMSIG(status))
+                                                                : fmt::format("exit status {}", WEXITSTATUS(status))),
+                     false);
+}
+
+void ChildProcess::transfer(bool is_sending, char* bytes, std::size_t size, Patience& patience) {
+    constexpr int flags = MSG_NOSIGNAL | MSG_DONTWAIT;
+    while (size > 0) {
+        if (patience.stop != nullptr && patience.stop->load()) {
+            end();
+            throw Stopped();
+        }
+        if (patience.spent > patience.seconds) {
+            end();
+            throw DeviceLost(fmt::format("the driver hung, or needs more than {:g} s", patience.seconds), true);
+        }
+        const Stopwatch watch;
+        pollfd watched{socket_, static_cast<short>(is_sending ? POLLOUT : POLLIN), 0};
+        poll(&watched, 1, poll_milliseconds);
+        // A far longer wait means that this process was suspended, which is no fault of the driver.
+        patience.spent += std::min(watch.seconds(), 4e-3 * poll_milliseconds);
+        const ssize_t count = is_sending ? send(socket_, bytes, size, flags) : recv(socket_, bytes, size, flags);
+        if (count < 0 && (errno == EAGAIN || errno == EINTR)) continue;
+        if (count <= 0) report_crash();
+        bytes += count;
+        size -= count;
+    }
+}
+
+std::string ChildProcess::exchange(const std::string& request, Patience& patience) {
+    if (!is_running()) throw DeviceLost("the device was lost earlier in this case", false);
+    std::string framed = Packet::of(request).bytes;
+    transfer(true, framed.data(), framed.size(), patience);
+    std::uint64_t size = 0;
+    transfer(false, reinterpret_cast<char*>(&size), sizeof size, patience);
+    if (size > reply_limit) report_crash();
+    std::string reply(size, '\0');
+    transfer(false, reply.data(), size, patience);
+    return reply;
+}
+
+}  // namespace concord::device

@@ -1,0 +1,120 @@
+#include "core/device/isolated/server.hpp"
+
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <map>
+#include <thread>
+
+#include "core/device/isolated/protocol.hpp"
+
+namespace concord::device {
+namespace {
+
+class Server {
+public:
+    explicit Server(const DeviceCatalogue& catalogue) : catalogue_(catalogue) {}
+
+    Packet answer(Packet& request) {
+        try {
+            return perform(request);
+        } catch (const InputError& error) {
+            return Packet::of(Reply::BadInput, std::string(error.what()));
+        } catch (const OutOfMemory& error) {
+            return Packet::of(Reply::NoMemory, std::string(error.what()));
+        } catch (const std::exception& error) {
+            return Packet::of(Reply::Failed, std::string(error.what()));
+        }
+    }
+
+private:
+    Buffer& buffer(Packet& request) { return buffers_.at(request.take<int>()); }
+
+    Packet perform(Packet& request) {
+        switch (request.take<Request>()) {
+            case Request::Open: {
+                const auto id = request.take<std::string>();
+                device_ = catalogue_.open(id, request.take<int>());
+                return Packet::of(Reply::Done,
+                                  Abilities{device_->info(), device_->block_size(Precision::Single),
+                                            device_->block_size(Precision::Double), device_->resident_items()});
+            }
+            case Request::Compile:
+                programs_.push_back(device_->compile(request.take<kernel::Kernel>()));
+                return Packet::of(Reply::Done, programs_.size() - 1);
+            case Request::Reserve: {
+                const auto number = request.take<int>();
+                Buffer& reserved = buffers_.try_emplace(number, request.take<kernel::Type>()).first->second;
+                reserved.resize_blank(request.take<std::size_t>() / reserved.element_bytes());
+                break;
+            }
+            case Request::Upload: {
+                Buffer& target = buffer(request);
+                target.assign_bytes(request.take<std::vector<std::byte>>());
+                break;
+            }
+            case Request::Download: return Packet::of(Reply::Done, buffer(request).on_host(false));
+            case Request::Launch: {
+                Program& program = *programs_.at(request.take<std::size_t>());
+                const auto blocks = request.take<std::size_t>();
+                std::vector<Buffer*> arguments;
+                for (const int number : request.take<std::vector<int>>()) arguments.push_back(&buffers_.at(number));
+                program.launch(blocks, arguments);
+                break;
+            }
+            case Request::Release:
+                for (const int number : request.take<std::vector<int>>()) buffers_.erase(number);
+        }
+        return Packet::of(Reply::Done);
+    }
+
+    const DeviceCatalogue& catalogue_;
+    std::unique_ptr<Device> device_;
+    std::vector<std::shared_ptr<Program>> programs_;
+    std::map<int, Buffer> buffers_;
+};
+
+/// Calls `transfer` until all the bytes have gone through. Without the parent there is nothing left to do.
+template <typename Transfer, typename Byte>
+void transfer_all(Transfer transfer, Byte* bytes, std::size_t size) {
+    while (size > 0) {
+        const ssize_t count = transfer(child_socket, bytes, size, MSG_NOSIGNAL);
+        if (count < 0 && errno == EINTR) continue;
+        if (count <= 0) _exit(0);
+        bytes += count;
+        size -= count;
+    }
+}
+
+/// Even a hung driver must not outlive the parent.
+void end_with_parent() {
+    std::thread([] {
+        pollfd watched{child_socket, 0, 0};  // a hang-up is always reported
+        while (poll(&watched, 1, -1) <= 0) {
+        }
+        _exit(0);
+    }).detach();
+}
+
+}  // namespace
+
+void serve(const DeviceCatalogue& catalogue) {
+    const rlimit no_core_file{};
+    setrlimit(RLIMIT_CORE, &no_core_file);
+    end_with_parent();
+    Server server(catalogue);
+    for (;;) {
+        std::uint64_t size = 0;
+        transfer_all(recv, reinterpret_cast<char*>(&size), sizeof size);
+        Packet request;
+        request.bytes.resize(size);
+        transfer_all(recv, request.bytes.data(), size);
+        const std::string reply = Packet::of(server.answer(request).bytes).bytes;
+        transfer_all(send, reply.data(), reply.size());
+    }
+}
+
+}  // namespace concord::device

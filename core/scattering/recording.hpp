@@ -1,0 +1,68 @@
+// A sample of what a device returned, with all that another device needs to compute it again.
+//
+// The unit is one task's share of the sums. A whole point can be more work than a CPU does while a GPU does them all.
+#pragma once
+
+#include <deque>
+
+#include "core/scattering/distribution.hpp"
+#include "core/scattering/kernels.hpp"
+#include "core/scattering/task_queue.hpp"
+
+namespace concord::scattering {
+
+struct Share {
+    /// The q that chose the rule of the orientation average. The first two axes count from that rule's first nodes.
+    double rule_q = 0;
+    Axes axes;
+    /// The point of each lane. A share of the moments has none, and one lane.
+    std::vector<double> x;
+    std::vector<double> y;
+    /// [column][lane]
+    std::vector<double> sums;
+
+    std::size_t lanes() const { return std::max<std::size_t>(x.size(), 1); }
+    Share lane(std::size_t number) const;
+};
+
+/// Keeps evenly spread shares of any number of launches, and those that are the likeliest to be wrong.
+class ShareSample {
+public:
+    explicit ShareSample(std::size_t limit = 1) : limit_(limit) {}
+
+    /// Sees one launch, whose results are [task][column][lane].
+    void offer(std::size_t tasks, std::span<const double> results, const std::function<Share(std::size_t)>& share_of);
+    /// Those that are not finite, and the end of the largest launch, which a driver may have cut short.
+    const std::vector<Share>& suspects() const { return suspects_; }
+    const std::vector<Share>& spread() const { return spread_; }
+
+private:
+    std::size_t limit_;
+    std::size_t seen_ = 0;
+    std::size_t stride_ = 1;
+    std::size_t largest_launch_ = 0;
+    std::vector<Share> suspects_;
+    std::vector<Share> spread_;
+};
+
+/// Of one model, with one set of values.
+struct Record {
+    KernelPlan plan;
+    double accuracy;
+    std::vector<double> parameters;
+    std::vector<std::vector<DistributionPoint>> distributions;
+    /// As the device found them.
+    double diameter = 0;
+    double cross_diameter = 0;
+    ShareSample moments;
+    ShareSample curve;
+};
+
+struct Recording {
+    /// About how many numbers each sample keeps.
+    std::size_t size_limit = 1 << 16;
+    /// The form factor, and then any structure factor.
+    std::deque<Record> records;
+};
+
+}  // namespace concord::scattering

@@ -1,0 +1,62 @@
+// Cuts a kernel's sums into tasks, one for each block, and gathers the tasks into launches.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "core/kernel/separate.hpp"
+#include "core/scattering/quadrature.hpp"
+
+namespace concord::scattering {
+
+/// The ranges that a sum runs over: the polar nodes, the azimuths, and then the points of each distribution.
+using Axes = std::vector<Span>;
+constexpr std::size_t direction_axes = 2;
+
+/// A kernel reads a task as ints: the first point of its block, and then the Span of each axis.
+constexpr std::size_t task_size(std::size_t distributions) {
+    return 1 + 2 * (direction_axes + distributions);
+}
+void append_task(std::vector<int>& tasks, int first_point, const Axes& axes);
+Axes axes_of(std::span<const int> task);
+
+class TaskQueue {
+public:
+    /// `groups` are the distributions whose loops are nested. `resident_blocks` fill a GPU; for a processor it is 1.
+    TaskQueue(std::vector<kernel::VariableSet> groups, std::size_t resident_blocks, std::size_t results_per_task);
+
+    /// How many times one work item evaluates the model.
+    double steps(const Axes& axes) const;
+
+    /// Runs tasks, and takes in their results.
+    using Launch = std::function<void(const std::vector<int>& tasks)>;
+    /// Starts a job whose blocks take `total_steps` together.
+    void begin(double total_steps, Launch launch);
+    /// Queues one block's sum, and launches whenever enough is queued.
+    void add(int first_point, const Axes& axes);
+    void finish();
+
+private:
+    void cut(const Axes& axes);
+    void launch();
+
+    std::vector<kernel::VariableSet> groups_;
+    std::size_t resident_blocks_;
+    std::size_t task_limit_;
+    /// Follows the device's speed, so that launches stay short.
+    double launch_steps_;
+
+    double task_steps_ = 0;
+    Launch launch_;
+    /// The last axes that were cut, the largest piece of each, and the steps of such a task.
+    Axes whole_;
+    Axes piece_;
+    double piece_steps_ = 0;
+    Axes task_;
+
+    std::vector<int> tasks_;
+    std::size_t queued_tasks_ = 0;
+    double queued_steps_ = 0;
+};
+
+}  // namespace concord::scattering

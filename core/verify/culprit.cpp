@@ -1,0 +1,174 @@
+#include "core/verify/culprit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace concord::verify {
+namespace {
+
+constexpr int solver_steps = 12;
+
+/// Compares readings by what each of a model's two kernels gave, since a driver may spoil only one of them.
+class Likeness {
+public:
+    Likeness(const Rig& rig, const Observation& base)
+        : rig_(rig),
+          base_(base),
+          rounding_(least_tolerance(rig.bench().precision) / 5),
+          curve_fault_(curve_gap(base.found, base.expected)),
+          moment_fault_(moment_gap(base.found, base.expected)) {}
+
+    /// The fault stands well clear of rounding, and in a curve, over much of it.
+    bool is_clear() const { return is_clear(curve_fault_) || is_clear(moment_fault_); }
+
+    /// In the kernels that are at fault.
+    bool are_alike(const Reading& a, const Reading& b) const {
+        const auto is_small = [&](double gap, double fault) {
+            return !is_clear(fault) || gap < rounding_ + 1e-3 * std::min(fault, 1.0);
+        };
+        return is_small(curve_gap(a, b), curve_fault_) && is_small(moment_gap(a, b), moment_fault_);
+    }
+
+    /// The numbers of a reading that come from the kernels at fault.
+    std::vector<double> spoilt_part(const Reading& reading) const {
+        std::vector<double> part;
+        for (std::size_t i = 0; is_clear(curve_fault_) && i < rig_.trial().points.q.size(); ++i)
+            part.push_back(undivided(reading, i));
+        if (is_clear(moment_fault_)) part.insert(part.end(), reading.begin() + rig_.curve_size(), reading.end());
+        return part;
+    }
+
+private:
+    bool is_clear(double fault) const { return fault > 10 * rounding_; }
+
+    static double gap(double a, double b, double usual) {
+        if (!std::isfinite(a) || !std::isfinite(b)) return std::isfinite(a) == std::isfinite(b) ? 0 : 1;
+        return std::abs(a - b) / std::max({1e-290, std::abs(b), std::abs(usual)});
+    }
+
+    double undivided(const Reading& reading, std::size_t i) const {
+        return (reading[i] - base_.values[scattering::Recipe::background]) * reading.back();
+    }
+
+    /// Leaves out a tenth of the points, as minima.
+    double curve_gap(const Reading& a, const Reading& b) const {
+        std::vector<double> gaps(rig_.trial().points.q.size());
+        for (std::size_t i = 0; i < gaps.size(); ++i)
+            gaps[i] = gap(undivided(a, i), undivided(b, i), undivided(base_.expected, i));
+        const auto decile = gaps.begin() + gaps.size() * 9 / 10;
+        std::nth_element(gaps.begin(), decile, gaps.end());
+        return *decile;
+    }
+
+    double moment_gap(const Reading& a, const Reading& b) const {
+        double largest = 0;
+        for (std::size_t i = rig_.curve_size(); i < a.size(); ++i)
+            largest = std::max(largest, gap(a[i], b[i], base_.expected[i]));
+        return largest;
+    }
+
+    const Rig& rig_;
+    const Observation& base_;
+    double rounding_;
+    double curve_fault_;
+    double moment_fault_;
+};
+
+/// Empty where the judge has no curve.
+Reading judged_with(Rig& rig, std::vector<double> values, int slot, double value) {
+    values[slot] = value;
+    try {
+        return rig.on_judge(values);
+    } catch (const CannotJudge&) {
+        return {};
+    }
+}
+
+/// The value of one parameter that brings the judge's curve nearest to the device's, by Gauss-Newton steps.
+double nearest_value(Rig& rig, const Likeness& likeness, const Observation& base, int slot) {
+    const auto judged = [&](double value) {
+        const Reading reading = judged_with(rig, base.values, slot, value);
+        return reading.empty() ? reading : likeness.spoilt_part(reading);
+    };
+    const std::vector<double> found = likeness.spoilt_part(base.found);
+    const scattering::Slot& limits = rig.trial().recipe.slots[slot];
+    double value = base.values[slot];
+    for (int step = 0; step < solver_steps; ++step) {
+        const double nudge = (value == 0 ? 1e-6 : 1e-6 * std::abs(value)) * (value >= limits.max ? -1 : 1);
+        const std::vector<double> here = judged(value);
+        const std::vector<double> beside = judged(value + nudge);
+        double pull = 0;
+        double stiffness = 0;
+        for (std::size_t i = 0; i < std::min(here.size(), beside.size()); ++i) {
+            const double scale = std::abs(here[i]) + std::abs(found[i]);
+            const double slope = (beside[i] - here[i]) / nudge / scale;
+            if (!std::isfinite(slope * found[i])) continue;
+            pull += slope * (found[i] - here[i]) / scale;
+            stiffness += slope * slope;
+        }
+        if (!std::isfinite(pull / stiffness)) break;
+        value = std::clamp(value + pull / stiffness, limits.min, limits.max);
+    }
+    return value;
+}
+
+}  // namespace
+
+bool responds(const Rig& rig, const Observation& base, const Observation& move) {
+    const device::Precision precision = rig.bench().precision;
+    const std::vector<Pair> pairs = rig.pairs(base.values, move.expected, base.expected);
+    return std::any_of(pairs.begin(), pairs.end(),
+                       [&](const Pair& pair) { return error_of(pair, precision) > 3 * least_tolerance(precision); });
+}
+
+std::vector<Culprit> find_culprits(Rig& rig, const Observation& base, const std::vector<Observation>& moves) {
+    const Likeness likeness(rig, base);
+    if (!likeness.is_clear()) return {};
+    const auto is_right = [&](const Observation& seen) { return likeness.are_alike(seen.found, seen.expected); };
+    const auto is_deaf = [&](const Observation& move) { return likeness.are_alike(move.found, base.found); };
+    // A move that never reaches the device can mend only a fault that comes and goes.
+    if (std::any_of(moves.begin(), moves.end(),
+                    [&](auto& move) { return !is_seen_by_device(move.slot) && is_right(move); }))
+        return {};
+
+    const auto name_of = [&](const Observation& move) { return rig.trial().recipe.slots[move.slot].name; };
+    const auto acts_as = [&](const Observation& move, double value) -> std::string {
+        const auto is_reproduced = [&](const Observation& seen) {
+            if (seen.slot == move.slot || !is_seen_by_device(seen.slot)) return true;
+            const Reading imitation = judged_with(rig, seen.values, move.slot, value);
+            return !imitation.empty() && likeness.are_alike(seen.found, imitation);
+        };
+        if (!is_reproduced(base) || !std::all_of(moves.begin(), moves.end(), is_reproduced)) return {};
+        if (is_deaf(move)) return fmt::format("it computes as if {} were always {:.6g}", name_of(move), value);
+        const double given = base.values[move.slot];
+        const int digits = std::abs(value - given) > 1e-4 * std::abs(given) ? 5 : 11;
+        return fmt::format("it computes as if {} were {:.{}g}, not {:.11g}", name_of(move), value, digits, given);
+    };
+    // From the strongest evidence to the weakest.
+    const std::array<std::function<std::string(const Observation&)>, 4> tests = {
+        [&](const Observation& move) { return acts_as(move, 0); },
+        [&](const Observation& move) { return acts_as(move, nearest_value(rig, likeness, base, move.slot)); },
+        [&](const Observation& move) {
+            return is_right(move)
+                       ? fmt::format("it is wrong only while {} is {:.9g}", name_of(move), base.values[move.slot])
+                       : "";
+        },
+        [&](const Observation& move) {
+            const bool is_ignored = is_deaf(move) && !likeness.are_alike(move.expected, base.expected);
+            return is_ignored ? "it does not respond to " + name_of(move) : "";
+        }};
+    for (const auto& test : tests) {
+        std::vector<Culprit> culprits;
+        for (const Observation& move : moves) {
+            std::string explanation = is_seen_by_device(move.slot) ? test(move) : "";
+            if (!explanation.empty()) culprits.push_back({move.slot, std::move(explanation)});
+        }
+        // What holds of many parameters is a fault of none of them.
+        if (!culprits.empty()) return culprits.size() <= 2 ? culprits : std::vector<Culprit>{};
+    }
+    return {};
+}
+
+}  // namespace concord::verify

@@ -1,0 +1,154 @@
+#include "core/verify/model_cases.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "core/verify/draw.hpp"
+#include "core/verify/known_cases.hpp"
+#include "core/verify/sensitivity.hpp"
+
+namespace concord::verify {
+namespace {
+
+using scattering::Recipe;
+using scattering::Role;
+
+/// More than a GPU's block, and not a multiple of any.
+constexpr int curve_points = 37;
+constexpr int most_distributions = 3;
+constexpr double subject_step_limit = 4e6;
+
+double draw_value(Draw& draw, const scattering::Slot& slot) {
+    const double usual = slot.default_value;
+    double value = usual == 0 ? draw.between(0, 1) : usual * draw.between(0.7, 1.3);
+    if (slot.role == Role::Size && usual != 0) value = usual * draw.scaled(0.3, 2);
+    if (slot.role == Role::Sld) value = draw.between(-0.5, 7);
+    if (slot.role == Role::Orientation) value = draw.between(-170, 170);
+    // Short, so that a report can give it exactly.
+    const double unit = std::pow(10, 3 - std::floor(std::log10(std::abs(value) + 1e-30)));
+    return std::clamp(std::round(value * unit) / unit, slot.min, slot.max);
+}
+
+struct Variant {
+    bool is_2d;
+    bool is_disperse;
+};
+
+Trial random_trial(const Recipe& recipe, Variant variant, Draw draw) {
+    Trial trial{recipe, {}, recipe.defaults()};
+    int distributions = 0;
+    for (int s = 0; s < std::ssize(recipe.slots); ++s) {
+        const scattering::Slot& slot = recipe.slots[s];
+        if (slot.kind != scattering::Slot::Kind::Continuous || slot.owner >= 0) continue;
+        trial.values[s] = s == Recipe::background ? 0 : draw_value(draw, slot);
+        if (!variant.is_disperse || slot.role != Role::Size || ++distributions > most_distributions) continue;
+        trial.values[s + scattering::width_offset] = std::round(draw.between(5, 25)) / 100;
+        trial.values[s + scattering::points_offset] = distributions == 1 ? 7 : 3;
+        trial.values[s + scattering::reach_offset] = 1.5;  // so that even the outer points have weight
+        trial.values[s + scattering::shape_offset] =
+            static_cast<double>(draw.bits() % scattering::shape_names().size());
+    }
+    // One point in each step of a logarithmic scale.
+    constexpr double least_q = 0.001;
+    const double step = std::pow(0.3 / least_q, 1.0 / curve_points);
+    for (int i = 0; i < curve_points; ++i) {
+        const double q = least_q * std::pow(step, i + draw.between(0, 1));
+        const double angle = draw.between(0, 2 * std::numbers::pi);
+        variant.is_2d ? trial.points.add(q * std::cos(angle), q * std::sin(angle)) : trial.points.add(q);
+    }
+    return trial;
+}
+
+Case curve_case(Row label, Trial trial) {
+    label.dimension = trial.dimension();
+    label.values = describe_values(trial.recipe, trial.values);
+    return {std::move(label), [trial = std::move(trial)](const Bench& bench, const Row& row) {
+                return std::vector{check_curve(bench, trial, row)};
+            }};
+}
+
+Case sensitivity_case(Row label, const Trial& trial) {
+    Case made = curve_case(std::move(label), trial);
+    made.run = [trial](const Bench& bench, const Row& row) { return check_sensitivity(bench, trial, row); };
+    return made;
+}
+
+bool has_sizes(const Recipe& recipe) {
+    return std::any_of(recipe.slots.begin(), recipe.slots.end(), [](auto& slot) { return slot.role == Role::Size; });
+}
+
+/// Each further kernel costs a driver up to a second, so the quick suite gives these to only two models.
+bool stands_for_all(const std::string& model) {
+    return model == "core_shell_sphere" || model == "cylinder";
+}
+
+void add_random_cases(Batch& batch, const Recipe& recipe, int sets, std::uint32_t seed) {
+    const auto add = [&](const std::string& name, Variant variant, bool is_quick) {
+        const Draw draw(seed, fmt::format("{} {} {}", recipe.name, name, variant.is_2d));
+        Trial trial = random_trial(recipe, variant, draw);
+        for (int s = 0; name == "slopes" && s < std::ssize(recipe.slots); ++s) {
+            const bool is_used = recipe.slots[s].owner < 0 || trial.values[s] != 0;
+            if (recipe.slots[s].kind == scattering::Slot::Kind::Continuous && is_used && trial.varied.size() < 16)
+                trial.varied.push_back(s);
+        }
+        batch.push_back(
+            curve_case({.part = "random", .model = recipe.name, .name = name, .is_quick = is_quick}, trial));
+    };
+    for (int set = 1; set <= sets; ++set) {
+        for (const bool is_2d : {false, true}) {
+            add(fmt::format("set {}", set), {is_2d, false}, true);
+            if (has_sizes(recipe))
+                add(fmt::format("set {} with dispersity", set), {is_2d, true}, !is_2d && stands_for_all(recipe.name));
+        }
+    }
+    if (sets > 0) add("slopes", {false, true}, recipe.name == "cylinder");
+}
+
+void add_sensitivity_cases(Batch& batch, const Recipe& recipe, std::uint32_t seed) {
+    const auto add = [&](const std::string& name, Variant variant, bool is_quick) {
+        const Draw draw(seed, fmt::format("{} sensitivity {} {}", recipe.name, name, variant.is_2d));
+        batch.push_back(
+            sensitivity_case({.part = "sensitivity", .model = recipe.name, .name = name, .is_quick = is_quick},
+                             random_trial(recipe, variant, draw)));
+    };
+    add("plain", {false, false}, true);
+    if (recipe.form.model->is_oriented()) add("plain", {true, false}, true);
+    if (has_sizes(recipe)) add("disperse", {false, true}, false);
+}
+
+}  // namespace
+
+Batch model_cases(const std::string& model, int sets, std::uint32_t seed) {
+    const Recipe recipe = scattering::make_recipe(model);
+    Batch batch = known_cases(recipe);
+    add_random_cases(batch, recipe, sets, seed);
+    add_sensitivity_cases(batch, recipe, seed);
+    return batch;
+}
+
+Batch subject_cases(const Subject& subject) {
+    Trial plain = subject.trial;
+    plain.varied.clear();
+    const Row label{.part = "sensitivity",
+                    .model = plain.recipe.name,
+                    .name = subject.name,
+                    .dimension = plain.dimension(),
+                    .values = describe_values(plain.recipe, plain.values),
+                    .is_quick = true};
+    Batch batch{{label, [plain](const Bench& bench, const Row& row) {
+                     std::vector<Row> rows = check_sensitivity(bench, lightened(plain, bench, subject_step_limit), row);
+                     rows[0].part = "study";
+                     return rows;
+                 }}};
+    if (subject.trial.varied.empty()) return batch;
+    batch.push_back({label, [trial = subject.trial](const Bench& bench, const Row& row) {
+                         return std::vector{check_curve(bench, lightened(trial, bench, subject_step_limit), row)};
+                     }});
+    batch.back().label.part = "study";
+    batch.back().label.name += " slopes";
+    return batch;
+}
+
+}  // namespace concord::verify

@@ -1,0 +1,41 @@
+#include "core/verify/plan.hpp"
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/scattering/catalogue.hpp"
+#include "core/verify/maths_cases.hpp"
+
+namespace concord::verify {
+
+std::vector<std::string> part_names() {
+    return {"maths", "known", "random", "sensitivity"};
+}
+
+std::vector<Batch> batches_of(const Plan& plan) {
+    std::vector<Batch> batches;
+    for (const Subject& subject : plan.subjects) batches.push_back(subject_cases(subject));
+    if (!batches.empty()) return batches;
+
+    const std::vector<std::string> parts = part_names();
+    for (const std::string& part : plan.parts) {
+        if (std::count(parts.begin(), parts.end(), part) == 0) throw InputError(unknown_name("part", part, parts));
+    }
+    batches = {function_cases(plan.seed), memory_cases(plan.seed)};
+    const std::vector<std::string> models = plan.models.empty() ? scattering::builtin_model_names() : plan.models;
+    for (auto model = models.begin(); model != models.end(); ++model) {
+        if (std::find(models.begin(), model, *model) != model) continue;
+        batches.push_back(model_cases(*model, plan.sets.value_or(plan.is_quick ? 1 : default_sets), plan.seed));
+    }
+    for (Batch& batch : batches) {
+        std::erase_if(batch, [&](const Case& one) {
+            return (plan.is_quick && !one.label.is_quick) ||
+                   (!plan.parts.empty() && std::count(plan.parts.begin(), plan.parts.end(), one.label.part) == 0);
+        });
+    }
+    std::erase_if(batches, [](const Batch& batch) { return batch.empty(); });
+    if (batches.empty()) throw InputError("these options leave no case to run; name more parts, models or sets");
+    return batches;
+}
+
+}  // namespace concord::verify

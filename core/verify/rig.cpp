@@ -1,0 +1,195 @@
+#include "core/verify/rig.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/base/text.hpp"
+#include "core/device/reference/reference_device.hpp"
+
+namespace concord::verify {
+namespace {
+
+using device::Precision;
+using scattering::Recipe;
+
+/// Devices choose their rules for blocks of different sizes, so each rule must be exact to well within the tolerance.
+constexpr double accuracy = 1e-13;
+constexpr std::size_t most_points = 1 << 16;
+constexpr std::size_t few_points = 16;
+
+Reading flattened(const scattering::Curve& curve) {
+    Reading reading;
+    for (const scattering::Column& column : curve.columns) reading.insert(reading.end(), column.begin(), column.end());
+    if (curve.derived) reading.insert(reading.end(), {curve.derived->effective_radius, curve.derived->volume_ratio});
+    reading.push_back(curve.volume);
+    return reading;
+}
+
+/// About `count` of the points, unevenly, so that no column of a detector is favoured.
+scattering::Points thinned(const scattering::Points& points, std::size_t count) {
+    scattering::Points kept;
+    const double stride = std::max(1.0, static_cast<double>(points.q.size()) / static_cast<double>(count));
+    for (std::size_t k = 0; k < std::min(count, points.q.size()); ++k) {
+        const double within = std::fmod(static_cast<double>(k) * 0.618034, 1);
+        kept.add_from(points, static_cast<std::size_t>((static_cast<double>(k) + within) * stride));
+    }
+    return kept;
+}
+
+/// Halves the finest distribution, unless all are coarse already.
+bool coarsen(Trial& trial) {
+    double* finest = nullptr;
+    for (int slot = 0; slot < std::ssize(trial.values); ++slot) {
+        if (!scattering::has_width(trial.recipe, trial.values, slot)) continue;
+        double* points = &trial.values[slot + scattering::points_offset];
+        if (finest == nullptr || *points > *finest) finest = points;
+    }
+    if (finest == nullptr || *finest <= 3) return false;
+    *finest = 2 * std::floor(*finest / 4) + 1;  // an odd number keeps the centre, which is within the limits
+    return true;
+}
+
+}  // namespace
+
+std::string describe_values(const Recipe& recipe, std::span<const double> values) {
+    std::vector<std::string> given;
+    for (int s = 0; s < std::ssize(values); ++s) {
+        const scattering::Slot& slot = recipe.slots[s];
+        if (slot.owner >= 0 && !scattering::has_width(recipe, values, slot.owner)) continue;
+        given.push_back(slot.kind == scattering::Slot::Kind::Named
+                            ? fmt::format("{} = \"{}\"", slot.name, slot.choices.at(static_cast<int>(values[s])))
+                            : fmt::format("{} = {:.10g}", slot.name, values[s]));
+    }
+    return join(given, ", ");
+}
+
+Rig::Rig(const Bench& bench, const Trial& trial)
+    : bench_(bench),
+      trial_(trial),
+      device_(bench.device, bench.precision, trial.recipe, trial.points, trial.varied, accuracy),
+      judge_(bench.judge, Precision::Double, trial.recipe, trial.points, trial.varied, accuracy) {}
+
+Reading Rig::on_device(std::span<const double> values) {
+    return flattened(device_.evaluate(values, bench_.control));
+}
+
+Reading Rig::on_judge(std::span<const double> values) {
+    if (const auto objection = scattering::find_objection(trial_.recipe, values, trial_.points))
+        throw CannotJudge(objection->cause);
+    try {
+        return flattened(judge_.evaluate(values, bench_.control));
+    } catch (const ComputeError& error) {
+        throw CannotJudge(error.what());
+    }
+}
+
+std::vector<Pair> Rig::pairs(std::span<const double> values, const Reading& found, const Reading& expected) const {
+    const std::size_t points = trial_.points.q.size();
+    // A background would hide the model's own error.
+    const double background = values[Recipe::background];
+    const auto signal = [&](std::size_t i) { return std::abs(expected[i] - background) + 1e-5 * std::abs(background); };
+    std::vector<Pair> all;
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+        double scale = i < points ? signal(i) : std::abs(expected[i]);
+        if (i >= points && i < curve_size())
+            scale = scale_of_slope(expected[i], signal(i % points), values[trial_.varied[i / points - 1]]);
+        all.push_back({found[i], expected[i], scale, i < points});
+    }
+    return all;
+}
+
+std::vector<double> Rig::jittered(std::span<const double> values, int seed,
+                                  std::span<const std::size_t> positions) const {
+    const std::size_t count = trial_.points.q.size();
+    scattering::Points points;
+    for (const std::size_t position : positions) points.add_from(trial_.points, position % count);
+    const std::unique_ptr<device::Device> device = device::open_jittered(seed);
+    scattering::Calculator calculator(*device, bench_.precision, trial_.recipe, points, trial_.varied, accuracy);
+    const Reading reading = flattened(calculator.evaluate(values, bench_.control));
+    std::vector<double> picked;
+    for (const std::size_t position : positions) {
+        picked.push_back(position < curve_size()
+                             ? reading[position / count * positions.size() + picked.size()]
+                             : reading[positions.size() * (1 + trial_.varied.size()) + position - curve_size()]);
+    }
+    return picked;
+}
+
+std::string Rig::place_of(std::size_t position) const {
+    if (position >= curve_size()) {
+        const bool has_derived = trial_.recipe.radius_mode >= 0 || trial_.recipe.structure.model;
+        return std::array{"for the effective radius", "for the volume ratio", "for the volume"}.at(
+            has_derived ? position - curve_size() : 2);
+    }
+    const scattering::Points& points = trial_.points;
+    const std::size_t i = position % points.q.size();
+    const std::string point = points.is_2d() ? fmt::format("at qx = {:.4g}, qy = {:.4g}", points.qx[i], points.qy[i])
+                                             : fmt::format("at q = {:.4g}", points.q[i]);
+    if (position == i) return point;
+    return fmt::format("for the slope by {} {}",
+                       trial_.recipe.slots[trial_.varied[position / points.q.size() - 1]].name, point);
+}
+
+Row Rig::judge(Row row, std::span<const double> values, const Reading& found, const Reading& expected,
+               std::optional<double> stored_error) const {
+    row.values = describe_values(trial_.recipe, values);
+    if (std::none_of(expected.begin(), expected.begin() + (stored_error ? expected.size() : curve_size()),
+                     [](double value) { return std::isfinite(value); })) {
+        row.note = "the model has no finite value here, on the CPU either";
+        return row;
+    }
+    const std::vector<Pair> all = pairs(values, found, expected);
+    Judging judging{bench_.precision, [&](int seed, auto positions) { return jittered(values, seed, positions); }};
+    judging.least = std::max(judging.least, stored_error.value_or(0));
+    const Agreement agreement = compare(all, judging);
+    row.error = agreement.error;
+    row.tolerance = agreement.tolerance;
+    row.status = agreement.holds ? Status::Pass : Status::Fail;
+    if (!agreement.holds) {
+        row.note = fmt::format("the device {} {}",
+                               describe(all[agreement.worst], stored_error ? "the known value is" : "the CPU gives"),
+                               place_of(agreement.worst));
+    } else if (bench_.precision == Precision::Single && agreement.is_too_coarse()) {
+        row.status = Status::Skip;
+        row.needs_double = true;
+        row.note = "single precision cannot serve this model with these values, on any device";
+    }
+    // The column that failed, or else the curve.
+    const std::size_t points = trial_.points.q.size();
+    const std::size_t first =
+        agreement.holds || agreement.worst >= curve_size() ? 0 : agreement.worst / points * points;
+    row.curves = std::make_shared<Curves>(Curves{Curves::Axis::Q,
+                                                 trial_.points.q,
+                                                 {&expected[first], &expected[first] + points},
+                                                 {&found[first], &found[first] + points}});
+    return row;
+}
+
+Trial lightened(const Trial& trial, const Bench& bench, double step_limit) {
+    Trial light{trial.recipe, thinned(trial.points, most_points), trial.values, trial.varied};
+    scattering::Calculator calculator(bench.judge, Precision::Double, light.recipe, light.points, {}, accuracy);
+    try {
+        for (;;) {
+            const double excess = calculator.steps(light.values, bench.control) / step_limit;
+            const std::size_t points = light.points.q.size();
+            if (excess <= 1) return light;
+            if (points > few_points) {
+                const auto affordable = static_cast<std::size_t>(static_cast<double>(points) / (1.1 * excess));
+                light.points = thinned(light.points, std::max(few_points, affordable));
+            } else if (!coarsen(light)) {
+                // What is left is the order of the orientation average, which falls with q.
+                const scattering::Points costly = std::exchange(light.points, {});
+                for (const double q : costly.q) light.points.add(q / 2);
+                if (costly.is_2d() || costly.greatest_q == 0) light.points = costly;
+                if (light.points.q == costly.q) return light;
+            }
+        }
+    } catch (const ComputeError& error) {
+        throw CannotJudge(error.what());
+    }
+}
+
+}  // namespace concord::verify

@@ -1,0 +1,18 @@
+// Moves each parameter in turn, and finds the one that a device gets wrong.
+#pragma once
+
+#include "core/verify/rig.hpp"
+
+namespace concord::verify {
+
+/// A row for the trial's own values, and then one for each parameter. Where one parameter explains a failure, its row
+/// fails, and the rows that it spoils are skipped.
+std::vector<Row> check_sensitivity(const Bench& bench, const Trial& trial, const Row& label);
+
+/// Adds the parameter at fault, if there is one, to a row of the trial that failed.
+void blame(Rig& rig, Row& row);
+
+/// One row: the trial's curve against the judge's.
+Row check_curve(const Bench& bench, const Trial& trial, const Row& label);
+
+}  // namespace concord::verify

@@ -1,0 +1,102 @@
+#include "core/verify/verdicts.hpp"
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "core/base/files.hpp"
+#include "core/device/kernel_cache.hpp"
+#include "core/verify/suite.hpp"
+
+namespace concord::verify {
+namespace {
+
+using device::Precision;
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+
+/// Not the id, which changes when another driver is installed.
+Json subject_of(const device::DeviceInfo& device, Precision precision) {
+    return {{"version", CONCORD_VERSION}, {"platform", device.platform}, {"device", device.name},
+            {"serial", device.serial},    {"driver", device.driver},     {"precision", to_string(precision)}};
+}
+
+std::string to_text(const Json& json) {
+    return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+/// A file each, so that programs that test different devices at once lose nothing.
+std::string file_name(const Json& subject) {
+    return device::content_hash(to_text(subject)) + ".json";
+}
+
+}  // namespace
+
+std::string to_string(Verdict verdict) {
+    return verdict == Verdict::Agrees ? "agrees" : (verdict == Verdict::Diverges ? "diverges" : "unchecked");
+}
+
+Verdicts Verdicts::of_user() {
+    return Verdicts(user_folder(UserFolder::Config, "verdicts"));
+}
+
+StoredVerdict Verdicts::find(const device::DeviceInfo& device, Precision precision) const {
+    if (folder_.empty()) return {};
+    try {
+        const Json json = Json::parse(read_file(folder_ / file_name(subject_of(device, precision)), 1));
+        for (const Verdict verdict : {Verdict::Agrees, Verdict::Diverges}) {
+            if (json.at("format") != format_version || json.at("verdict") != to_string(verdict)) continue;
+            return {verdict, json.at("needs_whole_suite"), json.at("needs_double").get<std::vector<std::string>>()};
+        }
+    } catch (const InputError&) {
+    } catch (const Json::exception&) {
+    }
+    return {};
+}
+
+void Verdicts::store(const Plan& plan, const Findings& findings) const {
+    if (!plan.gives_verdict()) return;
+    for (const Precision precision : findings.precisions) {
+        const StoredVerdict earlier = find(findings.device, precision);
+        bool has_failed = false;
+        bool quick_has_failed = false;
+        for (const Row& row : findings.rows) {
+            if (row.precision != precision || row.status != Status::Fail) continue;
+            has_failed = true;
+            quick_has_failed = quick_has_failed || row.is_quick;
+        }
+        // A failure is proof even from a suite that was cut short. A pass is not.
+        if (!has_failed && (!findings.is_complete() || (plan.is_quick && earlier.needs_whole_suite))) continue;
+
+        std::vector<std::string> needs_double;
+        if (precision == Precision::Single) needs_double = models_needing_double(findings);
+        for (const std::string& model : earlier.needs_double) {
+            if (plan.is_quick && std::count(needs_double.begin(), needs_double.end(), model) == 0)
+                needs_double.push_back(model);
+        }
+        const Json subject = subject_of(findings.device, precision);
+        if (folder_.empty()) throw ComputeError("there is no folder for settings; set XDG_CONFIG_HOME or HOME");
+        write_file(folder_ / file_name(subject),
+                   to_text({{"format", format_version},
+                            {"of", subject},
+                            {"verdict", to_string(has_failed ? Verdict::Diverges : Verdict::Agrees)},
+                            {"needs_whole_suite",
+                             (has_failed && !quick_has_failed) || (plan.is_quick && earlier.needs_whole_suite)},
+                            {"needs_double", needs_double}}));
+    }
+}
+
+std::vector<std::string> models_needing_double(const Findings& findings) {
+    std::map<std::string, int> balance;
+    for (const Row& row : findings.rows) {
+        if (row.precision == Precision::Single && !row.model.empty()) balance[row.model] += row.needs_double ? 3 : -1;
+    }
+    std::vector<std::string> models;
+    for (const auto& [model, count] : balance) {
+        if (count >= 0) models.push_back(model);
+    }
+    return models;
+}
+
+}  // namespace concord::verify

@@ -1,0 +1,44 @@
+// What the suite last said of each device, kept among the user's settings.
+#pragma once
+
+#include "core/device/device.hpp"
+
+namespace concord::verify {
+
+struct Findings;
+struct Plan;
+
+enum class Verdict { Unchecked, Agrees, Diverges };
+
+std::string to_string(Verdict verdict);
+
+struct StoredVerdict {
+    Verdict verdict = Verdict::Unchecked;
+    /// Every case that failed is outside the quick suite, so passing that proves nothing.
+    bool needs_whole_suite = false;
+    /// Models that single precision cannot serve.
+    std::vector<std::string> needs_double;
+};
+
+/// A verdict holds for one device, driver, precision and version of Concord.
+class Verdicts {
+public:
+    /// In `concord/verdicts` of the user's settings.
+    static Verdicts of_user();
+    /// With no folder, every device is unchecked.
+    explicit Verdicts(std::filesystem::path folder = {}) : folder_(std::move(folder)) {}
+
+    /// A file that is missing or damaged counts as unchecked.
+    StoredVerdict find(const device::DeviceInfo& device, device::Precision precision) const;
+
+    /// Stores what the findings prove, if anything. Throws ComputeError when it cannot.
+    void store(const Plan& plan, const Findings& findings) const;
+
+private:
+    std::filesystem::path folder_;
+};
+
+/// The models of which single precision could not serve a quarter of the curves, or more.
+std::vector<std::string> models_needing_double(const Findings& findings);
+
+}  // namespace concord::verify

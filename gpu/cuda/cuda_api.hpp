@@ -1,0 +1,57 @@
+// The few calls of the CUDA driver that Concord makes. They are declared here, so that building needs no toolkit.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace concord::gpu {
+
+struct CudaApi {
+    using Status = int;
+    using Address = unsigned long long;
+    using Handle = void*;
+
+    enum Number {
+        out_of_memory = 2,
+        stub_library = 34,
+        no_device = 100,
+        // Attributes of a device, then of a function.
+        multiprocessors = 16,
+        threads_per_multiprocessor = 39,
+        capability_major = 75,
+        capability_minor = 76,
+        threads_per_block = 0,
+    };
+
+    Status (*init)(unsigned flags);
+    Status (*driver_version)(int* version);
+    Status (*error_name)(Status status, const char** name);
+    Status (*device_count)(int* count);
+    Status (*device)(int* device, int number);
+    Status (*device_name)(char* name, int size, int device);
+    Status (*device_bus)(char* bus, int size, int device);
+    Status (*device_memory)(std::size_t* bytes, int device);
+    Status (*device_attribute)(int* value, int attribute, int device);
+    Status (*retain_context)(Handle* context, int device);
+    Status (*release_context)(int device);
+    Status (*set_context)(Handle context);
+    Status (*allocate)(Address* address, std::size_t bytes);
+    Status (*free)(Address address);
+    Status (*upload)(Address to, const void* from, std::size_t bytes);
+    Status (*download)(void* to, Address from, std::size_t bytes);
+    Status (*load_module)(Handle* module, const void* image);
+    Status (*unload_module)(Handle module);
+    Status (*find_function)(Handle* function, Handle module, const char* name);
+    Status (*function_attribute)(int* value, int attribute, Handle function);
+    Status (*launch)(Handle function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                     unsigned block_y, unsigned block_z, unsigned shared_bytes, Handle stream, void** arguments,
+                     void** extra);
+};
+
+/// Loads and starts the driver. Throws ComputeError, with the reason, when there is none or it has no card.
+const CudaApi& cuda_api();
+
+/// Throws ComputeError unless `status` is success.
+void check_cuda(CudaApi::Status status, std::string_view doing);
+
+}  // namespace concord::gpu

@@ -1,0 +1,51 @@
+#include "gpu/driver.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cassert>
+#include <limits>
+
+#include "core/base/text.hpp"
+
+namespace concord::gpu {
+
+SharedLibrary::SharedLibrary(const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+        name_ = name;
+        handle_ = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+        if (handle_ != nullptr) return;
+    }
+}
+
+void* SharedLibrary::symbol(const char* name) const {
+    void* found = dlsym(handle_, name);
+    if (found == nullptr) throw ComputeError(fmt::format("{} lacks {}; install a newer version", name_, name));
+    return found;
+}
+
+unsigned launch_items(std::size_t blocks, std::size_t block_size) {
+    assert(blocks * block_size <= std::numeric_limits<std::int32_t>::max());
+    return static_cast<unsigned>(blocks * block_size);
+}
+
+std::size_t launch_groups(unsigned items, std::size_t group_size) {
+    return std::max<std::size_t>((items + group_size - 1) / group_size, 1);
+}
+
+OutOfMemory out_of_memory(std::string_view back_end, std::string_view doing) {
+    return OutOfMemory{
+        fmt::format("the {} device ran out of memory while {}; close other programs that use it, compute fewer "
+                    "points, or use the cpu device",
+                    back_end, doing)};
+}
+
+ComputeError build_failure(std::string_view compiler, std::string_view log) {
+    constexpr std::size_t log_limit = 1000;
+    const std::string_view said = trim(log).substr(0, log_limit);
+    return ComputeError{fmt::format("{} could not build a kernel; try the cpu device{}{}", compiler,
+                                    said.empty() ? "" : ". It says: ", said)};
+}
+
+}  // namespace concord::gpu

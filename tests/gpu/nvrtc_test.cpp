@@ -1,0 +1,121 @@
+// With NVIDIA's own compiler and header, which need no GPU. Without the toolkit these are skipped, unless
+// CONCORD_NEEDS_NVRTC is set.
+#include "gpu/cuda/nvrtc.hpp"
+
+#include <future>
+#include <set>
+
+#include "core/verify/plan.hpp"
+#include "gpu/cuda/cuda_api.hpp"
+#include "gpu/driver.hpp"
+#include "gpu/source_printer.hpp"
+#include "tests/support/on_devices.hpp"
+
+#if __has_include(<cuda.h>)
+#include <cuda.h>
+#endif
+
+namespace concord::test {
+namespace {
+
+/// The CPU, shaped like a GPU, keeping the CUDA source of each kernel.
+class Collector : public device::Device {
+public:
+    Collector() : Device(1) {}
+    device::DeviceInfo info() const override { return {}; }
+    int block_size(device::Precision /*precision*/) const override { return gpu::gpu_block_size; }
+    std::shared_ptr<device::Program> compile(const kernel::Kernel& kernel) override {
+        sources.insert(gpu::print_source(kernel, gpu::Dialect::Cuda).text);
+        return shared_device("cpu").compile(kernel);
+    }
+
+    std::set<std::string> sources;
+};
+
+class RealNvrtc : public testing::Test {
+protected:
+    void SetUp() override {
+        try {
+            nvrtc.emplace();
+        } catch (const ComputeError& error) {
+            ASSERT_EQ(std::getenv("CONCORD_NEEDS_NVRTC"), nullptr) << error.what();
+            GTEST_SKIP() << error.what();
+        }
+    }
+
+    std::optional<gpu::Nvrtc> nvrtc;
+};
+
+TEST_F(RealNvrtc, CompilesEveryKernelOfTheSuiteForTuringHopperAndTheNewest) {
+    Collector collector;
+    for (const device::Precision precision : {device::Precision::Single, device::Precision::Double}) {
+        for (const verify::Batch& batch : verify::batches_of({.sets = 1})) {
+            for (const verify::Case& one : batch) one.run({collector, shared_device("cpu"), precision}, one.label);
+        }
+    }
+    ASSERT_GT(collector.sources.size(), 100);
+    std::vector<std::future<void>> compilers;
+    for (const int architecture : {75, 90, nvrtc->architectures().back()}) {
+        compilers.push_back(std::async(std::launch::async, [&, architecture] {
+            for (const std::string& source : collector.sources)
+                ASSERT_TRUE(nvrtc->compile(source, {architecture, true}).starts_with("\177ELF"));
+        }));
+    }
+    for (std::future<void>& compiler : compilers) compiler.get();
+    std::printf("NVRTC %s compiled %zu kernels for sm_75, sm_90 and sm_%d\n", nvrtc->version().c_str(),
+                collector.sources.size(), nvrtc->architectures().back());
+}
+
+TEST_F(RealNvrtc, ACardNewerThanTheToolkitGetsPtxAndAMistakeGetsTheLog) {
+    const gpu::CudaTarget target = nvrtc->target_for(990);
+    EXPECT_THAT(nvrtc->compile("extern \"C\" __global__ void run() {}", target),
+                testing::HasSubstr(".target sm_" + std::to_string(nvrtc->architectures().back())));
+    EXPECT_THAT([&] { nvrtc->compile("__global__ void run() { misspelt(); }", target); },
+                testing::ThrowsMessage<ComputeError>(testing::HasSubstr("misspelt")));
+}
+
+#if __has_include(<cuda.h>)
+/// The size of the result and of each parameter, negative for a pointer.
+template <typename Result, typename... Parameter>
+std::vector<int> shape(Result (* /*function*/)(Parameter...)) {
+    return {sizeof(Result), (std::is_pointer_v<Parameter> ? -1 : static_cast<int>(sizeof(Parameter)))...};
+}
+#define EXPECT_LIKE(ours, theirs) EXPECT_EQ(shape(decltype(gpu::CudaApi::ours){}), shape(decltype(&(theirs)){}))
+
+TEST(CudaDeclarations, MatchNvidiasHeader) {
+    EXPECT_LIKE(init, cuInit);
+    EXPECT_LIKE(driver_version, cuDriverGetVersion);
+    EXPECT_LIKE(error_name, cuGetErrorName);
+    EXPECT_LIKE(device_count, cuDeviceGetCount);
+    EXPECT_LIKE(device, cuDeviceGet);
+    EXPECT_LIKE(device_name, cuDeviceGetName);
+    EXPECT_LIKE(device_bus, cuDeviceGetPCIBusId);
+    EXPECT_LIKE(device_memory, cuDeviceTotalMem_v2);
+    EXPECT_LIKE(device_attribute, cuDeviceGetAttribute);
+    EXPECT_LIKE(retain_context, cuDevicePrimaryCtxRetain);
+    EXPECT_LIKE(release_context, cuDevicePrimaryCtxRelease_v2);
+    EXPECT_LIKE(set_context, cuCtxSetCurrent);
+    EXPECT_LIKE(allocate, cuMemAlloc_v2);
+    EXPECT_LIKE(free, cuMemFree_v2);
+    EXPECT_LIKE(upload, cuMemcpyHtoD_v2);
+    EXPECT_LIKE(download, cuMemcpyDtoH_v2);
+    EXPECT_LIKE(load_module, cuModuleLoadData);
+    EXPECT_LIKE(unload_module, cuModuleUnload);
+    EXPECT_LIKE(find_function, cuModuleGetFunction);
+    EXPECT_LIKE(function_attribute, cuFuncGetAttribute);
+    EXPECT_LIKE(launch, cuLaunchKernel);
+
+    using Api = gpu::CudaApi;
+    EXPECT_EQ(
+        (std::vector<int>{Api::out_of_memory, Api::stub_library, Api::no_device, Api::multiprocessors,
+                          Api::threads_per_multiprocessor, Api::capability_major, Api::capability_minor,
+                          Api::threads_per_block}),
+        (std::vector<int>{CUDA_ERROR_OUT_OF_MEMORY, CUDA_ERROR_STUB_LIBRARY, CUDA_ERROR_NO_DEVICE,
+                          CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR,
+                          CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+                          CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK}));
+}
+#endif
+
+}  // namespace
+}  // namespace concord::test

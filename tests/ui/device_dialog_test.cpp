@@ -1,0 +1,175 @@
+// The device dialog and the banner, with a driver that is made to lie.
+#include <QBarSeries>
+#include <QBarSet>
+#include <QChartView>
+
+#include "driver.hpp"
+#include "tests/support/scratch.hpp"
+#include "ui/devices/case_table.hpp"
+#include "ui/window/preferences.hpp"
+
+namespace concord::test {
+namespace {
+
+constexpr int patience = 300'000;
+
+void click(QWidget* dialog, const char* name) {
+    QTest::mouseClick(dialog->findChild<QWidget*>(name), Qt::LeftButton);
+}
+
+QString text(QWidget* dialog, const char* name) {
+    return dialog->findChild<QLabel*>(name)->text();
+}
+
+void highlight_opencl(QWidget* dialog) {
+    auto* list = dialog->findChild<QTreeWidget*>("devices");
+    QTRY_VERIFY_WITH_TIMEOUT(list->topLevelItemCount() >= 3, patience);
+    QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, list->visualItemRect(list->topLevelItem(2)).center());
+}
+
+void choose_single(QWidget* dialog) {
+    QTest::keyClick(dialog->findChild<QComboBox*>("precision"), Qt::Key_Down);
+}
+
+void wait_for_test(QWidget* dialog) {
+    QTRY_VERIFY_WITH_TIMEOUT(dialog->findChild<QWidget*>("cancel_test")->isHidden(), patience);
+}
+
+/// Gives the next dialog above `dialog` to `answer`, while `cause` runs.
+void answering(QWidget* dialog, const std::function<void()>& cause, const std::function<void(QWidget*)>& answer) {
+    QTimer timer;
+    QObject::connect(&timer, &QTimer::timeout, [&] {
+        QWidget* top = QApplication::activeModalWidget();
+        if (top == nullptr || top == dialog) return;
+        timer.stop();
+        answer(top);
+    });
+    timer.start(20);
+    cause();
+    QVERIFY(!timer.isActive());
+}
+
+}  // namespace
+
+class DeviceDialogTest : public QObject {
+    Q_OBJECT
+
+    Scratch settings_;
+
+private Q_SLOTS:
+    void initTestCase() {
+        QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+        setenv("XDG_CONFIG_HOME", settings_.path().c_str(), 1);
+        setenv("OPENCL_LAYERS", CONCORD_FAULTY_OPENCL, 1);
+    }
+    void init() {
+        unsetenv("CONCORD_FAULT");
+        std::filesystem::remove_all(settings_ / "concord/verdicts");
+    }
+
+    static void an_unchecked_device_is_tested_before_it_computes_and_is_remembered() {
+        Driver user;
+        user.click_item("examples", 0);
+        user.with_dialogs([&] { user.click("device"); }, {[&](QWidget* dialog) {
+                              highlight_opencl(dialog);
+                              choose_single(dialog);
+                              QTest::keyClick(dialog, Qt::Key_Return);
+                              QVERIFY(dialog->isVisible());
+                              QCOMPARE(user.window.workspace().device().id, "cpu");
+                              wait_for_test(dialog);
+                              const QChart* speeds = dialog->findChild<QChartView*>("speed_chart")->chart();
+                              QCOMPARE(qobject_cast<QBarSeries*>(speeds->series().at(0))->barSets().at(0)->label(),
+                                       "opencl:0");
+                          }});
+        QCOMPARE(user.window.workspace().current_results()->device.id, "opencl:0");
+        QCOMPARE(user.text("device"), "opencl:0 · single · agrees");
+        QCOMPARE(ui::Preferences().device().id, "opencl:0");
+        QVERIFY(user.find<QWidget>("banner")->isHidden());
+    }
+
+    static void a_faulty_device_shows_its_parameter_and_takes_a_confirmation() {
+        setenv("CONCORD_FAULT", "parameter 1 0 tgamma", 1);
+        const Scratch folder;
+        Driver user;
+        user.click_item("examples", 0);
+        user.with_dialogs(
+            [&] { user.click("device"); }, {[&](QWidget* dialog) {
+                highlight_opencl(dialog);
+                click(dialog, "test");
+                wait_for_test(dialog);
+                QCOMPARE(user.window.workspace().device().id, "cpu");
+                QVERIFY(text(dialog, "test_status").startsWith("opencl:0 diverges"));
+                QCOMPARE(text(dialog, "case_heading"), "fractal_core_shell: the fault is in thickness");
+                QCOMPARE(dialog->findChild<QCustomPlot*>()->graphCount(), 3);
+                const QChart* errors = dialog->findChild<QChartView*>("error_chart")->chart();
+                const QBarSet* single = qobject_cast<QBarSeries*>(errors->series().at(0))->barSets().at(0);
+                QVERIFY(single->at(0) < single->at(3));  // maths passed, and sensitivity failed
+
+                click(dialog, "copy_report");
+                QVERIFY(QApplication::clipboard()->text().contains("--models fractal_core_shell"));
+                answering(
+                    dialog, [&] { click(dialog, "save_csv"); }, Driver::choosing(folder / "t.csv"));
+                QVERIFY(QString::fromStdString(folder.read("t.csv")).contains(",thickness,"));
+
+                answering(
+                    dialog, [&] { click(dialog, "use"); },
+                    [](QWidget* question) { QTest::keyClick(question, Qt::Key_Return); });
+                QVERIFY(dialog->isVisible());
+                answering(
+                    dialog, [&] { click(dialog, "use"); }, [](QWidget* question) { click(question, "use_anyway"); });
+            }});
+        QCOMPARE(user.text("device"), "opencl:0 · double · diverges");
+        QVERIFY(user.find<QWidget>("banner")->isVisible());
+        QCOMPARE(user.window.plot().paper_copy()->itemCount(), 1);
+        user.click("repeat_on_cpu");
+        QCOMPARE(user.window.workspace().current_results()->device.id, "cpu");
+        QVERIFY(user.find<QWidget>("banner")->isHidden());
+        QCOMPARE(user.window.plot().itemCount(), 0);
+    }
+
+    static void a_test_that_hangs_can_be_cancelled_and_leaves_no_verdict() {
+        Driver user;
+        user.with_dialogs([&] { user.click("device"); }, {[](QWidget* dialog) {
+                              highlight_opencl(dialog);
+                              setenv("CONCORD_FAULT", "hang tgamma", 1);
+                              click(dialog, "use");
+                              QTRY_VERIFY_WITH_TIMEOUT(!dialog->findChild<ui::CaseTable*>()->rows().empty(), patience);
+                              click(dialog, "cancel_test");
+                              wait_for_test(dialog);
+                              QVERIFY(text(dialog, "test_status").contains("cancelled"));
+                              QCOMPARE(dialog->findChild<QTreeWidget*>("devices")->currentItem()->text(4), "unchecked");
+                              QTest::keyClick(dialog, Qt::Key_Escape);
+                          }});
+        QCOMPARE(user.text("device"), "cpu · double · unchecked");
+    }
+
+    static void a_fit_that_fails_its_spot_check_is_repeated_on_the_cpu_from_its_start() {
+        Driver user;
+        user.window.workspace().choose_device({"opencl"});
+        user.click_item("examples", 1);
+        QVERIFY(user.find<QWidget>("banner")->isHidden());
+        setenv("CONCORD_FAULT", "parameter 2 1.1", 1);
+        user.click_tool("fit");
+        user.settle();
+        QVERIFY(user.find<QWidget>("banner")->isVisible());
+        QVERIFY(user.first_message().contains("as if radius were"));
+        // The example was simulated with a radius of 24.
+        QVERIFY(std::abs(user.number("radius.value") - 24 / 1.1) < 0.2);
+        user.click("repeat_on_cpu");
+        QVERIFY(std::abs(user.number("radius.value") - 24) < 0.2);
+        QVERIFY(user.find<QWidget>("banner")->isHidden());
+        const std::vector<ui::FitRecord>& fits = user.window.workspace().fits();
+        QCOMPARE(fits.at(1).start_text, fits.at(0).start_text);
+
+        // Going back to the bad fit brings its warning back.
+        user.window.workspace().edit("back", [&] { return fits[0].text; });
+        user.settle();
+        QVERIFY(user.text("banner_text").contains("fitted on opencl:0"));
+        QCOMPARE(user.window.plot().itemCount(), 1);
+    }
+};
+
+}  // namespace concord::test
+
+QTEST_MAIN(concord::test::DeviceDialogTest)
+#include "device_dialog_test.moc"

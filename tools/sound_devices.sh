@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# sound_devices.sh [SEEDS]: shows that the suite accuses no sound device, and that kernels touch only their own memory.
+#
+# The whole suite runs with each seed (20 unless given) on PoCL and on Mesa's Rusticl. Then the quick one runs on
+# Oclgrind, which watches for races and bad accesses, first as a processor and then shaped as a GPU.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=tools/packages.sh
+source tools/packages.sh
+install_packages mesa-opencl-icd oclgrind
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+export XDG_CONFIG_HOME=$work RUSTICL_ENABLE=llvmpipe
+
+# The loader is shown one driver alone, so that it is opencl:0.
+verify_on() {
+    echo "$1" >"$work/driver.icd"
+    OCL_ICD_VENDORS=$work build/bin/concord-cli verify --device opencl "${@:2}" >"$work/out" 2>&1 ||
+        { cat "$work/out" && exit 1; }
+    echo "$(grep -m 1 ' against ' "$work/out"): ${*:2}"
+}
+
+for seed in $(seq "${1:-20}"); do
+    for driver in pocl rusticl; do verify_on "$(cat "/etc/OpenCL/vendors/$driver.icd")" --seed "$seed"; done
+done
+
+export OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1
+oclgrind=$(dpkg --listfiles oclgrind | grep 'rt-icd\.so$')
+export OPENCL_LAYERS=$PWD/build/tests/drivers/libfaulty_opencl.so
+complaints='data race|Invalid (read|write)|divergence|OpenCL runtime error'
+for shape in "" "gpu 256"; do
+    CONCORD_FAULT=$shape verify_on "$oclgrind" --quick --timeout 600
+    if grep -Eq "$complaints" "$work/out"; then cat "$work/out" && exit 1; fi
+done
+
+# That silence counts only if Oclgrind does speak up, here about items that ignore the end of a launch, or share a number.
+for fault in "rewrite return; ;" "rewrite get_global_id(0) get_local_id(0)"; do
+    (CONCORD_FAULT=$fault verify_on "$oclgrind" --quick --models sphere --parts random) >/dev/null || true
+    grep -Eq "$complaints" "$work/out" || { echo "Oclgrind missed: $fault" >&2 && exit 1; }
+done
+echo "No false alarm, race or bad access"

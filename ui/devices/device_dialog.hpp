@@ -1,0 +1,55 @@
+// Lists the devices, tests them, and picks the device and the precision.
+#pragma once
+
+#include <QDialog>
+
+#include "ui/devices/test_run.hpp"
+#include "ui/workspace/engine.hpp"
+
+class QComboBox;
+class QLabel;
+
+namespace concord::ui {
+
+class DeviceList;
+class TestPane;
+
+class DeviceDialog : public QDialog {
+    Q_OBJECT
+
+public:
+    DeviceDialog(const device::DeviceCatalogue& catalogue, DeviceChoice current, QWidget* parent);
+    const DeviceChoice& choice() const { return choice_; }
+
+    /// Tests an unchecked device first, and asks before it takes one that diverges.
+    void accept() override;
+    /// Cancels a test that is running; otherwise closes.
+    void reject() override;
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+
+private:
+    void show_listing(const device::DeviceCatalogue::Listing& listing);
+    void refresh();
+    device::Precision precision() const;
+    void test(bool is_quick, std::optional<device::Precision> precision);
+    void finish_test();
+    void take_device(bool diverges);
+
+    DeviceChoice choice_;
+    TestRun run_;
+    /// The test that is running is the one that `accept` asked for.
+    bool is_choosing_ = false;
+    DeviceList* list_;
+    QLabel* missing_;
+    QComboBox* precision_;
+    QComboBox* suite_;
+    QPushButton* test_;
+    QPushButton* use_;
+    TestPane* pane_;
+    /// Waking drivers takes time, so it happens off the window's thread.
+    std::future<void> search_;
+};
+
+}  // namespace concord::ui
