@@ -64,7 +64,9 @@ def against_peer(cli: list[str], verb: str, studies: list[Path], repeats: int) -
     ratios = []
     for study in studies:
         command = [cli[0], verb, str(study), *cli[1:], "--threads", "1"]
-        peer, ours = fastest_of_each([[sys.executable, str(HERE / "peer.py"), verb, str(study)], command], repeats)
+        on_opencl = ["--opencl"] if cli[-1].startswith("opencl") else []
+        rival = [sys.executable, str(HERE / "peer.py"), verb, str(study), *on_opencl]
+        peer, ours = fastest_of_each([rival, command], repeats)
         ratios.append(peer.compute / ours.compute)
         print_row(
             study.stem,

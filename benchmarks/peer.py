@@ -6,6 +6,8 @@ Only the evaluation or the fit is timed. Loading the model and building the reso
 
 import argparse
 import json
+import os
+import sys
 import time
 import tomllib
 from pathlib import Path
@@ -59,9 +61,16 @@ def main() -> None:
     parser.add_argument("command", choices=["run", "fit"])
     parser.add_argument("study", type=Path)
     parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--opencl", action="store_true", help="on the first OpenCL device, not the C path")
     options = parser.parse_args()
     ((name, dataset),) = tomllib.loads(options.study.read_text())["datasets"].items()
-    model = core.load_model(dataset["model"], dtype="double", platform="dll")
+    os.environ["SAS_OPENCL"] = "0:0" if options.opencl else "none"
+    model = core.load_model(dataset["model"], dtype="double", platform="ocl" if options.opencl else "dll")
+    if options.opencl:
+        if "Gpu" not in type(model.P if hasattr(model, "P") else model).__name__:
+            sys.exit("sasmodels found no OpenCL device; install pyopencl, and set OCL_ICD_VENDORS")
+        # The driver compiles at the first launch, which is not to be timed.
+        run(model, make_points(dataset, options.study.parent), {})
     compute = run if options.command == "run" else fit
     seconds, curve = compute(model, make_points(dataset, options.study.parent), dataset["parameters"])
     np.savetxt(options.out / f"{name}.csv", curve, header="I", comments="")

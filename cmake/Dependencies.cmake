@@ -7,9 +7,15 @@ find_package(nlohmann_json REQUIRED)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/special_functions/digamma.hpp REQUIRED)
 
 if(CONCORD_SLIM)
-    add_compile_definitions(CONCORD_SLIM)
-    add_link_options(-static-libstdc++ -static-libgcc -s)
-    set(FMT_LIBRARY fmt::fmt-header-only)
+    add_link_options(-static-libstdc++ -static-libgcc -s -Wl,--gc-sections)
+    # Debian has no static fmt, so its headers are compiled once. Every other file then compiles as in the default
+    # build, which lets ccache serve both.
+    file(CONFIGURE OUTPUT fmt.cpp CONTENT "#include <fmt/format.h>\n")
+    add_library(concord_fmt STATIC ${PROJECT_BINARY_DIR}/fmt.cpp)
+    target_link_libraries(concord_fmt PRIVATE fmt::fmt-header-only)
+    target_compile_options(concord_fmt PRIVATE -fkeep-inline-functions -ffunction-sections)
+    target_compile_definitions(concord_fmt INTERFACE FMT_SHARED)
+    set(FMT_LIBRARY concord_fmt)
     find_library(XXHASH_LIBRARY libxxhash.a REQUIRED)
     find_library(PUGIXML_LIBRARY libpugixml.a REQUIRED)
     find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)

@@ -25,7 +25,7 @@ for seed in $(seq "${1:-20}"); do
     for driver in pocl rusticl; do verify_on "$(cat "/etc/OpenCL/vendors/$driver.icd")" --seed "$seed"; done
 done
 
-export OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1
+export OCLGRIND_DATA_RACES=1 OCLGRIND_UNIFORM_WRITES=1 OCLGRIND_CHECK_API=1
 oclgrind=$(dpkg --listfiles oclgrind | grep 'rt-icd\.so$')
 export OPENCL_LAYERS=$PWD/build/tests/drivers/libfaulty_opencl.so
 complaints='data race|Invalid (read|write)|divergence|OpenCL runtime error'

@@ -19,8 +19,8 @@ bool is_utf8(std::string_view bytes) {
         const auto lead = static_cast<unsigned char>(bytes[i++]);
         if (lead < 0x80) continue;
         if (lead < 0xC2 || lead > 0xF4) return false;
-        for (int trailing = lead < 0xE0 ? 1 : (lead < 0xF0 ? 2 : 3); trailing > 0; --trailing) {
-            if (i == bytes.size() || !is_utf8_continuation(bytes[i++])) return false;
+        for (int trailing = lead < 0xE0 ? 1 : (lead < 0xF0 ? 2 : 3); trailing > 0; --trailing, ++i) {
+            if (i == bytes.size() || !is_utf8_continuation(bytes[i])) return false;
         }
     }
     return true;

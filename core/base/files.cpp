@@ -52,8 +52,8 @@ std::string read_file(const fs::path& path, std::size_t limit_megabytes) {
     // The size comes from the open file: by path it could be that of another, renamed into place meanwhile.
     const File file(std::fopen(path.string().c_str(), "rb"));
     const long end = file && std::fseek(file.get(), 0, SEEK_END) == 0 ? std::ftell(file.get()) : -1;
-    if (end < 0) throw InputError(place, "cannot be read: " + last_system_error());
-    std::rewind(file.get());
+    if (end < 0 || std::fseek(file.get(), 0, SEEK_SET) != 0)
+        throw InputError(place, "cannot be read: " + last_system_error());
     const auto size = static_cast<std::size_t>(end);
     if (size > limit_megabytes << 20U) {
         throw InputError(place, fmt::format("the file is over the limit of {} MB", limit_megabytes));

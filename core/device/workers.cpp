@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#ifdef CONCORD_SLIM
+#ifdef _OPENMP
 #include <omp.h>
 
 #include <exception>
@@ -14,7 +14,7 @@
 
 namespace concord::device {
 
-#ifdef CONCORD_SLIM
+#ifdef _OPENMP
 // OpenMP comes with the compiler, and can be linked statically.
 struct Workers::Pool {
     static int cores() { return omp_get_num_procs(); }

@@ -8,7 +8,8 @@ namespace {
 
 /// Makes terms of the numbers among the operands.
 Terms unify(std::initializer_list<Operand> operands) {
-    const auto* typed = std::find_if(operands.begin(), operands.end(), [](const Operand& o) { return bool(o.term); });
+    const auto* typed =
+        std::find_if(operands.begin(), operands.end(), [](const Operand& o) { return o.term.value != none; });
     assert(typed != operands.end());
     Terms terms;
     for (const Operand& operand : operands) {

@@ -34,7 +34,7 @@ Value choose(std::string_view what, const Token& token, const std::vector<std::p
     throw InputError(token.place, unknown_name(what, token.text, names));
 }
 
-const Token& expect(Token::Kind kind, const Token& token) {
+Token expect(Token::Kind kind, const Token& token) {
     if (token.kind == kind) return token;
     throw InputError(token.place, kind == Token::Kind::Text
                                       ? "expected a text in double quotes"
@@ -117,7 +117,7 @@ void check_format(const language::Script& script, const std::string& file) {
     if (script.declarations.empty() || script.declarations[0].keyword.text != "format") {
         throw InputError({file, 1}, "a model file starts with 'format 1'");
     }
-    const Token& version = expect(Token::Kind::Number, script.declarations[0].subject);
+    const Token version = expect(Token::Kind::Number, script.declarations[0].subject);
     if (version.number != format_version) {
         throw InputError(version.place, fmt::format("this version of Concord reads format {}, not {}; a newer one may",
                                                     format_version, version.text));

@@ -136,6 +136,7 @@ Resolver::Resolver(const Study& study, std::vector<ParameterId> free)
 
 void Resolver::apply(const Constraint& constraint, device::Program& program, Resolved& resolved) const {
     std::vector<double> given;
+    given.reserve(constraint.inputs.size());
     for (const auto& [name, id] : constraint.inputs) given.push_back(resolved.values[id.dataset][id.slot]);
     device::Buffer inputs(Type::Float64);
     device::Buffer outputs(Type::Float64);

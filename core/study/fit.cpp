@@ -57,7 +57,7 @@ std::vector<std::string> review_points(const Study& study, std::size_t free) {
     }
     const Place place{study.path.string()};
     if (std::none_of(study.datasets.begin(), study.datasets.end(),
-                     [](const Dataset& d) { return bool(d.measurement); })) {
+                     [](const Dataset& d) { return d.measurement != nullptr; })) {
         throw InputError(place, "no dataset has a file to fit; give one a 'file'");
     }
     if (points <= free) {

@@ -13,8 +13,8 @@ std::vector<std::string> part_names() {
 }
 
 std::vector<Batch> batches_of(const Plan& plan) {
-    std::vector<Batch> batches;
-    for (const Subject& subject : plan.subjects) batches.push_back(subject_cases(subject));
+    std::vector<Batch> batches(plan.subjects.size());
+    std::transform(plan.subjects.begin(), plan.subjects.end(), batches.begin(), subject_cases);
     if (!batches.empty()) return batches;
 
     const std::vector<std::string> parts = part_names();

@@ -43,7 +43,7 @@ std::string summary_of(const std::vector<const Row*>& failures) {
 std::string system_name() {
     utsname system{};
     uname(&system);
-    const std::string kernel = fmt::format("{} {} {}", system.sysname, system.release, system.machine);
+    std::string kernel = fmt::format("{} {} {}", system.sysname, system.release, system.machine);
     std::ifstream release("/etc/os-release");
     constexpr std::string_view key = "PRETTY_NAME=";
     for (std::string line; std::getline(release, line);) {

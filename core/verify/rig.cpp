@@ -126,8 +126,8 @@ std::string Rig::place_of(std::size_t position) const {
     }
     const scattering::Points& points = trial_.points;
     const std::size_t i = position % points.q.size();
-    const std::string point = points.is_2d() ? fmt::format("at qx = {:.4g}, qy = {:.4g}", points.qx[i], points.qy[i])
-                                             : fmt::format("at q = {:.4g}", points.q[i]);
+    std::string point = points.is_2d() ? fmt::format("at qx = {:.4g}, qy = {:.4g}", points.qx[i], points.qy[i])
+                                       : fmt::format("at q = {:.4g}", points.q[i]);
     if (position == i) return point;
     return fmt::format("for the slope by {} {}",
                        trial_.recipe.slots[trial_.varied[position / points.q.size() - 1]].name, point);

@@ -126,6 +126,7 @@ private:
         }
         const auto jitter = [&](int seed, std::span<const std::size_t> positions) {
             std::vector<double> values;
+            values.reserve(positions.size());
             for (const std::size_t position : positions) values.push_back(jittered(seed, origins[position]));
             return values;
         };

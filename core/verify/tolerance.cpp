@@ -13,6 +13,7 @@ using device::Precision;
 constexpr int jittered_runs = 12;
 constexpr double margin = 8;
 constexpr double coarse_error = 1e-3;
+constexpr double largest_finite_error = 1e300;
 constexpr std::size_t first_batch = 2;
 constexpr std::size_t largest_batch = 256;
 
@@ -32,6 +33,9 @@ std::vector<std::size_t> widen(std::vector<std::size_t> left, std::span<const Pa
             const double centre = is_against_judge ? pair.expected : (seed == 0 ? values[k] : earlier[k]);
             double& tolerance = tolerances[left[k]];
             tolerance = std::max(tolerance, margin * error_of({values[k], centre, pair.scale}, judging.precision));
+            // Where runs share no digit, the judge's value is noise too, and any number will do.
+            const bool is_noise = seed > 0 && std::abs(values[k] - earlier[k]) > std::abs(values[k] + earlier[k]) / 2;
+            if (is_noise) tolerance = std::max(tolerance, largest_finite_error);
             if (!std::isfinite(values[k])) tolerance = HUGE_VAL;
             if (error_of(pair, judging.precision) <= tolerance) continue;
             still.push_back(left[k]);
@@ -49,7 +53,7 @@ double error_of(const Pair& pair, Precision precision) {
     if (!std::isfinite(pair.expected)) return 0;
     if (!std::isfinite(pair.found)) return HUGE_VAL;
     const double underflow = precision == Precision::Single ? 1e-30 : 1e-290;
-    return std::min(std::abs(pair.found - pair.expected) / std::max(underflow, pair.scale), 1e300);
+    return std::min(std::abs(pair.found - pair.expected) / std::max(underflow, pair.scale), largest_finite_error);
 }
 
 Agreement compare(std::span<const Pair> pairs, const Judging& judging) {

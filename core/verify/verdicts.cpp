@@ -49,8 +49,8 @@ StoredVerdict Verdicts::find(const device::DeviceInfo& device, Precision precisi
             if (json.at("format") != format_version || json.at("verdict") != to_string(verdict)) continue;
             return {verdict, json.at("needs_whole_suite"), json.at("needs_double").get<std::vector<std::string>>()};
         }
-    } catch (const InputError&) {
-    } catch (const Json::exception&) {
+    } catch (const std::exception&) {
+        // Missing, unreadable, or not what this version wrote.
     }
     return {};
 }

@@ -62,7 +62,7 @@ template <typename Value>
 Value query_device(cl_device_id id, cl_device_info what) {
     Value value{};
     // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer
-    CONCORD_OPENCL(clGetDeviceInfo)(id, what, sizeof value, &value, nullptr);
+    CONCORD_OPENCL(clGetDeviceInfo)(id, what, sizeof value, static_cast<void*>(&value), nullptr);
     return value;
 }
 
@@ -138,10 +138,9 @@ public:
     }
 
     void launch(std::size_t blocks, std::span<Buffer* const> buffers) override {
-        std::vector<cl_mem> memory;
-        for (std::size_t i = 0; i < buffers.size(); ++i) {
-            memory.push_back(buffers[i]->on_device<OpenClCopy>(slots_[i].written, connection_).memory());
-        }
+        std::vector<cl_mem> memory(buffers.size());
+        for (std::size_t i = 0; i < buffers.size(); ++i)
+            memory[i] = buffers[i]->on_device<OpenClCopy>(slots_[i].written, connection_).memory();
         enqueue(launch_items(blocks, block_size_), memory);
     }
 
@@ -150,7 +149,8 @@ private:
         const auto set = CONCORD_OPENCL(clSetKernelArg);
         cl_uint argument = 0;
         for (const cl_mem& buffer : memory)
-            check_opencl(set(kernel_.get(), argument++, sizeof(cl_mem), &buffer), "starting a kernel");
+            check_opencl(set(kernel_.get(), argument++, sizeof(cl_mem), static_cast<const void*>(&buffer)),
+                         "starting a kernel");
         check_opencl(set(kernel_.get(), argument, sizeof items, &items), "starting a kernel");
         const std::size_t padded = launch_groups(items, group_size_) * group_size_;
         check_opencl(CONCORD_OPENCL(clEnqueueNDRangeKernel)(connection_.queue.get(), kernel_.get(), 1, nullptr, &padded,

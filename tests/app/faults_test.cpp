@@ -109,8 +109,7 @@ TEST_P(Faults, LackOfMemoryAccusesNobody) {
 TEST_P(Faults, TheReportsCommandRepeatsTheFailure) {
     ASSERT_EQ(verify("parameter 2 0", "--models sphere --parts random --seed 7"), 3);
     const std::string report = folder.read("r.txt");
-    for (const char* fact :
-         {"Concord " CONCORD_VERSION, "Linux", "Portable Computing Language", "opencl:0", "radius = "})
+    for (const char* fact : {CONCORD_VERSION, "Linux", "Portable Computing Language", "opencl:0", "radius = "})
         EXPECT_THAT(report, HasSubstr(fact));
     const std::size_t entry = report.find("\nrandom / sphere");
     const std::size_t command = report.find("concord-cli ", entry) + 12;

@@ -80,7 +80,7 @@ void multiply(void* reals, std::size_t position, double factor) {
 
 template <typename Real>
 void replace_value(std::vector<char>& bytes, Real from, Real to) {
-    for (std::size_t at = 0; at + sizeof from <= bytes.size(); at += sizeof from) {
+    for (std::size_t at = 0; at + sizeof(Real) <= bytes.size(); at += sizeof(Real)) {
         Real value = 0;
         std::memcpy(&value, &bytes[at], sizeof value);
         if (value == from) std::memcpy(&bytes[at], &to, sizeof to);

@@ -14,7 +14,7 @@ namespace stand_in {
 
 inline long setting(const char* variable, long usual) {
     const char* text = std::getenv(variable);
-    return text == nullptr ? usual : std::atol(text);
+    return text == nullptr ? usual : std::strtol(text, nullptr, 10);
 }
 
 /// What a module exports: it runs one thread of the kernel.

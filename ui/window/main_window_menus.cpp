@@ -102,7 +102,7 @@ void MainWindow::add_compute_menu(QToolBar& bar) {
     const auto can_fit = [this, can_run] {
         const auto& datasets = workspace_.study().datasets;
         return can_run() && std::any_of(datasets.begin(), datasets.end(),
-                                        [](const study::Dataset& d) { return bool(d.measurement); });
+                                        [](const study::Dataset& d) { return d.measurement != nullptr; });
     };
     bar.addSeparator();
     add_tool(bar, add_action(menu, "run", tr("&Run"), tr("F5"), can_run, [this] { workspace_.run(); }), Icon::Run);

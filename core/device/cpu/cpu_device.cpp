@@ -18,9 +18,8 @@ public:
         : function_(function), slots_(std::move(slots)), workers_(workers) {}
 
     void launch(std::size_t blocks, std::span<Buffer* const> buffers) override {
-        std::vector<void*> memory;
-        for (std::size_t i = 0; i < buffers.size(); ++i)
-            memory.push_back(buffers[i]->on_host(slots_[i].written).data());
+        std::vector<void*> memory(buffers.size());
+        for (std::size_t i = 0; i < buffers.size(); ++i) memory[i] = buffers[i]->on_host(slots_[i].written).data();
         workers_.for_ranges(blocks, 1, [&](std::size_t begin, std::size_t end) {
             if (begin < end) function_(memory.data(), static_cast<std::int32_t>(begin), static_cast<std::int32_t>(end));
         });

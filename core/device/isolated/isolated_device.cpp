@@ -86,10 +86,9 @@ public:
           number_(session_->ask(Request::Compile, kernel).take<std::size_t>()) {}
 
     void launch(std::size_t blocks, std::span<Buffer* const> buffers) override {
-        std::vector<int> numbers;
+        std::vector<int> numbers(buffers.size());
         for (std::size_t i = 0; i < buffers.size(); ++i)
-            numbers.push_back(
-                buffers[i]->on_device<IsolatedCopy>(slots_[i].written, session_, slots_[i].type).number());
+            numbers[i] = buffers[i]->on_device<IsolatedCopy>(slots_[i].written, session_, slots_[i].type).number();
         session_->ask(Request::Launch, number_, blocks, numbers);
     }
 
@@ -123,7 +122,10 @@ std::shared_ptr<Program> IsolatedDevice::compile(const kernel::Kernel& kernel) {
     } catch (const InputError& gone) {
         throw ComputeError(gone.what());  // it was there before, so this is no mistake of the user's
     }
-    return std::make_shared<IsolatedProgram>(session_, kernel);
+    restart_clock();
+    auto program = std::make_shared<IsolatedProgram>(session_, kernel);
+    restart_clock();
+    return program;
 }
 
 }  // namespace concord::device

@@ -16,7 +16,8 @@ public:
         return precision == Precision::Single ? abilities_.single_block_size : abilities_.double_block_size;
     }
     std::size_t resident_items() const override { return abilities_.resident_items; }
-    /// After a loss this starts a new process, to which earlier programs and buffers are of no use.
+    /// It has the whole time limit to itself. After a loss it starts a new process, to which earlier programs and
+    /// buffers are of no use.
     std::shared_ptr<Program> compile(const kernel::Kernel& kernel) override;
 
     /// Gives the device its whole time limit again.

@@ -103,13 +103,12 @@ public:
     }
 
     void launch(std::size_t blocks, std::span<Buffer* const> buffers) override {
-        std::vector<std::span<std::byte>> memory;
-        for (std::size_t i = 0; i < buffers.size(); ++i)
-            memory.push_back(buffers[i]->on_host(kernel_.buffers[i].written));
+        std::vector<std::span<std::byte>> memory(buffers.size());
+        for (std::size_t i = 0; i < buffers.size(); ++i) memory[i] = buffers[i]->on_host(kernel_.buffers[i].written);
         workers_.for_ranges(blocks, 1, [&](std::size_t begin, std::size_t end) {
             State state{memory, std::vector<Scalar>(kernel_.code.size()), std::vector<Scalar>(kernel_.code.size())};
-            for (state.block = static_cast<std::int64_t>(begin); state.block < static_cast<std::int64_t>(end);
-                 ++state.block) {
+            for (std::size_t block = begin; block < end; ++block) {
+                state.block = static_cast<std::int64_t>(block);
                 for (state.lane = 0; state.lane < kernel_.block_size; ++state.lane) {
                     for (Value v = 0; v < kernel_.size();) v = step(v, state);
                 }

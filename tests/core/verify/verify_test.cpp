@@ -32,6 +32,12 @@ TEST(Tolerance, NaNFailsUnlessRoundingAloneGivesIt) {
     EXPECT_TRUE(compared(NAN, HUGE_VAL).is_too_coarse());
 }
 
+TEST(Tolerance, AValueThatIsAllRoundingCannotFail) {
+    // As 1/(a - b) is, where a and b are equal but for rounding.
+    const auto noise = [](int seed, auto) { return std::vector{seed % 2 == 0 ? 1e12 : -3e12}; };
+    EXPECT_TRUE(compare(std::vector<Pair>{{1, 5e14, 5e14}}, {Precision::Double, noise}).holds);
+}
+
 TEST(Tolerance, AnErrorThatEveryOptimisedRunSharesIsNotRounding) {
     const auto biased = [](int, auto) { return std::vector{1.001}; };
     EXPECT_FALSE(compare(std::vector<Pair>{{1.001, 1, 1}}, {Precision::Double, biased}).holds);
