@@ -94,7 +94,9 @@ struct DeviceCatalogue {
         std::vector<DeviceInfo> devices;
         std::vector<Missing> missing;
     };
+    /// These two keep drivers out of this process. `describe` throws as `open` does.
     std::function<Listing()> list;
+    std::function<DeviceInfo(const std::string& id)> describe;
     /// Throws InputError for an id that is not in the list. 0 threads means one for each core.
     std::function<std::unique_ptr<Device>(const std::string& id, int threads)> open;
     /// Opens the device by which the one with this id is judged.

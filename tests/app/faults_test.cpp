@@ -98,6 +98,9 @@ TEST_P(Faults, AFailedBuildACrashAndAHangEachFailOneModelAndStopNothing) {
 TEST_P(Faults, ADriverThatDiesOnOpeningIsAFailedCase) {
     ASSERT_EQ(verify("dead", ""), 3);
     EXPECT_THAT(cells("case"), ElementsAre("opening"));
+    ASSERT_EQ(shell(under("dead") + "\"$cli\" devices"), 0);
+    EXPECT_THAT(out(), HasSubstr("opencl: the driver crashed"));
+    EXPECT_THAT(out(), HasSubstr("cuda:0"));
 }
 
 TEST_P(Faults, LackOfMemoryAccusesNobody) {

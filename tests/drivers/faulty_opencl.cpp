@@ -10,7 +10,7 @@
 //     limit N                     work items from N on never run
 //     stale                       a buffer keeps what it was first given
 //     build|crash|hang [WORD]     the build fails; a launch crashes; a launch never returns
-//     dead                        making a context crashes
+//     dead                        asking about a device crashes
 //     memory BYTES                no larger buffer can be made
 //
 // These are no faults, but other sound devices:
@@ -90,6 +90,7 @@ void replace_value(std::vector<char>& bytes, Real from, Real to) {
 cl_int device_info(cl_device_id id, cl_device_info what, std::size_t size, void* value, std::size_t* needed) {
     const cl_int status = driver->clGetDeviceInfo(id, what, size, value, needed);
     const Fault fault;
+    if (fault.is("dead")) crash();
     if (value == nullptr) return status;
     if (fault.is("single") && what == CL_DEVICE_EXTENSIONS) *static_cast<char*>(value) = '\0';
     if (fault.is("upgraded") && what == CL_DRIVER_VERSION) *static_cast<char*>(value) = 'X';
@@ -98,12 +99,6 @@ cl_int device_info(cl_device_id id, cl_device_info what, std::size_t size, void*
     if (what == CL_DEVICE_MAX_COMPUTE_UNITS) *static_cast<cl_uint*>(value) = 132;
     if (what == CL_DEVICE_MAX_WORK_GROUP_SIZE) *static_cast<std::size_t*>(value) = fault.count(1);
     return status;
-}
-
-cl_context create_context(const cl_context_properties* properties, cl_uint count, const cl_device_id* ids,
-                          void (*notify)(const char*, const void*, std::size_t, void*), void* data, cl_int* status) {
-    if (Fault().is("dead")) crash();
-    return driver->clCreateContext(properties, count, ids, notify, data, status);
 }
 
 cl_program create_program(cl_context context, cl_uint /*count*/, const char** texts, const std::size_t* /*lengths*/,
@@ -221,7 +216,7 @@ cl_int clInitLayer(cl_uint /*num_entries*/, const cl_icd_dispatch* target_dispat
                    const cl_icd_dispatch** layer_dispatch_ret) {
     driver = target_dispatch;
     layer.clGetDeviceInfo = device_info;
-    layer.clCreateContext = create_context;
+
     layer.clCreateProgramWithSource = create_program;
     layer.clBuildProgram = build_program;
     layer.clCreateKernel = create_kernel;

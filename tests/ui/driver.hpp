@@ -116,15 +116,9 @@ public:
         return values;
     }
 
-    ui::MainWindow window{catalogue()};
+    ui::MainWindow window{app::all_devices(CONCORD_CLI)};
 
 private:
-    static device::DeviceCatalogue catalogue() {
-        device::DeviceCatalogue devices = app::all_devices();
-        devices.server = CONCORD_CLI;
-        return devices;
-    }
-
     void focus_window() {
         window.activateWindow();
         QVERIFY(QTest::qWaitForWindowActive(&window));

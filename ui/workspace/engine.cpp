@@ -80,13 +80,14 @@ Report Engine::perform(const Job& job) {
     };
     Report report{job};
     try {
+        if (!job.study) return {.job = job, .device = catalogue_.describe(job.device.id)};
         if (!device_ || device_id_ != job.device.id) {
             device_ = catalogue_.open(job.device.id, job.device.threads);
             device_id_ = job.device.id;
             judge_ = device_->info().is_external ? catalogue_.open_judge(device_id_, job.device.threads) : nullptr;
         }
         report.device = device_->info();
-        if (!job.study) return report;
+
         const study::Target target{*device_, job.device.precision, judge_.get(), job.device.spot_checks,
                                    verify::Verdicts::of_user()};
         const Control control{&stop_, on_progress};

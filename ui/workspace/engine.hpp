@@ -20,7 +20,7 @@ struct DeviceChoice {
 };
 
 struct Job {
-    /// Null to open the device and no more.
+    /// Null to describe the device and no more.
     std::shared_ptr<const study::Study> study;
     DeviceChoice device;
     bool is_fit = false;

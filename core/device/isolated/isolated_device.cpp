@@ -52,8 +52,8 @@ namespace {
 
 using Session = IsolatedDevice::Session;
 
-/// Waking a driver takes seconds on some machines, however quick its work is.
-constexpr double least_opening_seconds = 15;
+/// Waking the driver of a node with several cards takes many seconds, however quick its work is.
+constexpr double least_opening_seconds = 30;
 
 class IsolatedCopy : public DeviceCopy {
 public:
@@ -99,6 +99,11 @@ private:
 };
 
 }  // namespace
+
+std::vector<DeviceInfo> list_isolated(const std::filesystem::path& server, const std::string& back_end) {
+    Session session(server, std::make_shared<Patience>(Patience{least_opening_seconds}));
+    return session.ask(Request::List, back_end).take<std::vector<DeviceInfo>>();
+}
 
 IsolatedDevice::IsolatedDevice(std::filesystem::path server, std::string id, int threads, Patience patience)
     : Device(1),

@@ -6,6 +6,9 @@
 
 namespace concord::device {
 
+/// The devices of one back end, as a child finds them. Throws ComputeError with the reason when there is none.
+std::vector<DeviceInfo> list_isolated(const std::filesystem::path& server, const std::string& back_end);
+
 class IsolatedDevice : public Device {
 public:
     /// Throws what opening the device throws, or DeviceLost.

@@ -16,6 +16,7 @@ constexpr int child_socket = 3;
 
 // clang-format off
 enum class Request : std::uint8_t {
+    List,      // a back end's name → DeviceInfos
     Open,      // id, threads → Abilities
     Compile,   // Kernel → the program's number
     Reserve,   // buffer's number, type, bytes
@@ -76,10 +77,12 @@ private:
     static auto fields(Value& value) {
         if constexpr (std::is_convertible_v<Value, kernel::Kernel>) {
             return std::tie(value.block_size, value.buffers, value.tables, value.code);
+        } else if constexpr (std::is_convertible_v<Value, DeviceInfo>) {
+            auto& [id, name, driver, has_double, platform, serial, memory_bytes, is_external, notice] = value;
+            return std::tie(id, name, driver, has_double, platform, serial, memory_bytes, is_external, notice);
         } else {
-            auto& [id, name, driver, has_double, platform, serial, memory_bytes, is_external, notice] = value.info;
-            return std::tie(id, name, driver, has_double, platform, serial, memory_bytes, is_external, notice,
-                            value.single_block_size, value.double_block_size, value.resident_items);
+            auto& [info, single_block_size, double_block_size, resident_items] = value;
+            return std::tie(info, single_block_size, double_block_size, resident_items);
         }
     }
 

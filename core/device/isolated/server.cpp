@@ -16,7 +16,7 @@ namespace {
 
 class Server {
 public:
-    explicit Server(const DeviceCatalogue& catalogue) : catalogue_(catalogue) {}
+    explicit Server(const Drivers& drivers) : drivers_(drivers) {}
 
     Packet answer(Packet& request) {
         try {
@@ -35,9 +35,10 @@ private:
 
     Packet perform(Packet& request) {
         switch (request.take<Request>()) {
+            case Request::List: return Packet::of(Reply::Done, drivers_.list(request.take<std::string>()));
             case Request::Open: {
                 const auto id = request.take<std::string>();
-                device_ = catalogue_.open(id, request.take<int>());
+                device_ = drivers_.open(id, request.take<int>());
                 return Packet::of(Reply::Done,
                                   Abilities{device_->info(), device_->block_size(Precision::Single),
                                             device_->block_size(Precision::Double), device_->resident_items()});
@@ -71,7 +72,7 @@ private:
         return Packet::of(Reply::Done);
     }
 
-    const DeviceCatalogue& catalogue_;
+    const Drivers& drivers_;
     std::unique_ptr<Device> device_;
     std::vector<std::shared_ptr<Program>> programs_;
     std::map<int, Buffer> buffers_;
@@ -101,11 +102,11 @@ void end_with_parent() {
 
 }  // namespace
 
-void serve(const DeviceCatalogue& catalogue) {
+void serve(const Drivers& drivers) {
     const rlimit no_core_file{};
     setrlimit(RLIMIT_CORE, &no_core_file);
     end_with_parent();
-    Server server(catalogue);
+    Server server(drivers);
     for (;;) {
         std::uint64_t size = 0;
         transfer_all(recv, reinterpret_cast<char*>(&size), sizeof size);
