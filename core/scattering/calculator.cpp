@@ -60,6 +60,7 @@ struct Calculator::Mixing {
     double factor = 0;
     double background = 0;
     double volume = 1;
+    double diameter = 0;
     std::vector<Slope> slopes;
     std::optional<Derived> derived;
     /// The form's column of the mean amplitude, or 0 without the β correction.
@@ -124,6 +125,7 @@ Calculator::Mixing Calculator::set_up(std::span<const double> values, const Cont
     const double ratio = moments.volume[0] / material;
     Mixing mixing{.background = values[Recipe::background],
                   .volume = material,
+                  .diameter = moments.diameter,
                   .amplitude = form_->plan().wants_amplitude ? form_->plan().columns() : 0};
     if (recipe_.radius_mode >= 0) mixing.derived = Derived{moments.effective_radius[0], ratio};
 
@@ -222,7 +224,7 @@ Curve Calculator::evaluate(std::span<const double> values, const Control& contro
     const KernelPlan& plan = form_->plan();
     const bool is_costly = plan.averages_orientation() || form_->size_steps() >= interpolation_steps;
 
-    Curve curve{.derived = mixing.derived, .volume = mixing.volume};
+    Curve curve{.derived = mixing.derived, .volume = mixing.volume, .diameter = mixing.diameter};
     if (!points_.dq.empty()) {
         if (!pinhole_) pinhole_.emplace(points_.q, points_.dq);
         const Pinhole::Demand demand{std::max(accuracy_, 1e-5), is_single ? 1e-3 : accuracy_ / 10,

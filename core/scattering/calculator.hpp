@@ -20,6 +20,8 @@ struct Curve {
     std::optional<Derived> derived;
     /// The mean volume of material, by which the curve was divided.
     double volume = 1;
+    /// The greatest, by which the orientation average was planned.
+    double diameter = 0;
     std::vector<std::string> warnings;
 };
 

@@ -121,6 +121,7 @@ Moments Evaluator::compute_moments(const Control& control) {
     });
     moments_->queue.add(0, sizes_);
     moments_->queue.finish();
+    moments.diameter = diameter_;
     if (record_ != nullptr) {
         record_->diameter = diameter_;
         record_->cross_diameter = cross_diameter_;

@@ -13,6 +13,8 @@ struct Moments {
     std::vector<double> volume;
     std::vector<double> material_volume;
     std::vector<double> effective_radius;
+    /// The greatest, and not a mean.
+    double diameter = 0;
 };
 
 class Evaluator {

@@ -23,12 +23,18 @@ public:
     /// The fault stands well clear of rounding, and in a curve, over much of it.
     bool is_clear() const { return is_clear(curve_fault_) || is_clear(moment_fault_); }
 
-    /// In the kernels that are at fault.
-    bool are_alike(const Reading& a, const Reading& b) const {
+    /// In the kernels that are at fault, or to within rounding in both.
+    bool are_alike(const Reading& a, const Reading& b, bool in_both = false) const {
         const auto is_small = [&](double gap, double fault) {
-            return !is_clear(fault) || gap < rounding_ + 1e-3 * std::min(fault, 1.0);
+            return in_both ? gap < rounding_ : !is_clear(fault) || gap < rounding_ + 1e-3 * std::min(fault, 1.0);
         };
         return is_small(curve_gap(a, b), curve_fault_) && is_small(moment_gap(a, b), moment_fault_);
+    }
+
+    /// On their own scale, however small the fault has made them.
+    bool are_unchanged(const Reading& a, const Reading& b) const {
+        const std::vector<double> part = spoilt_part(a);
+        return std::ranges::equal(part, spoilt_part(b), [&](double x, double y) { return gap(x, y, 0) < rounding_; });
     }
 
     /// The numbers of a reading that come from the kernels at fault.
@@ -127,18 +133,18 @@ std::vector<Culprit> find_culprits(Rig& rig, const Observation& base, const std:
     const Likeness likeness(rig, base);
     if (!likeness.is_clear()) return {};
     const auto is_right = [&](const Observation& seen) { return likeness.are_alike(seen.found, seen.expected); };
-    const auto is_deaf = [&](const Observation& move) { return likeness.are_alike(move.found, base.found); };
+    const auto is_deaf = [&](const Observation& move) { return likeness.are_unchanged(move.found, base.found); };
     // A move that never reaches the device can mend only a fault that comes and goes.
     if (std::any_of(moves.begin(), moves.end(),
                     [&](auto& move) { return !is_seen_by_device(move.slot) && is_right(move); }))
         return {};
 
     const auto name_of = [&](const Observation& move) { return rig.trial().recipe.slots[move.slot].name; };
-    const auto acts_as = [&](const Observation& move, double value) -> std::string {
+    const auto acts_as = [&](const Observation& move, double value, bool in_both = false) -> std::string {
         const auto is_reproduced = [&](const Observation& seen) {
             if (seen.slot == move.slot || !is_seen_by_device(seen.slot)) return true;
             const Reading imitation = judged_with(rig, seen.values, move.slot, value);
-            return !imitation.empty() && likeness.are_alike(seen.found, imitation);
+            return !imitation.empty() && likeness.are_alike(seen.found, imitation, in_both);
         };
         if (!is_reproduced(base) || !std::all_of(moves.begin(), moves.end(), is_reproduced)) return {};
         if (is_deaf(move)) return fmt::format("it computes as if {} were always {:.6g}", name_of(move), value);
@@ -147,7 +153,8 @@ std::vector<Culprit> find_culprits(Rig& rig, const Observation& base, const std:
         return fmt::format("it computes as if {} were {:.{}g}, not {:.11g}", name_of(move), value, digits, given);
     };
     // From the strongest evidence to the weakest.
-    const std::array<std::function<std::string(const Observation&)>, 4> tests = {
+    const std::array<std::function<std::string(const Observation&)>, 5> tests = {
+        [&](const Observation& move) { return acts_as(move, 0, true); },
         [&](const Observation& move) { return acts_as(move, 0); },
         [&](const Observation& move) { return acts_as(move, nearest_value(rig, likeness, base, move.slot)); },
         [&](const Observation& move) {

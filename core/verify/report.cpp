@@ -36,7 +36,7 @@ std::string summary_of(const std::vector<const Row*>& failures) {
         add_once(parameters, row->parameter);
     }
     return fmt::format("{}{}: {} ({} {} in {} precision)", subject_of(*telling),
-                       parameters.empty() ? "" : ", parameter " + join(parameters, " and "), telling->note,
+                       parameters.empty() ? "" : ", parameter " + join(parameters, " or "), telling->note,
                        failures.size(), failures.size() == 1 ? "failure" : "failures", join(precisions, " and "));
 }
 

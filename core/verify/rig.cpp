@@ -24,7 +24,7 @@ Reading flattened(const scattering::Curve& curve) {
     Reading reading;
     for (const scattering::Column& column : curve.columns) reading.insert(reading.end(), column.begin(), column.end());
     if (curve.derived) reading.insert(reading.end(), {curve.derived->effective_radius, curve.derived->volume_ratio});
-    reading.push_back(curve.volume);
+    reading.insert(reading.end(), {curve.diameter, curve.volume});
     return reading;
 }
 
@@ -121,8 +121,8 @@ std::vector<double> Rig::jittered(std::span<const double> values, int seed,
 std::string Rig::place_of(std::size_t position) const {
     if (position >= curve_size()) {
         const bool has_derived = trial_.recipe.radius_mode >= 0 || trial_.recipe.structure.model;
-        return std::array{"for the effective radius", "for the volume ratio", "for the volume"}.at(
-            has_derived ? position - curve_size() : 2);
+        constexpr std::array moments{"effective radius", "volume ratio", "diameter", "volume"};
+        return fmt::format("for the {}", moments.at(position - curve_size() + (has_derived ? 0 : 2)));
     }
     const scattering::Points& points = trial_.points;
     const std::size_t i = position % points.q.size();

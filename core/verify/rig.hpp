@@ -22,7 +22,7 @@ struct Trial {
 /// The parameters that bear on a curve, as "radius = 50, ...".
 std::string describe_values(const scattering::Recipe& recipe, std::span<const double> values);
 
-/// The curve, each of its slopes, any effective radius and volume ratio, and then the volume, end to end.
+/// The curve, each of its slopes, any effective radius and volume ratio, the diameter and the volume, end to end.
 using Reading = std::vector<double>;
 
 class Rig {

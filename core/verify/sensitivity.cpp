@@ -93,7 +93,8 @@ std::vector<Row> check_sensitivity(const Bench& bench, const Trial& trial, const
         } else if (row.status == Status::Fail && !culprits.empty()) {
             row.status = Status::Skip;
             row.note = "hidden by the fault in " + trial.recipe.slots[culprits[0].slot].name;
-        } else if (row.status == Status::Fail && !base_fails && is_seen_by_device(move.slot)) {
+        } else if (row.status == Status::Fail && !base_fails && is_seen_by_device(move.slot) &&
+                   row.error > 10 * row.tolerance) {
             accuse(row, trial, {move.slot, "the curve goes wrong when " + name + " moves"});
         } else if (row.status == Status::Pass && !responds(rig, base, move)) {
             row.status = Status::Skip;

@@ -37,6 +37,11 @@ TEST_P(Faults, AParameterThatIsSlightlyOffIsNamed) {
     }
 }
 
+TEST_P(Faults, ParametersThatWouldEachEmptyTheCurveAreToldApart) {
+    ASSERT_EQ(verify("parameter 2 0", "--models ellipsoid,parallelepiped,vesicle --parts sensitivity"), 3);
+    EXPECT_THAT(cells("parameter"), ElementsAre("length_a", "radius_polar", "volfraction"));
+}
+
 TEST_P(Faults, AnAngleIsCheckedOnTheDetector) {
     ASSERT_EQ(verify("parameter 5 0", "--models cylinder --parts sensitivity"), 3);
     EXPECT_THAT(cells("dimension"), ElementsAre("2d"));
