@@ -15,6 +15,9 @@ public:
     explicit SharedLibrary(const std::vector<std::string>& names);
     explicit operator bool() const { return handle_ != nullptr; }
 
+    /// The one that loaded.
+    const std::string& name() const { return name_; }
+
     /// Throws ComputeError when the library lacks it.
     void* symbol(const char* name) const;
     template <typename Function>

@@ -52,8 +52,8 @@ time_study() {
 time_spot_check() {
     local points
     for points in 25 50 100 200 400 800 1600 3000; do
-        compute run "$here/benchmarks/long-run.toml" --set=datasets.a.parameters.radius_{polar,equatorial}_pd_n=$points ||
-            return
+        compute run "$here/benchmarks/long-run.toml" \
+            --set=datasets.a.parameters.radius_{polar,equatorial}_pd_n=$points || return
         awk "BEGIN { exit $(figure compute) < 1 }" && break
     done
     awk -v cost="$(figure seconds spot_check)" -v run="$(figure compute)" \
@@ -88,7 +88,7 @@ check() {
 
     for device in "${devices[@]}"; do
         name=$out/${device/:/-}
-        precisions=$(grep -E "^$device(:0)? " "$out/devices.txt" | grep -Eo 'single(, double)?' | tr -d , | head -n 1) ||
+        precisions=$(grep -E "^$device(:0)? " "$out/devices.txt" | grep -Eo 'single(, double)?' | tr -d ,) ||
             { echo "There is no device $device" >&2 && exit 2; }
         "$here/concord-cli" verify --device "$device" --csv "$name.csv" --report "$name-report.txt" ||
             failures+=("$device:suite")

@@ -34,7 +34,7 @@ for shape in "" "gpu 256"; do
     if grep -Eq "$complaints" "$work/out"; then cat "$work/out" && exit 1; fi
 done
 
-# That silence counts only if Oclgrind does speak up, here about items that ignore the end of a launch, or share a number.
+# That silence counts only if Oclgrind does report items that run past the end of a launch, or share a number.
 for fault in "rewrite return; ;" "rewrite get_global_id(0) get_local_id(0)"; do
     (CONCORD_FAULT=$fault verify_on "$oclgrind" --quick --models sphere --parts random) >/dev/null || true
     grep -Eq "$complaints" "$work/out" || { echo "Oclgrind missed: $fault" >&2 && exit 1; }

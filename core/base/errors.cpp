@@ -17,7 +17,6 @@ InputError::InputError(Place place, std::string cause)
       cause_(std::move(cause)) {}
 
 int exit_status(const std::exception& error) {
-    if (dynamic_cast<const Diverged*>(&error) != nullptr) return diverged_status;
     return dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1;
 }
 

@@ -42,11 +42,7 @@ public:
     using ComputeError::ComputeError;
 };
 
-/// A device disagrees with the CPU, and left no result to write. Exit status 3.
-class Diverged : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
+/// The exit status when a device disagrees with the CPU. That ends nothing early: the results are still written.
 constexpr int diverged_status = 3;
 
 /// The user asked to stop.

@@ -54,10 +54,10 @@ StudyCalculator::Evaluation StudyCalculator::evaluate(const Resolver::Resolved& 
         try {
             curve = calculators_[d].evaluate(resolved.values[d], part, recording);
         } catch (const ComputeError&) {
-            // A wrong number from the device may be what stopped the work.
+            // If a wrong number from the device stopped the work, the curve is blank, and `conclude` says why.
             const std::optional<verify::SpotCheck> check = spot_check({&evaluation.evidence});
-            if (check && check->outcome == Outcome::Diverges) throw Diverged(mismatch(*check));
-            throw;
+            if (!check || check->outcome != Outcome::Diverges) throw;
+            curve.columns.assign(1 + varied_[d].size(), scattering::Column(dataset.points.q.size(), NAN));
         }
         evaluation.results.datasets.push_back({std::move(curve.columns[0]), curve.derived, resolved.values[d]});
         curve.columns.erase(curve.columns.begin());
@@ -83,11 +83,6 @@ std::optional<verify::SpotCheck> StudyCalculator::spot_check(const std::vector<c
     return check;
 }
 
-std::string StudyCalculator::mismatch(const verify::SpotCheck& check) const {
-    return fmt::format("{} disagrees with the CPU: {}. Do not trust its results; repeat the work on the cpu device",
-                       device_.id, check.finding);
-}
-
 void StudyCalculator::conclude(Results& results, const std::vector<const Evidence*>& evidence) const {
     results.compile_seconds = 0;
     for (const scattering::Calculator& calculator : calculators_)
@@ -97,7 +92,10 @@ void StudyCalculator::conclude(Results& results, const std::vector<const Evidenc
     results.spot_check = spot_check(evidence);
     if (results.failed_spot_check()) {
         results.verdict = verify::Verdict::Diverges;
-        results.warnings.insert(results.warnings.begin(), mismatch(*results.spot_check));
+        results.warnings.insert(
+            results.warnings.begin(),
+            fmt::format("{} disagrees with the CPU: {}. Do not trust its results; repeat the work on the cpu device",
+                        device_.id, results.spot_check->finding));
         return;
     }
     require_finite(results);

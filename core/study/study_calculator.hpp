@@ -32,7 +32,7 @@ public:
 
 private:
     std::optional<verify::SpotCheck> spot_check(const std::vector<const Evidence*>& evidence) const;
-    std::string mismatch(const verify::SpotCheck& check) const;
+
     void require_finite(const Results& results) const;
 
     Stopwatch watch_;

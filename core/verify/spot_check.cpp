@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ctime>
 #include <map>
 
 #include "core/base/stopwatch.hpp"
@@ -23,6 +24,18 @@ constexpr double share_of_run = 0.025;
 constexpr double least_seconds = 0.012;
 constexpr double most_seconds = 2;
 constexpr double blame_step_limit = 2e5;
+
+/// Leaves out the time that other programs take, so that a busy machine checks no less.
+class WorkClock {
+public:
+    double seconds() const {
+        return std::min(wall_.seconds(), static_cast<double>(std::clock() - start_) / CLOCKS_PER_SEC);
+    }
+
+private:
+    Stopwatch wall_;
+    std::clock_t start_ = std::clock();
+};
 
 /// The suspects, and then the rest in an order of which any beginning is evenly spread.
 std::vector<const Share*> in_order_of_checking(const scattering::ShareSample& sample) {
@@ -48,7 +61,7 @@ public:
 
     /// In batches that double while there is time. Gives false at the first mismatch.
     bool check(const scattering::ShareSample& sample, double seconds) {
-        const Stopwatch watch;
+        const WorkClock watch;
         const auto is_late = [&](double factor) {
             return factor * watch.seconds() > seconds || (bench_.control.stop != nullptr && *bench_.control.stop);
         };

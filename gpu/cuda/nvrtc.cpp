@@ -83,6 +83,9 @@ Nvrtc::Nvrtc(int driver_major) : api_(std::make_shared<Api>()) {
     if (api_->version(&major, &minor) != 0 || api_->architecture_count(&count) != 0 || count < 1)
         throw ComputeError("NVRTC does not say what it compiles for; install the CUDA Toolkit again");
     version_ = fmt::format("{}.{}", major, minor);
+    // NVRTC asks for its second half by name alone, which finds nothing in a folder that is off the library path.
+    if (const std::size_t slash = library.name().rfind('/'); slash != std::string::npos)
+        const SharedLibrary builtins({library.name().substr(0, slash) + "/libnvrtc-builtins.so." + version_});
     architectures_.resize(count);
     api_->architectures(architectures_.data());
     std::sort(architectures_.begin(), architectures_.end());

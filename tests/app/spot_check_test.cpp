@@ -52,7 +52,8 @@ TEST_P(SpotChecks, ADetectorIsSampledToItsLastPixel) {
 TEST_P(SpotChecks, AWrongSizeThatStopsTheWorkIsStillBlamedOnTheDevice) {
     write_study("cylinder");
     EXPECT_EQ(compute("element 3 nan"), 3);
-    EXPECT_THAT(err(), HasSubstr("error: opencl:0 disagrees with the CPU"));
+    EXPECT_THAT(err(), HasSubstr("opencl:0 disagrees with the CPU"));
+    EXPECT_EQ(run()["verdict"], "diverges");
 }
 
 TEST_P(SpotChecks, AFitIsCheckedAtItsStartAndItsEnd) {

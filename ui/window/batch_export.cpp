@@ -41,7 +41,7 @@ int export_everything(MainWindow& window, const QStringList& paths, bool fit, co
     if (workspace.exit_status() == 0) wait_until_idle(workspace);
     print_messages(workspace);
     const int status = workspace.exit_status();
-    if (status != 0 && (status != diverged_status || !workspace.current_results())) return status;
+    if (status != 0 && status != diverged_status) return status;
 
     FileBatch batch;
     for (int d = static_cast<int>(workspace.study().datasets.size()) - 1; d >= 0; --d) {

@@ -265,8 +265,6 @@ void Workspace::finish(Report report) {
             failure_.reset();
         }
     } catch (const std::exception& error) {
-        if (concord::exit_status(error) == diverged_status && report.job.device == device_)
-            has_failed_spot_check_ = true;
         if (is_current && !is_busy()) {
             const bool was_stopped = dynamic_cast<const Stopped*>(&error) != nullptr;
             exit_status_ = concord::exit_status(error);
