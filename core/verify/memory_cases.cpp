@@ -20,7 +20,7 @@ using Numbers = std::vector<double>;
 constexpr std::array launch_sizes{1, 31, 129, 1025, 65'537, 1'000'003};
 /// Elements past the end of a launch, which it must leave alone.
 constexpr int guard = 300;
-constexpr std::size_t plotted_points = 400;
+constexpr std::size_t plotted_points = 48;
 
 Row exactly(Row row, std::span<const double> found, const Numbers& expected, std::string_view what) {
     const auto first = static_cast<std::size_t>(std::mismatch(expected.begin(), expected.end(), found.begin()).first -
@@ -70,7 +70,7 @@ Row check_launch(const Bench& bench, const Row& label, Draw draw, int items) {
     to.assign_reals(expected);
     adder->launch(items, std::array{&from, &to});
     for (int i = 0; i < items; ++i) expected[i] += added[i];
-    return exactly(label, to.read_reals(), expected, "work items' results");
+    return exactly(label, to.read_reals(), expected, "elements");
 }
 
 /// The same buffers again and again: rewritten, shorter and longer, and kept on the device between launches.
