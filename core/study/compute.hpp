@@ -12,7 +12,7 @@ struct Target {
     /// The CPU. It spot-checks an external device, and takes the work that needs a precision which the device lacks.
     device::Device* judge = nullptr;
     bool spot_checks = true;
-    verify::Verdicts verdicts{};
+    verify::Verdicts verdicts{};  // NOLINT(readability-redundant-member-init): its constructor is explicit
 };
 
 /// Throws ComputeError, saying where, when a curve is not finite, unless that is the device's fault.
