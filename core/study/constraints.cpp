@@ -120,6 +120,16 @@ std::vector<Constraint> read_constraints(const Study& study) {
     return ConstraintReader(study).read();
 }
 
+std::vector<ParameterId> marked_free(const Study& study) {
+    std::vector<ParameterId> free;
+    for (int d = 0; d < std::ssize(study.datasets); ++d) {
+        for (int s = 0; s < std::ssize(study.datasets[d].settings); ++s) {
+            if (study.setting({d, s}).fit) free.push_back({d, s});
+        }
+    }
+    return free;
+}
+
 std::vector<int> Resolver::Resolved::varied(std::size_t dataset) const {
     std::vector<int> slots;
     for (int slot = 0; slot < std::ssize(slopes[dataset]); ++slot) {

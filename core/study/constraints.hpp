@@ -9,6 +9,9 @@ namespace concord::study {
 /// Parses and orders the constraints among a study's settings. A cycle is an error that lists it.
 std::vector<Constraint> read_constraints(const Study& study);
 
+/// Those marked to be fitted, in the order of datasets and slots.
+std::vector<ParameterId> marked_free(const Study& study);
+
 /// Gives every parameter's value, and its derivatives by the free parameters.
 class Resolver {
 public:

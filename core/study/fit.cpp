@@ -15,17 +15,13 @@ constexpr double least_starting_width = 0.02;
 constexpr std::size_t free_limit = 1000;
 
 std::vector<ParameterId> free_parameters(const Study& study) {
-    std::vector<ParameterId> free;
-    for (int d = 0; d < std::ssize(study.datasets); ++d) {
-        for (int s = 0; s < std::ssize(study.datasets[d].settings); ++s) {
-            const Setting& setting = study.setting({d, s});
-            if (!setting.fit) continue;
-            if (setting.value < setting.min || setting.value > setting.max) {
-                throw study.datasets[d].mistake_in(
-                    s, fmt::format("{} starts at {}, outside its limits, {} to {}; move the value or the limit",
-                                   study.name({d, s}), setting.value, setting.min, setting.max));
-            }
-            free.push_back({d, s});
+    std::vector<ParameterId> free = marked_free(study);
+    for (const ParameterId id : free) {
+        const Setting& setting = study.setting(id);
+        if (setting.value < setting.min || setting.value > setting.max) {
+            throw study.datasets[id.dataset].mistake_in(
+                id.slot, fmt::format("{} starts at {}, outside its limits, {} to {}; move the value or the limit",
+                                     study.name(id), setting.value, setting.min, setting.max));
         }
     }
     const Place place{study.path.string()};

@@ -18,6 +18,11 @@ constexpr std::size_t later_sample_size = 1 << 12;
 
 using Outcome = verify::SpotCheck::Outcome;
 
+void require_datasets(const Study& study) {
+    if (study.datasets.empty())
+        throw InputError({study.path.string()}, "the study has no datasets; add a [datasets.NAME] table");
+}
+
 StudyCalculator::StudyCalculator(const Study& study, const Target& target, const Resolver::Resolved& start,
                                  const Control& control)
     : study_(study),
@@ -27,8 +32,7 @@ StudyCalculator::StudyCalculator(const Study& study, const Target& target, const
       precision_(device_.choose(target.precision)),
       stored_verdict_(target.verdicts.find(device_, precision_).verdict),
       is_spot_checked_(device_.is_external && target.spot_checks && target.judge != nullptr) {
-    if (study.datasets.empty())
-        throw InputError({study.path.string()}, "the study has no datasets; add a [datasets.NAME] table");
+    require_datasets(study);
     for (std::size_t d = 0; d < study.datasets.size(); ++d) {
         const Dataset& dataset = study.datasets[d];
         const std::vector<int>& varied =

@@ -9,6 +9,9 @@
 
 namespace concord::study {
 
+/// Throws InputError when there is nothing to compute.
+void require_datasets(const Study& study);
+
 class StudyCalculator {
 public:
     /// Differentiates by every slot that has slopes in `start`. The target and the control outlive it.

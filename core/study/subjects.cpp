@@ -1,21 +1,15 @@
 #include "core/study/subjects.hpp"
 
-#include "core/study/constraints.hpp"
+#include "core/study/study_calculator.hpp"
 
 namespace concord::study {
 
 std::vector<verify::Subject> subjects_of(const Study& study) {
-    if (study.datasets.empty())
-        throw InputError({study.path.string()}, "the study has no datasets; add a [datasets.NAME] table");
-    std::vector<ParameterId> free;
+    require_datasets(study);
+    const std::vector<ParameterId> free = marked_free(study);
     std::vector<double> start;
-    for (int d = 0; d < std::ssize(study.datasets); ++d) {
-        for (int s = 0; s < std::ssize(study.datasets[d].settings); ++s) {
-            if (!study.setting({d, s}).fit) continue;
-            free.push_back({d, s});
-            start.push_back(study.setting({d, s}).value);
-        }
-    }
+    start.reserve(free.size());
+    for (const ParameterId id : free) start.push_back(study.setting(id).value);
     const Resolver::Resolved resolved = Resolver(study, free).resolve(start);
     std::vector<verify::Subject> subjects;
     for (std::size_t d = 0; d < study.datasets.size(); ++d) {

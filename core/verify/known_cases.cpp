@@ -65,15 +65,12 @@ Batch known_cases(const Recipe& recipe) {
         for (int s = 0; s < std::ssize(blank.values); ++s)
             is_disperse |= scattering::has_width(recipe, blank.values, s);
         const auto add = [&](const std::string& name, const Trial& trial, const Reading& stored, bool is_quick) {
-            batch.push_back({{.part = "known",
-                              .model = recipe.name,
-                              .name = name,
-                              .dimension = trial.dimension(),
-                              .values = describe_values(recipe, trial.values),
-                              .is_quick = is_quick && !is_disperse},
-                             [trial, stored](const Bench& bench, const Row& label) {
-                                 return std::vector{check_known(bench, trial, stored, label)};
-                             }});
+            batch.push_back(
+                {labelled({.part = "known", .model = recipe.name, .name = name, .is_quick = is_quick && !is_disperse},
+                          trial),
+                 [trial, stored](const Bench& bench, const Row& label) {
+                     return std::vector{check_known(bench, trial, stored, label)};
+                 }});
         };
         for (const bool is_2d : {false, true}) {
             Trial trial = blank;

@@ -61,18 +61,14 @@ Trial random_trial(const Recipe& recipe, Variant variant, Draw draw) {
     return trial;
 }
 
-Case curve_case(Row label, Trial trial) {
-    label.dimension = trial.dimension();
-    label.values = describe_values(trial.recipe, trial.values);
-    return {std::move(label), [trial = std::move(trial)](const Bench& bench, const Row& row) {
-                return std::vector{check_curve(bench, trial, row)};
-            }};
+Case curve_case(const Row& label, const Trial& trial) {
+    return {labelled(label, trial),
+            [trial](const Bench& bench, const Row& row) { return std::vector{check_curve(bench, trial, row)}; }};
 }
 
-Case sensitivity_case(Row label, const Trial& trial) {
-    Case made = curve_case(std::move(label), trial);
-    made.run = [trial](const Bench& bench, const Row& row) { return check_sensitivity(bench, trial, row); };
-    return made;
+Case sensitivity_case(const Row& label, const Trial& trial) {
+    return {labelled(label, trial),
+            [trial](const Bench& bench, const Row& row) { return check_sensitivity(bench, trial, row); }};
 }
 
 bool has_sizes(const Recipe& recipe) {
@@ -131,12 +127,8 @@ Batch model_cases(const std::string& model, int sets, std::uint32_t seed) {
 Batch subject_cases(const Subject& subject) {
     Trial plain = subject.trial;
     plain.varied.clear();
-    const Row label{.part = "sensitivity",
-                    .model = plain.recipe.name,
-                    .name = subject.name,
-                    .dimension = plain.dimension(),
-                    .values = describe_values(plain.recipe, plain.values),
-                    .is_quick = true};
+    const Row label =
+        labelled({.part = "sensitivity", .model = plain.recipe.name, .name = subject.name, .is_quick = true}, plain);
     Batch batch{{label, [plain](const Bench& bench, const Row& row) {
                      std::vector<Row> rows = check_sensitivity(bench, lightened(plain, bench, subject_step_limit), row);
                      rows[0].part = "study";

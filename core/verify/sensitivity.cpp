@@ -57,6 +57,12 @@ void accuse(Row& row, const Trial& trial, const Culprit& culprit) {
 
 }  // namespace
 
+Row labelled(Row label, const Trial& trial) {
+    label.dimension = trial.dimension();
+    label.values = describe_values(trial.recipe, trial.values);
+    return label;
+}
+
 void blame(Rig& rig, Row& row) {
     const Observation base = observe(rig, -1, rig.trial().values);
     const std::vector<Culprit> culprits = find_culprits(rig, base, move_each(rig));

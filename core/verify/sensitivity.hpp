@@ -5,6 +5,9 @@
 
 namespace concord::verify {
 
+/// The label, with the trial's dimension and values.
+Row labelled(Row label, const Trial& trial);
+
 /// A row for the trial's own values, and then one for each parameter. Where one parameter explains a failure, its row
 /// fails, and the rows that it spoils are skipped.
 std::vector<Row> check_sensitivity(const Bench& bench, const Trial& trial, const Row& label);

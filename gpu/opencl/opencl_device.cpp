@@ -210,11 +210,9 @@ private:
     std::map<std::pair<std::string, int>, std::shared_ptr<device::Program>> built_;
 };
 
-}  // namespace
-
-std::vector<device::DeviceInfo> list_opencl() {
+std::vector<device::DeviceInfo> describe_all(const std::vector<cl_device_id>& ids) {
     std::vector<device::DeviceInfo> infos;
-    for (cl_device_id id : find_devices()) {
+    for (cl_device_id id : ids) {
         device::DeviceInfo info = describe(id);
         info.id = fmt::format("opencl:{}", infos.size());
         info.serial = std::to_string(std::count_if(infos.begin(), infos.end(), [&](const device::DeviceInfo& other) {
@@ -225,8 +223,15 @@ std::vector<device::DeviceInfo> list_opencl() {
     return infos;
 }
 
+}  // namespace
+
+std::vector<device::DeviceInfo> list_opencl() {
+    return describe_all(find_devices());
+}
+
 std::unique_ptr<device::Device> open_opencl(std::size_t number, int threads) {
-    return std::make_unique<OpenClDevice>(find_devices().at(number), list_opencl().at(number), threads);
+    const std::vector<cl_device_id> ids = find_devices();
+    return std::make_unique<OpenClDevice>(ids.at(number), describe_all(ids).at(number), threads);
 }
 
 }  // namespace concord::gpu

@@ -126,6 +126,10 @@ private:
 
     string typed(Value v, bool wide) { return type_name(kernel_[v].type, wide) + " " + use(v, wide); }
 
+    string lane_of(Value v, int lane) {
+        return varying_[v] ? emit(format("extractelement {}, i32 {}", typed(v, true), lane)) : names_[v];
+    }
+
     string call(const string& result, const string& function, const std::vector<std::pair<string, string>>& arguments) {
         string types;
         string values;
@@ -212,9 +216,7 @@ private:
             std::vector<std::pair<string, string>> arguments;
             for (const Value operand : at.operands) {
                 if (operand == none) continue;
-                arguments.emplace_back(
-                    scalar, varying_[operand] ? emit(format("extractelement {}, i32 {}", typed(operand, true), lane))
-                                              : names_[operand]);
+                arguments.emplace_back(scalar, lane_of(operand, lane));
             }
             string value = call(scalar, function, arguments);
             if (!varying_[v]) return value;
@@ -269,13 +271,9 @@ private:
     string atomic_add(Value v) {
         const Instruction& at = kernel_[v];
         const auto add_lane = [&](int lane) {
-            const auto element = [&](Value operand) {
-                return varying_[operand] ? emit(format("extractelement {}, i32 {}", typed(operand, true), lane))
-                                         : names_[operand];
-            };
-            const string position = scalar_type(kernel_[at.operands[0]].type) + " " + element(at.operands[0]);
+            const string position = scalar_type(kernel_[at.operands[0]].type) + " " + lane_of(at.operands[0], lane);
             const string address = emit(format("getelementptr i32, ptr %buffer{}, {}", at.index, position));
-            return emit(format("atomicrmw add ptr {}, i32 {} monotonic", address, element(at.operands[1])));
+            return emit(format("atomicrmw add ptr {}, i32 {} monotonic", address, lane_of(at.operands[1], lane)));
         };
         if (!varying_[v]) return add_lane(0);
         allocations_ += format("%before{} = alloca {}\n", v, type_of(v));

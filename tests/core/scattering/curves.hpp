@@ -18,8 +18,8 @@ inline std::vector<double> slot_values(const scattering::Recipe& recipe, const V
 }
 
 inline scattering::Points points_2d(const std::vector<double>& qx, const std::vector<double>& qy) {
-    scattering::Points points{{}, qx, qy};
-    for (std::size_t i = 0; i < qx.size(); ++i) points.q.push_back(std::hypot(qx[i], qy[i]));
+    scattering::Points points;
+    for (std::size_t i = 0; i < qx.size(); ++i) points.add(qx[i], qy[i]);
     return points;
 }
 
