@@ -25,6 +25,16 @@ void* SharedLibrary::symbol(const char* name) const {
     return found;
 }
 
+std::size_t choose_group_size(const Source& source, std::size_t largest, std::size_t preferred) {
+    if (!source.is_grouped) return std::clamp<std::size_t>(largest, 1, preferred);
+    if (largest < static_cast<std::size_t>(source.block_size)) {
+        throw ComputeError(
+            fmt::format("a kernel needs work-groups of {}, and the driver allows it {}; try the cpu device",
+                        source.block_size, largest));
+    }
+    return source.block_size;
+}
+
 unsigned launch_items(std::size_t blocks, std::size_t block_size) {
     assert(blocks * block_size <= std::numeric_limits<std::int32_t>::max());
     return static_cast<unsigned>(blocks * block_size);
@@ -36,8 +46,8 @@ std::size_t launch_groups(unsigned items, std::size_t group_size) {
 
 OutOfMemory out_of_memory(std::string_view back_end, std::string_view doing) {
     return OutOfMemory{
-        fmt::format("the {} device ran out of memory while {}; close other programs that use it, compute fewer "
-                    "points, or use the cpu device",
+        fmt::format("the {} device ran out of memory while {}; close other programs that use it, give it less "
+                    "work, or use the cpu device",
                     back_end, doing)};
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/errors.hpp"
+#include "gpu/source_printer.hpp"
 
 namespace concord::gpu {
 
@@ -32,8 +33,11 @@ private:
 
 /// The lanes of a block run the same loops, so a block is as wide as a GPU's unit of threads.
 constexpr int gpu_block_size = 32;
-/// Asked for where the device and the kernel allow it. No kernel depends on it.
+/// Asked for where the device and the kernel allow it, unless the kernel works in groups.
 constexpr std::size_t gpu_group_size = 128;
+
+/// `largest` is what the driver allows this kernel. Throws ComputeError when its blocks need more.
+std::size_t choose_group_size(const Source& source, std::size_t largest, std::size_t preferred);
 
 unsigned launch_items(std::size_t blocks, std::size_t block_size);
 /// At least one, since drivers refuse an empty launch.

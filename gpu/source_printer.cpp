@@ -6,6 +6,7 @@
 #include <bit>
 #include <cassert>
 #include <cmath>
+#include <limits>
 #include <set>
 
 #include "core/kernel/passes.hpp"
@@ -35,9 +36,16 @@ const char* infix(Op op) {
     }
 }
 
+/// C has no literal for the most negative number.
+string integer_literal(std::int64_t number) {
+    return number == std::numeric_limits<std::int64_t>::min() ? format("{} - 1", number + 1) : std::to_string(number);
+}
+
 class Printer {
 public:
-    Printer(const Kernel& kernel, Dialect dialect) : kernel_(kernel), is_cuda_(dialect == Dialect::Cuda) {
+    Printer(const Kernel& kernel, Dialect dialect)
+        : kernel_(kernel), is_cuda_(dialect == Dialect::Cuda), is_grouped_(works_in_groups(kernel)) {
+        for (std::size_t i = 0; i < kernel.shared.size(); ++i) declare_shared(format("shared{}", i), kernel.shared[i]);
         for (Value v = 0; v < kernel.size(); ++v) print(v);
     }
 
@@ -45,6 +53,7 @@ public:
         const bool uses_double = std::any_of(kernel_.code.begin(), kernel_.code.end(),
                                              [](const Instruction& at) { return at.type == Type::Float64; });
         string text = uses_double && !is_cuda_ ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "";
+        if (kernel_.is_exact && !is_cuda_) text += "#pragma OPENCL FP_CONTRACT OFF\n";
         for (const string& table : tables_) text += table;
         text += is_cuda_ ? "extern \"C\" __global__ void run(" : "__kernel void run(";
         for (std::size_t i = 0; i < kernel_.buffers.size(); ++i) {
@@ -53,11 +62,36 @@ public:
             text += is_cuda_ ? format("{}* __restrict__ buffer{}, ", element, i)
                              : format("__global {}* restrict buffer{}, ", element, i);
         }
-        return text + format("const unsigned items) {{\nconst unsigned item = {};\nif (item >= items) return;\n{}}}\n",
-                             is_cuda_ ? "blockIdx.x * blockDim.x + threadIdx.x" : "get_global_id(0)", body_);
+        text += "const unsigned items) {\n";
+        for (const string& declaration : shared_) text += declaration;
+        // A group leaves as a whole, so that no barrier waits in vain.
+        const string group = format("{} * {}", is_cuda_ ? "blockIdx.x" : "get_group_id(0)", kernel_.block_size);
+        const string item = is_cuda_ ? "blockIdx.x * blockDim.x + threadIdx.x" : "get_global_id(0)";
+        text += format("const unsigned item = {};\nif (item >= items) return;\n", is_grouped_ ? group : item);
+        if (is_grouped_) text += format("const int lane = {};\n", is_cuda_ ? "threadIdx.x" : "get_local_id(0)");
+        return text + body_ + "}\n";
     }
 
 private:
+    void declare_shared(const string& name, SharedArray array) {
+        shared_.insert(
+            format("{} {} {}[{}];\n", is_cuda_ ? "__shared__" : "__local", type_name(array.type), name, array.size));
+    }
+
+    string barrier() const { return is_cuda_ ? "__syncthreads();\n" : "barrier(CLK_LOCAL_MEM_FENCE);\n"; }
+
+    /// Through shared memory, since OpenCL 1.2 has no shuffles.
+    string exchange(Value v) {
+        const Instruction& at = kernel_[v];
+        const string lanes = format("lanes{}", static_cast<int>(at.type));
+        declare_shared(lanes, {at.type, kernel_.block_size});
+        const string taken = at.op == Op::Last
+                                 ? format("{}[{}]", lanes, kernel_.block_size - 1)
+                                 : format("lane < {1} ? v{2} : {0}[lane - {1}]", lanes, at.index, at.operands[1]);
+        return format("{0}[lane] = v{1};\n{2}const {3} v{4} = {5};\n{2}", lanes, at.operands[0], barrier(),
+                      type_name(at.type), v, taken);
+    }
+
     string type_name(Type type) const {
         constexpr std::array names = {"void", "bool", "int", "long", "float", "double"};
         return is_cuda_ && type == Type::Int64 ? "long long" : names.at(static_cast<int>(type));
@@ -105,6 +139,10 @@ private:
             case Op::End: body_ += "}\n"; break;
             case Op::Update: body_ += format("carried{} = v{};\n", a, b); break;
             case Op::Store: body_ += format("buffer{}[v{}] = v{};\n", at.index, a, b); break;
+            case Op::StoreShared: body_ += format("shared{}[v{}] = v{};\n", at.index, a, b); break;
+            case Op::Barrier: body_ += barrier(); break;
+            case Op::Earlier:
+            case Op::Last: body_ += exchange(v); break;
             default: body_ += format("const {} v{} = {};\n", type_name(at.type), v, expression(v));
         }
     }
@@ -114,12 +152,16 @@ private:
         const auto [a, b, c] = at.operands;
         const string type = type_name(at.type);
         if (is_function(at.op)) return call(function_info(at.op).c_name, at);
+        // NVRTC never fuses these.
+        if (kernel_.is_exact && is_cuda_ && at.op == Op::Multiply && is_real(at.type))
+            return format("__{}mul_rn(v{}, v{})", at.type == Type::Float32 ? 'f' : 'd', a, b);
         // Signed overflow is undefined in C, so integers wrap as unsigned.
         const bool is_integer = at.type == Type::Int32 || at.type == Type::Int64;
         switch (at.op) {
-            case Op::Constant: return is_real(at.type) ? real_literal(at.type, at.number) : std::to_string(at.index);
+            case Op::Constant: return is_real(at.type) ? real_literal(at.type, at.number) : integer_literal(at.index);
             case Op::Block: return format("item / {}", kernel_.block_size);
-            case Op::Lane: return format("item % {}", kernel_.block_size);
+            case Op::Lane: return is_grouped_ ? "lane" : format("item % {}", kernel_.block_size);
+            case Op::LoadShared: return format("shared{}[v{}]", at.index, a);
             case Op::Load: return format("buffer{}[v{}]", at.index, a);
             case Op::AtomicAdd:
                 return format("{}(buffer{} + v{}, v{})", is_cuda_ ? "atomicAdd" : "atomic_add", at.index, a, b);
@@ -148,7 +190,9 @@ private:
 
     const Kernel& kernel_;
     bool is_cuda_;
+    bool is_grouped_;
     std::set<string> tables_;
+    std::set<string> shared_;
     string body_;
 };
 
@@ -156,7 +200,7 @@ private:
 
 Source print_source(const Kernel& kernel, Dialect dialect) {
     const Kernel optimized = optimize(kernel, Expansion::MissingFunctions);
-    return {Printer(optimized, dialect).text(), optimized.buffers, optimized.block_size};
+    return {Printer(optimized, dialect).text(), optimized.buffers, optimized.block_size, works_in_groups(optimized)};
 }
 
 }  // namespace concord::gpu

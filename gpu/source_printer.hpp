@@ -14,10 +14,12 @@ enum class Dialect {
 
 struct Source {
     /// Its function `run` takes the buffers and then the number of work items. Items past that number do nothing, so
-    /// a launch may use any work-group size.
+    /// a launch may use any work-group size, unless `is_grouped`.
     std::string text;
     std::vector<kernel::BufferSlot> buffers;
     int block_size;
+    /// Each block must be one work-group.
+    bool is_grouped;
 };
 
 /// Takes a kernel as built, and optimises it.

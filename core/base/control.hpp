@@ -19,8 +19,9 @@ struct Control {
         return {stop, [=, this](double done) { on_progress((first + done * size) / total); }};
     }
 
+    bool is_stopped() const { return stop != nullptr && stop->load(); }
     void throw_if_stopped() const {
-        if (stop != nullptr && stop->load()) throw Stopped();
+        if (is_stopped()) throw Stopped();
     }
 };
 

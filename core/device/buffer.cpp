@@ -4,20 +4,26 @@
 
 namespace concord::device {
 
+void Buffer::resize_bytes(std::size_t bytes) {
+    assert(!lender_);
+    owned_.resize(bytes);
+    host_ = owned_;
+}
+
 void Buffer::resize(std::size_t elements) {
     if (elements == size()) return;
     on_host(true);
-    host_.resize(elements * element_bytes());
+    resize_bytes(elements * element_bytes());
 }
 
 void Buffer::resize_blank(std::size_t elements) {
-    host_.resize(elements * element_bytes());
+    resize_bytes(elements * element_bytes());
     host_version_ = device_version_ + 1;
     is_blank_ = true;
 }
 
 void Buffer::assign_bytes(std::span<const std::byte> bytes) {
-    host_.resize(bytes.size());
+    resize_bytes(bytes.size());
     std::copy(bytes.begin(), bytes.end(), host_.begin());
     host_version_ = device_version_ + 1;
     is_blank_ = false;
@@ -60,8 +66,10 @@ std::span<std::byte> Buffer::on_host(bool will_write) {
 
 void Buffer::update_device(bool will_write) {
     if (host_version_ > device_version_) {
-        copy_->reserve(host_.size());
-        if (!is_blank_ && !host_.empty()) copy_->upload(host_);
+        if (!lender_ || !copy_->adopt(host_, !is_blank_)) {
+            copy_->reserve(host_.size());
+            if (!is_blank_ && !host_.empty()) copy_->upload(host_);
+        }
         device_version_ = host_version_;
         is_blank_ = false;
     }

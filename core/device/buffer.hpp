@@ -17,6 +17,8 @@ public:
     virtual ~DeviceCopy() = default;
     /// Makes room. What was there may be lost.
     virtual void reserve(std::size_t bytes) = 0;
+    /// In place of reserving and uploading: works in this memory of the host from now on, if the device can.
+    virtual bool adopt(std::span<std::byte> /*bytes*/, bool /*is_read_only*/) { return false; }
     /// There is room for them.
     virtual void upload(std::span<const std::byte> bytes) = 0;
     virtual void download(std::span<std::byte> bytes) = 0;
@@ -26,6 +28,11 @@ public:
 class Buffer {
 public:
     explicit Buffer(kernel::Type type) : type_(type) {}
+
+    enum class Loan { ToRead, ToFill };
+    /// In memory that `lender` keeps alive. Such a buffer is never resized or assigned to.
+    Buffer(kernel::Type type, std::span<std::byte> bytes, std::shared_ptr<const void> lender, Loan loan)
+        : type_(type), lender_(std::move(lender)), host_(bytes), is_blank_(loan == Loan::ToFill) {}
 
     kernel::Type type() const { return type_; }
     std::size_t element_bytes() const { return kernel::bits_of(type_) / 8; }
@@ -72,10 +79,13 @@ public:
     }
 
 private:
+    void resize_bytes(std::size_t bytes);
     void update_device(bool will_write);
 
     kernel::Type type_;
-    UnsetVector<std::byte> host_;
+    UnsetVector<std::byte> owned_;
+    std::shared_ptr<const void> lender_;
+    std::span<std::byte> host_;
     std::vector<double> widened_;
     std::unique_ptr<DeviceCopy> copy_;
     std::uint64_t host_version_ = 1;

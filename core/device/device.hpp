@@ -74,6 +74,8 @@ public:
     virtual int block_size(Precision precision) const = 0;
     /// How many work items it takes to fill a GPU. 1 for a processor, whose few threads any long work keeps busy.
     virtual std::size_t resident_items() const { return 1; }
+    /// The largest block, a power of two, whose lanes can work as a group at little cost.
+    virtual int group_size() const { return 1; }
     /// Takes a kernel as built. Throws ComputeError when the device cannot run it.
     virtual std::shared_ptr<Program> compile(const kernel::Kernel& kernel) = 0;
 

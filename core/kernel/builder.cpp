@@ -97,6 +97,20 @@ Term Builder::atomic_add(int buffer, Term position, Term amount) {
     return add(Op::AtomicAdd, Type::Int32, {position, amount}, buffer);
 }
 
+int Builder::shared(Type type, int size) {
+    kernel_.shared.push_back({type, size});
+    return static_cast<int>(kernel_.shared.size()) - 1;
+}
+
+Term Builder::load_shared(int array, Term position) {
+    return add(Op::LoadShared, kernel_.shared[array].type, {position}, array);
+}
+
+void Builder::store_shared(int array, Term position, Term value) {
+    assert(value.type() == kernel_.shared[array].type);
+    add(Op::StoreShared, Type::Void, {position, value}, array);
+}
+
 int Builder::table_number(const std::vector<double>& values) {
     const auto number = std::find(kernel_.tables.begin(), kernel_.tables.end(), values) - kernel_.tables.begin();
     if (number == std::ssize(kernel_.tables)) kernel_.tables.push_back(values);
@@ -150,7 +164,6 @@ Term operator*(Operand a, Operand b) {
     return apply(Op::Multiply, {a, b});
 }
 Term operator/(Operand a, Operand b) {
-    assert(is_real((a.term ? a : b).term.type()));
     return apply(Op::Divide, {a, b});
 }
 Term operator-(Term a) {
@@ -191,6 +204,15 @@ Term convert(Type type, Term a) {
 Term bitcast(Type type, Term a) {
     assert(bits_of(type) == bits_of(a.type()));
     return a.builder->add(Op::Bitcast, type, {a});
+}
+
+Term from_earlier_lane(Term value, int distance, Term otherwise) {
+    if (distance >= value.builder->kernel().block_size) return otherwise;
+    return value.builder->add(Op::Earlier, value.type(), {value, otherwise}, distance);
+}
+
+Term from_last_lane(Term value) {
+    return value.builder->kernel().block_size == 1 ? value : value.builder->add(Op::Last, value.type(), {value});
 }
 
 Term seed(Term value, int direction, Operand slope) {

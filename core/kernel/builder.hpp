@@ -32,8 +32,9 @@ struct Operand {
 class Builder {
 public:
     explicit Builder(int block_size = 1) { kernel_.block_size = block_size; }
-    /// Starts with the block size, buffers and tables of another kernel, as a pass does.
-    explicit Builder(const Kernel& like) : kernel_{like.block_size, like.buffers, like.tables, {}} {}
+    /// Starts with all of another kernel but its code, as a pass does.
+    explicit Builder(const Kernel& like)
+        : kernel_{like.block_size, like.is_exact, like.shared, like.buffers, like.tables, {}} {}
     Builder(const Builder&) = delete;
     Builder& operator=(const Builder&) = delete;
 
@@ -60,6 +61,12 @@ public:
     /// Gives the number that was there before.
     Term atomic_add(int buffer, Term position, Term amount);
     Term table(Type type, const std::vector<double>& values, Term position);
+
+    /// Declares an array that the lanes of a block share.
+    int shared(Type type, int size);
+    Term load_shared(int array, Term position);
+    void store_shared(int array, Term position, Term value);
+    void barrier() { add(Op::Barrier, Type::Void, {}); }
 
     /// Runs `body` on the counter and the carried values, `count` times, and gives their last values.
     Terms loop(Term count, const Terms& initial, const std::function<Terms(Term, const Terms&)>& body);
@@ -93,6 +100,9 @@ Term minimum(Operand a, Operand b);
 Term maximum(Operand a, Operand b);
 Term convert(Type type, Term a);
 Term bitcast(Type type, Term a);
+/// Exchanges among the lanes of a block.
+Term from_earlier_lane(Term value, int distance, Term otherwise);
+Term from_last_lane(Term value);
 Term seed(Term value, int direction, Operand slope);
 Term derivative(Term value, int direction);
 

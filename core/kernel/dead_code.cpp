@@ -8,7 +8,7 @@ Kernel remove_dead_code(const Kernel& kernel) {
     std::vector<Value> partner(kernel.code.size(), none);  // a Carried needs its Update, and a region its End
     std::vector<Value> pending;
     for (Value v = 0; v < kernel.size(); ++v) {
-        if (writes_memory(kernel[v].op)) pending.push_back(v);
+        if (has_effect(kernel[v].op)) pending.push_back(v);
         if (kernel[v].op == Op::Update) partner[kernel[v].operands[0]] = v;
         if (kernel[v].op == Op::End) partner[regions[v]] = v;
     }

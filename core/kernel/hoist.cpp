@@ -60,7 +60,7 @@ private:
     void place(Value v) {
         const Instruction& at = kernel_[v];
         if (opens_region(at.op)) open_.push_back({.is_loop = at.op == Op::Loop});
-        if (at.op == Op::Load || writes_memory(at.op)) {
+        if (is_ordered(at.op)) {
             for (int level = 1; level <= depth(); ++level) note_use(level - 1, level);
         }
         int needs = 0;

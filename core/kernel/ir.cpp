@@ -4,6 +4,11 @@
 
 namespace concord::kernel {
 
+bool works_in_groups(const Kernel& kernel) {
+    return !kernel.shared.empty() || std::any_of(kernel.code.begin(), kernel.code.end(),
+                                                 [](const Instruction& at) { return joins_lanes(at.op); });
+}
+
 std::vector<Value> enclosing_regions(const Kernel& kernel) {
     std::vector<Value> regions(kernel.code.size());
     Value open = none;
@@ -22,8 +27,9 @@ std::vector<bool> varying_values(const Kernel& kernel) {
         changed = false;
         for (Value v = 0; v < kernel.size(); ++v) {
             const Instruction& at = kernel[v];
-            if (opens_region(at.op)) continue;  // lanes turn together, so a counter is the same in all
-            bool varies = at.op == Op::Lane || at.op == Op::AtomicAdd ||
+            // Lanes turn together, so a counter is the same in all.
+            if (opens_region(at.op) || at.op == Op::Last) continue;
+            bool varies = at.op == Op::Lane || at.op == Op::AtomicAdd || at.op == Op::Earlier ||
                           std::any_of(at.operands.begin(), at.operands.end(),
                                       [&](Value operand) { return operand != none && varying[operand]; });
             if (at.op == Op::Carried) varies = varies || varying[kernel[regions[v]].operands[0]];

@@ -6,6 +6,9 @@
 //
 // and is followed by a Result for each Carried whose last value is wanted. Nothing else of a region is visible after
 // it. An If is a loop that turns once or not at all, so the passes treat the two alike.
+//
+// The lanes of a block may work as a group, through shared memory and exchanges. All of them must then reach each
+// Barrier, Earlier and Last together. Blocks never wait for one another.
 #pragma once
 
 #include <array>
@@ -34,12 +37,17 @@ enum class Op : std::uint8_t {
     Load,        // (position) of buffer `index`
     Store,       // (position, value) to buffer `index`
     AtomicAdd,   // (position, amount) to buffer `index` of Int32, indivisibly; its value is what was there before
+    LoadShared,  // (position) of Kernel::shared[index], which each block has for itself and which starts unset
+    StoreShared, // (position, value)
+    Barrier,     // what any lane put in shared memory before it, every lane sees after it
+    Earlier,     // (value, otherwise): the value of the lane `index` places before this one, if there is one
+    Last,        // (value): that of the block's last lane
     Table,       // (position) of Kernel::tables[index]; the position is the same throughout a block
     Loop,        // (count); its value is the counter, from 0
     If, Carried, Update, End, Result,
     Seed,        // (value, slope): the value, whose derivative along direction `index` is the slope
     Derivative,  // (value) along direction `index`
-    Add, Subtract, Multiply, Divide, Negate,  // integers wrap, and are not divided
+    Add, Subtract, Multiply, Divide, Negate,  // integers wrap; they divide, rounding down, if a ≥ 0 and b > 0
     Fma,         // a·b + c, rounded once
     Less, LessEqual, Equal, Select,
     And, Or, Xor, ShiftLeft, ShiftRight,      // on integers; the first three on conditions too; shifts fill with 0
@@ -73,8 +81,15 @@ inline const FunctionInfo& function_info(Op op) {
 inline bool opens_region(Op op) {
     return op == Op::Loop || op == Op::If;
 }
-inline bool writes_memory(Op op) {
-    return op == Op::Store || op == Op::AtomicAdd;
+inline bool has_effect(Op op) {
+    return op == Op::Store || op == Op::AtomicAdd || op == Op::StoreShared || op == Op::Barrier;
+}
+inline bool joins_lanes(Op op) {
+    return op >= Op::Barrier && op <= Op::Last;
+}
+/// It depends on when it runs, or on which lanes run it.
+inline bool is_ordered(Op op) {
+    return op >= Op::Load && op <= Op::Last;
 }
 /// Depends on nothing but its operands, so it may be shared, moved or dropped.
 inline bool is_pure(Op op) {
@@ -97,8 +112,16 @@ struct BufferSlot {
     bool written;
 };
 
+struct SharedArray {
+    Type type;
+    int size;
+};
+
 struct Kernel {
     int block_size = 1;
+    /// Each sum, product and quotient is rounded as written: none is fused or rewritten.
+    bool is_exact = false;
+    std::vector<SharedArray> shared;
     std::vector<BufferSlot> buffers;
     std::vector<std::vector<double>> tables;
     std::vector<Instruction> code;
@@ -106,6 +129,9 @@ struct Kernel {
     const Instruction& operator[](Value value) const { return code[value]; }
     Value size() const { return static_cast<Value>(code.size()); }
 };
+
+/// Whether a GPU must run each block as one work-group.
+bool works_in_groups(const Kernel& kernel);
 
 /// For each instruction the Loop or If around it, or `none`. An End counts as inside.
 std::vector<Value> enclosing_regions(const Kernel& kernel);

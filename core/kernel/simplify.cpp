@@ -62,13 +62,14 @@ private:
             if (const auto folded = fold_reals(at.op, *first, second.value_or(0)))
                 return emit_constant(at.type, *folded);
         }
+        if (result().is_exact && is_real(at.type) && at.op != Op::Select) return none;
         switch (at.op) {
             case Op::Add: return first == 0.0 ? b : (second == 0.0 ? a : none);
             case Op::Subtract: return second == 0.0 ? a : none;
             case Op::Multiply: return first == 1.0 ? b : (second == 1.0 ? a : none);
             case Op::Select: return first ? (*first != 0 ? b : c) : (b == c ? b : none);
             case Op::Divide:
-                if (!second || !std::isnormal(static_cast<float>(1 / *second))) return none;
+                if (!second || !is_real(at.type) || !std::isnormal(static_cast<float>(1 / *second))) return none;
                 return emit({Op::Multiply, at.type, {a, emit_constant(at.type, 1 / *second), none}});
             default: return none;
         }

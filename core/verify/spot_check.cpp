@@ -63,7 +63,7 @@ public:
     bool check(const scattering::ShareSample& sample, double seconds) {
         const WorkClock watch;
         const auto is_late = [&](double factor) {
-            return factor * watch.seconds() > seconds || (bench_.control.stop != nullptr && *bench_.control.stop);
+            return factor * watch.seconds() > seconds || bench_.control.is_stopped();
         };
         const std::vector<const Share*> order = in_order_of_checking(sample);
         for (std::size_t done = 0; done < order.size() && (done == 0 || !is_late(2));) {

@@ -137,7 +137,7 @@ public:
         check_cuda(api.find_function(&function_, module, "run"), "loading a kernel");
         int largest = 0;  // falls as a kernel needs more registers
         check_cuda(api.function_attribute(&largest, CudaApi::threads_per_block, function_), "loading a kernel");
-        group_size_ = std::clamp<unsigned>(largest, 1, gpu_group_size);
+        group_size_ = choose_group_size(source, largest, gpu_group_size);
     }
 
     void launch(std::size_t blocks, std::span<device::Buffer* const> buffers) override {
@@ -179,6 +179,7 @@ public:
     device::DeviceInfo info() const override { return info_; }
     int block_size(device::Precision /*precision*/) const override { return gpu_block_size; }
     std::size_t resident_items() const override { return resident_items_; }
+    int group_size() const override { return gpu_block_size; }
 
     std::shared_ptr<device::Program> compile(const kernel::Kernel& kernel) override {
         const Source source = print_source(kernel, Dialect::Cuda);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "core/base/errors.hpp"
@@ -80,11 +81,18 @@ device::DeviceInfo describe(cl_device_id id) {
 struct Connection {
     Owned<cl_context> context;
     Owned<cl_command_queue> queue;
+    bool is_processor = false;
 };
 
 class OpenClCopy : public device::DeviceCopy {
 public:
     explicit OpenClCopy(Connection connection) : connection_(std::move(connection)) {}
+    OpenClCopy(const OpenClCopy&) = delete;
+    OpenClCopy& operator=(const OpenClCopy&) = delete;
+    /// Launches may still be using the host's memory.
+    ~OpenClCopy() override {
+        if (finish_ != nullptr) finish_(connection_.queue.get());
+    }
 
     cl_mem memory() const { return memory_.get(); }
 
@@ -95,6 +103,17 @@ public:
         memory_ = create("reserving " + describe_bytes(bytes), CONCORD_OPENCL(clReleaseMemObject),
                          CONCORD_OPENCL(clCreateBuffer), connection_.context.get(), CL_MEM_READ_WRITE, bytes, nullptr);
         capacity_ = bytes;
+    }
+
+    bool adopt(std::span<std::byte> bytes, bool is_read_only) override {
+        constexpr std::size_t worth_sharing = 1 << 20;
+        if (!connection_.is_processor || bytes.size() < worth_sharing) return false;
+        memory_ = create("reserving " + describe_bytes(bytes.size()), CONCORD_OPENCL(clReleaseMemObject),
+                         CONCORD_OPENCL(clCreateBuffer), connection_.context.get(),
+                         CL_MEM_USE_HOST_PTR | (is_read_only ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE), bytes.size(),
+                         bytes.data());
+        finish_ = CONCORD_OPENCL(clFinish);
+        return true;
     }
 
     void upload(std::span<const std::byte> bytes) override {
@@ -113,16 +132,18 @@ private:
     Connection connection_;
     Owned<cl_mem> memory_;
     std::size_t capacity_ = 0;
+    decltype(&clFinish) finish_ = nullptr;
 };
 
 class OpenClProgram : public device::Program {
 public:
-    OpenClProgram(Connection connection, cl_device_id id, const Source& source, std::size_t group_size)
+    OpenClProgram(Connection connection, cl_device_id id, const Source& source, const char* options,
+                  std::size_t group_size)
         : connection_(std::move(connection)), slots_(source.buffers), block_size_(source.block_size) {
         const char* text = source.text.c_str();
         program_ = create("reading a kernel", CONCORD_OPENCL(clReleaseProgram),
                           CONCORD_OPENCL(clCreateProgramWithSource), connection_.context.get(), 1, &text, nullptr);
-        if (CONCORD_OPENCL(clBuildProgram)(program_.get(), 1, &id, "-w", nullptr, nullptr) != CL_SUCCESS) {
+        if (CONCORD_OPENCL(clBuildProgram)(program_.get(), 1, &id, options, nullptr, nullptr) != CL_SUCCESS) {
             throw build_failure("the OpenCL driver", query_text(CONCORD_OPENCL(clGetProgramBuildInfo), program_.get(),
                                                                 id, CL_PROGRAM_BUILD_LOG));
         }
@@ -131,7 +152,7 @@ public:
         check_opencl(CONCORD_OPENCL(clGetKernelWorkGroupInfo)(kernel_.get(), id, CL_KERNEL_WORK_GROUP_SIZE,
                                                               sizeof group_size_, &group_size_, nullptr),
                      "building a kernel");
-        group_size_ = std::clamp<std::size_t>(group_size_, 1, group_size);
+        group_size_ = choose_group_size(source, group_size_, group_size);
         // Some drivers finish compiling at the first launch. An empty one puts that time where it belongs.
         enqueue(0, std::vector<cl_mem>(slots_.size()));
         check_opencl(CONCORD_OPENCL(clFinish)(connection_.queue.get()), "building a kernel");
@@ -172,16 +193,16 @@ public:
         : Device(threads),
           id_(id),
           info_(std::move(info)),
-          is_processor_((query_device<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0) {
+          connection_{.is_processor = (query_device<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0} {
         const auto largest_group = query_device<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
         std::vector<std::size_t> extents(std::max(query_device<cl_uint>(id, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS), 3U));
         check_opencl(CONCORD_OPENCL(clGetDeviceInfo)(id, CL_DEVICE_MAX_WORK_ITEM_SIZES,
                                                      extents.size() * sizeof(std::size_t), extents.data(), nullptr),
                      "opening");
-        group_size_ =
-            std::max<std::size_t>(std::min({is_processor_ ? 4 : gpu_group_size, largest_group, extents[0]}), 1);
+        group_size_ = std::max<std::size_t>(
+            std::min({connection_.is_processor ? 4 : gpu_group_size, largest_group, extents[0]}), 1);
         // OpenCL does not say how many items a compute unit holds. Two of its largest groups is usual.
-        if (!is_processor_)
+        if (!connection_.is_processor)
             resident_items_ = 2 * largest_group * query_device<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS);
         connection_.context = create("opening", CONCORD_OPENCL(clReleaseContext), CONCORD_OPENCL(clCreateContext),
                                      nullptr, 1, &id, nullptr, nullptr);
@@ -190,20 +211,31 @@ public:
     }
 
     device::DeviceInfo info() const override { return info_; }
-    int block_size(device::Precision /*precision*/) const override { return is_processor_ ? 4 : gpu_block_size; }
+    int block_size(device::Precision /*precision*/) const override {
+        return connection_.is_processor ? 4 : gpu_block_size;
+    }
     std::size_t resident_items() const override { return resident_items_; }
+    /// A processor runs a group's items one after another, so each barrier costs it a loop.
+    int group_size() const override {
+        return connection_.is_processor ? 1 : std::min(static_cast<int>(std::bit_floor(group_size_)), gpu_block_size);
+    }
 
     std::shared_ptr<device::Program> compile(const kernel::Kernel& kernel) override {
         const Source source = print_source(kernel, Dialect::OpenCl);
         auto& program = built_[{source.text, source.block_size}];
-        if (!program) program = std::make_shared<OpenClProgram>(connection_, id_, source, group_size_);
+        if (program) return program;
+        const bool divides_exactly =
+            kernel.is_exact && (query_device<cl_device_fp_config>(id_, CL_DEVICE_SINGLE_FP_CONFIG) &
+                                CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+        const char* options = divides_exactly ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+        program = std::make_shared<OpenClProgram>(connection_, id_, source, options, group_size_);
         return program;
     }
 
 private:
     cl_device_id id_;
     device::DeviceInfo info_;
-    bool is_processor_;
+
     std::size_t group_size_ = 1;
     std::size_t resident_items_ = 1;
     Connection connection_;

@@ -17,7 +17,8 @@ inline long setting(const char* variable, long usual) {
     return text == nullptr ? usual : std::strtol(text, nullptr, 10);
 }
 
-/// What a module exports: it runs one thread of the kernel.
-using ThreadFunction = void (*)(unsigned block, unsigned block_size, unsigned thread, void** arguments);
+/// What a module exports: it runs one thread of the kernel, which calls `barrier` to wait for its block.
+using ThreadFunction = void (*)(unsigned block, unsigned block_size, unsigned thread, void** arguments,
+                                void (*barrier)());
 
 }  // namespace stand_in

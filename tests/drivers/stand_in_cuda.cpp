@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "stand_in.hpp"
+#include "stand_in_block.hpp"
 
 namespace {
 
@@ -203,10 +204,8 @@ Status cuLaunchKernel(void* function, unsigned grid_x, unsigned grid_y, unsigned
     if (block_x > block_limit) return out_of_resources;
     write_to_log("launch " + std::to_string(grid_x * block_x));
     // Backwards, since nothing may depend on the order.
-    for (unsigned block = grid_x; block-- > 0;) {
-        for (unsigned thread = block_x; thread-- > 0;)
-            reinterpret_cast<stand_in::ThreadFunction>(function)(block, block_x, thread, arguments);
-    }
+    for (unsigned block = grid_x; block-- > 0;)
+        stand_in::run_block(reinterpret_cast<stand_in::ThreadFunction>(function), block, block_x, arguments);
     return success;
 }
 }

@@ -17,6 +17,10 @@ constexpr const char* prelude = R"(
 #define __global__
 #define __device__
 static thread_local struct { unsigned x; } blockIdx, blockDim, threadIdx;
+#define __shared__ static thread_local
+static thread_local void (*__syncthreads)();
+static inline float __fmul_rn(float a, float b) { return a * b; }
+static inline double __dmul_rn(double a, double b) { return a * b; }
 #define F1(name) extern "C" double name(double); extern "C" float name##f(float);
 #define F2(name) extern "C" double name(double, double); extern "C" float name##f(float, float);
 F1(fabs) F1(floor) F1(sqrt) F1(cbrt) F1(exp) F1(expm1) F1(log) F1(log1p) F1(sin) F1(cos) F1(tan) F1(asin) F1(acos)
@@ -34,8 +38,8 @@ static void call(void (*kernel)(Parameter...), void** next) {
     struct InOrder { InOrder(void (*f)(Parameter...), Parameter... values) { f(values...); } };
     InOrder{kernel, *static_cast<Parameter*>(*next++)...};
 }
-extern "C" void run_thread(unsigned block, unsigned block_size, unsigned thread, void** arguments) {
-    blockIdx.x = block; blockDim.x = block_size; threadIdx.x = thread;
+extern "C" void run_thread(unsigned block, unsigned block_size, unsigned thread, void** arguments, void (*barrier)()) {
+    blockIdx.x = block; blockDim.x = block_size; threadIdx.x = thread; __syncthreads = barrier;
     call(run, arguments);
 }
 )";

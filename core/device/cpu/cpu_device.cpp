@@ -46,6 +46,8 @@ public:
         return 2 * host_.vector_bits / kernel::bits_of(real_type(precision));
     }
 
+    int group_size() const override { return block_size(Precision::Single); }
+
     std::shared_ptr<Program> compile(const kernel::Kernel& kernel) override {
         const kernel::Kernel optimized = kernel::optimize(kernel, kernel::Expansion::HotFunctions);
         const std::string source = print_llvm(optimized, host_.vector_bits);

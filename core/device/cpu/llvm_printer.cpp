@@ -6,6 +6,7 @@
 
 #include <bit>
 #include <cassert>
+#include <optional>
 #include <set>
 
 namespace concord::device {
@@ -29,10 +30,10 @@ string real_literal(Type type, double number) {
 const char* binary_opcode(Op op, Type type) {
     const bool real = is_real(type);
     switch (op) {
-        case Op::Add: return real ? "fadd contract" : "add";
-        case Op::Subtract: return real ? "fsub contract" : "sub";
-        case Op::Multiply: return real ? "fmul contract" : "mul";
-        case Op::Divide: return "fdiv";
+        case Op::Add: return real ? "fadd" : "add";
+        case Op::Subtract: return real ? "fsub" : "sub";
+        case Op::Multiply: return real ? "fmul" : "mul";
+        case Op::Divide: return real ? "fdiv" : "udiv";
         case Op::Less: return real ? "fcmp olt" : "icmp slt";
         case Op::LessEqual: return real ? "fcmp ole" : "icmp sle";
         case Op::Equal: return real ? "fcmp oeq" : "icmp eq";
@@ -54,10 +55,11 @@ const char* conversion_opcode(Type from, Type to) {
 class Printer {
 public:
     explicit Printer(const Kernel& kernel)
-        : kernel_(kernel),
-          varying_(varying_values(kernel)),
-          names_(kernel.code.size()),
-          first_lanes_(kernel.code.size()) {
+        : kernel_(kernel), varying_(varying_values(kernel)), names_(kernel.code.size()), ramps_(kernel.code.size()) {
+        for (std::size_t i = 0; i < kernel.shared.size(); ++i) {
+            allocations_ += format("%shared{} = alloca [{} x {}], align 64\n", i, kernel.shared[i].size,
+                                   scalar_type(kernel.shared[i].type));
+        }
         for (Value v = 0; v < kernel.size(); ++v) names_[v] = print(v);
     }
 
@@ -84,6 +86,12 @@ private:
     struct Region {
         Value opener;
         string mask;  // empty while every lane is active
+    };
+
+    /// A vector whose lanes differ by equal steps, as two scalars. Memory at such positions needs no gather.
+    struct Ramp {
+        string first;
+        string step;
     };
 
     string emit(const string& instruction) {
@@ -152,10 +160,15 @@ private:
             case Op::Constant: return is_real(at.type) ? real_literal(at.type, at.number) : std::to_string(at.index);
             case Op::Block: return "%block";
             case Op::Lane:
-                first_lanes_[v] = wide ? "0" : "";
+                if (wide) ramps_[v] = {"0", "1"};
                 return wide ? vector_literal(at.type, [](int lane) { return lane; }) : "0";
             case Op::Load:
-            case Op::Store: return access(at);
+            case Op::Store: return access(at, format("%buffer{}", at.index), kernel_.buffers[at.index].type);
+            case Op::LoadShared:
+            case Op::StoreShared: return access(at, format("%shared{}", at.index), kernel_.shared[at.index].type);
+            case Op::Barrier: return {};
+            case Op::Earlier: return earlier(at);
+            case Op::Last: return lane_of(a, kernel_.block_size - 1);
             case Op::AtomicAdd: return atomic_add(v);
             case Op::Table: return table(at);
             case Op::Loop:
@@ -172,6 +185,7 @@ private:
                 return emit(format("select {}, {}, {}", typed(a, varying_[a]), if_true, typed(c, wide)));
             }
             case Op::Convert:
+                if (kernel_[a].op == Op::Lane && at.type == Type::Int64) ramps_[v] = ramps_[a];
                 return emit(
                     format("{} {} to {}", conversion_opcode(kernel_[a].type, at.type), typed(a, wide), type_of(v)));
             case Op::Bitcast: return emit(format("bitcast {} to {}", typed(a, wide), type_of(v)));
@@ -188,14 +202,39 @@ private:
         const auto [a, b, c] = at.operands;
         const char* opcode = binary_opcode(at.op, kernel_[a].type);
         assert(opcode != nullptr);
-        if (at.op == Op::Add && varying_[a] != varying_[b] && !first_lanes_[varying_[a] ? a : b].empty()) {
-            const auto first_lane = [&](Value operand) {
-                return varying_[operand] ? first_lanes_[operand] : names_[operand];
-            };
-            first_lanes_[v] = emit(format("add {} {}, {}", scalar_type(at.type), first_lane(a), first_lane(b)));
-        }
+        if (varying_[a] != varying_[b] && ramps_[varying_[a] ? a : b]) ramps_[v] = moved_ramp(at);
+        const bool may_fuse = is_real(at.type) && at.op != Op::Divide && !kernel_.is_exact;
         const string left = typed(a, varying_[v]);
-        return emit(format("{} {}, {}", opcode, left, use(b, varying_[v])));
+        return emit(format("{}{} {}, {}", opcode, may_fuse ? " contract" : "", left, use(b, varying_[v])));
+    }
+
+    /// For an operation on a ramp and a scalar.
+    std::optional<Ramp> moved_ramp(const Instruction& at) {
+        if (at.op != Op::Add && at.op != Op::Multiply) return std::nullopt;
+        const bool is_first = varying_[at.operands[0]];
+        const Ramp& ramp = *ramps_[at.operands[is_first ? 0 : 1]];
+        const string& scalar = names_[at.operands[is_first ? 1 : 0]];
+        const auto with = [&](const string& part) {
+            return emit(format("{} {} {}, {}", binary_opcode(at.op, at.type), scalar_type(at.type), part, scalar));
+        };
+        if (at.op == Op::Add) return Ramp{with(ramp.first), ramp.step};
+        return Ramp{with(ramp.first), ramp.step == "1" ? scalar : with(ramp.step)};
+    }
+
+    template <typename Source>
+    string shuffle(const string& first, const string& second, Source source) {
+        return emit(format("shufflevector {}, {}, {} {}", first, second, type_name(Type::Int32, true),
+                           vector_literal(Type::Int32, source)));
+    }
+
+    string earlier(const Instruction& at) {
+        const string values = typed(at.operands[0], true);
+        return shuffle(values, typed(at.operands[1], true),
+                       [&](int lane) { return lane < at.index ? kernel_.block_size + lane : lane - at.index; });
+    }
+
+    string reversed(const string& type, const string& vector) {
+        return shuffle(type + " " + vector, type + " poison", [&](int lane) { return kernel_.block_size - 1 - lane; });
     }
 
     string intrinsic(std::string_view name, Value v) {
@@ -239,32 +278,66 @@ private:
                            emit(format("getelementptr {}, ptr {}, {}", scalar, name, typed(at.operands[0], false)))));
     }
 
-    string access(const Instruction& at) {
+    string access(const Instruction& at, const string& memory, Type type) {
         const Value position = at.operands[0];
         const Value stored = at.operands[1];
-        const Type type = kernel_.buffers[at.index].type;
-        const bool wide = varying_[position] || (stored != none && varying_[stored]);
-        const bool scattered = wide && first_lanes_[position].empty();
-        const string offset = wide && !scattered ? scalar_type(kernel_[position].type) + " " + first_lanes_[position]
-                                                 : typed(position, wide);
-        const string address = emit(format("getelementptr {}, ptr %buffer{}, {}", scalar_type(type), at.index, offset));
-        const string data = type_name(type, wide);
-        const string alignment = std::to_string(bits_of(type) / 8);
-        if (!wide || (!scattered && mask().empty())) {
-            if (stored == none) return emit(format("load {}, ptr {}, align {}", data, address, alignment));
-            const string value = use(stored, wide);
-            body_ += format("store {} {}, ptr {}, align {}\n", data, value, address, alignment);
-            return {};
+        const string address = format("getelementptr {}, ptr {}, ", scalar_type(type), memory);
+        if (!varying_[position] && (stored == none || !varying_[stored]))
+            return transfer(type, false, emit(address + typed(position, false)), stored == none ? "" : names_[stored]);
+
+        string value = stored == none ? "" : use(stored, true);
+        const std::optional<Ramp>& ramp = ramps_[position];
+        const bool is_run = ramp && (ramp->step == "1" || ramp->step == "-1");
+        if (!ramp || (!is_run && !mask().empty()))
+            return masked_transfer(type, true, emit(address + typed(position, true)), value, mask());
+        const string index_type = scalar_type(kernel_[position].type);
+        string first = emit(format("{}{} {}", address, index_type, ramp->first));
+        if (!is_run) return transfer_lanes(type, first, index_type + " " + ramp->step, stored);
+
+        string active = mask();
+        const bool is_backward = ramp->step == "-1";
+        if (is_backward) {
+            first = emit(format("getelementptr {}, ptr {}, i32 {}", scalar_type(type), first, 1 - kernel_.block_size));
+            if (!value.empty()) value = reversed(type_name(type, true), value);
+            if (!active.empty()) active = reversed(mask_type(), active);
         }
+        const string loaded =
+            active.empty() ? transfer(type, true, first, value) : masked_transfer(type, false, first, value, active);
+        return is_backward && stored == none ? reversed(type_name(type, true), loaded) : loaded;
+    }
+
+    /// Stores the value, or loads if there is none.
+    string transfer(Type type, bool wide, const string& address, const string& value) {
+        const string place = format("ptr {}, align {}", address, bits_of(type) / 8);
+        if (value.empty()) return emit(format("load {}, {}", type_name(type, wide), place));
+        body_ += format("store {} {}, {}\n", type_name(type, wide), value, place);
+        return {};
+    }
+
+    string transfer_lanes(Type type, string address, const string& step, Value stored) {
+        string vector = "poison";
+        for (int lane = 0; lane < kernel_.block_size; ++lane) {
+            if (lane > 0) address = emit(format("getelementptr {}, ptr {}, {}", scalar_type(type), address, step));
+            const string loaded = transfer(type, false, address, stored == none ? "" : lane_of(stored, lane));
+            if (stored != none) continue;
+            vector = emit(format("insertelement {} {}, {} {}, i32 {}", type_name(type, true), vector, scalar_type(type),
+                                 loaded, lane));
+        }
+        return vector;
+    }
+
+    string masked_transfer(Type type, bool scattered, const string& address, const string& value, string active) {
+        const string data = type_name(type, true);
+        const string alignment = std::to_string(bits_of(type) / 8);
         const string pointer = scattered ? format("<{} x ptr>", kernel_.block_size) : "ptr";
         const string types = format("{}.{}p0", suffix(type, true), scattered ? format("v{}", kernel_.block_size) : "");
-        const string active = mask().empty() ? vector_literal(Type::Bool, [](int) { return 1; }) : mask();
-        if (stored == none) {
+        if (active.empty()) active = vector_literal(Type::Bool, [](int) { return 1; });
+        if (value.empty()) {
             return call(data, format("llvm.masked.{}.{}", scattered ? "gather" : "load", types),
                         {{pointer, address}, {"i32", alignment}, {mask_type(), active}, {data, "zeroinitializer"}});
         }
         return call("void", format("llvm.masked.{}.{}", scattered ? "scatter" : "store", types),
-                    {{data, use(stored, true)}, {pointer, address}, {"i32", alignment}, {mask_type(), active}});
+                    {{data, value}, {pointer, address}, {"i32", alignment}, {mask_type(), active}});
     }
 
     /// A lane at a time, and only the active ones.
@@ -340,8 +413,7 @@ private:
     const Kernel& kernel_;
     std::vector<bool> varying_;
     std::vector<string> names_;
-    /// For a vector that counts up from its first lane, that lane as a scalar: such positions are contiguous.
-    std::vector<string> first_lanes_;
+    std::vector<std::optional<Ramp>> ramps_;
     std::vector<Region> regions_;
     std::set<string> declarations_;
     string allocations_;

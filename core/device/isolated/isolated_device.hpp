@@ -19,6 +19,7 @@ public:
         return precision == Precision::Single ? abilities_.single_block_size : abilities_.double_block_size;
     }
     std::size_t resident_items() const override { return abilities_.resident_items; }
+    int group_size() const override { return abilities_.group_size; }
     /// It has the whole time limit to itself. After a loss it starts a new process, to which earlier programs and
     /// buffers are of no use.
     std::shared_ptr<Program> compile(const kernel::Kernel& kernel) override;

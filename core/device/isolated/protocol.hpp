@@ -35,6 +35,7 @@ struct Abilities {
     int single_block_size;
     int double_block_size;
     std::size_t resident_items;
+    int group_size;
 };
 
 /// Values are taken out in the order that they were put in.
@@ -76,13 +77,14 @@ private:
     template <typename Value>
     static auto fields(Value& value) {
         if constexpr (std::is_convertible_v<Value, kernel::Kernel>) {
-            return std::tie(value.block_size, value.buffers, value.tables, value.code);
+            auto& [block_size, is_exact, shared, buffers, tables, code] = value;
+            return std::tie(block_size, is_exact, shared, buffers, tables, code);
         } else if constexpr (std::is_convertible_v<Value, DeviceInfo>) {
             auto& [id, name, driver, has_double, platform, serial, memory_bytes, is_external, notice] = value;
             return std::tie(id, name, driver, has_double, platform, serial, memory_bytes, is_external, notice);
         } else {
-            auto& [info, single_block_size, double_block_size, resident_items] = value;
-            return std::tie(info, single_block_size, double_block_size, resident_items);
+            auto& [info, single_block_size, double_block_size, resident_items, group_size] = value;
+            return std::tie(info, single_block_size, double_block_size, resident_items, group_size);
         }
     }
 

@@ -39,9 +39,9 @@ private:
             case Request::Open: {
                 const auto id = request.take<std::string>();
                 device_ = drivers_.open(id, request.take<int>());
-                return Packet::of(Reply::Done,
-                                  Abilities{device_->info(), device_->block_size(Precision::Single),
-                                            device_->block_size(Precision::Double), device_->resident_items()});
+                return Packet::of(Reply::Done, Abilities{device_->info(), device_->block_size(Precision::Single),
+                                                         device_->block_size(Precision::Double),
+                                                         device_->resident_items(), device_->group_size()});
             }
             case Request::Compile:
                 programs_.push_back(device_->compile(request.take<kernel::Kernel>()));

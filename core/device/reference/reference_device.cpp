@@ -76,6 +76,7 @@ Scalar on_integers(const Instruction& at, std::int64_t a, std::int64_t b) {
         case Op::Add: return wrapping(x + y);
         case Op::Subtract: return wrapping(x - y);
         case Op::Multiply: return wrapping(x * y);
+        case Op::Divide: return wrapping(x / y);
         case Op::Negate: return wrapping(0 - x);
         case Op::And: return wrapping(x & y);
         case Op::Or: return wrapping(x | y);
@@ -105,13 +106,15 @@ public:
     void launch(std::size_t blocks, std::span<Buffer* const> buffers) override {
         std::vector<std::span<std::byte>> memory(buffers.size());
         for (std::size_t i = 0; i < buffers.size(); ++i) memory[i] = buffers[i]->on_host(kernel_.buffers[i].written);
+        const bool is_group = works_in_groups(kernel_);
         workers_.for_ranges(blocks, 1, [&](std::size_t begin, std::size_t end) {
-            State state{memory, std::vector<Scalar>(kernel_.code.size()), std::vector<Scalar>(kernel_.code.size())};
+            std::vector<std::vector<Scalar>> shared;
+            for (const SharedArray& array : kernel_.shared) shared.emplace_back(array.size);
+            const std::vector<Scalar> blank(kernel_.code.size());
+            std::vector<State> lanes(is_group ? kernel_.block_size : 1, {memory, shared, blank, blank});
             for (std::size_t block = begin; block < end; ++block) {
-                state.block = static_cast<std::int64_t>(block);
-                for (state.lane = 0; state.lane < kernel_.block_size; ++state.lane) {
-                    for (Value v = 0; v < kernel_.size();) v = step(v, state);
-                }
+                for (State& state : lanes) state.block = static_cast<std::int64_t>(block);
+                is_group ? run_together(lanes) : run_apart(lanes[0]);
             }
         });
     }
@@ -119,11 +122,42 @@ public:
 private:
     struct State {
         std::span<const std::span<std::byte>> memory;
+        std::span<std::vector<Scalar>> shared;
         std::vector<Scalar> values;
         std::vector<Scalar> carried;  // what each Carried will be in the next turn
         std::int64_t block = 0;
         std::int64_t lane = 0;
     };
+
+    void run_apart(State& state) const {
+        for (state.lane = 0; state.lane < kernel_.block_size; ++state.lane) {
+            for (Value v = 0; v < kernel_.size();) v = step(v, state);
+        }
+    }
+
+    /// Each lane in turn runs up to the next instruction that needs them all.
+    void run_together(std::vector<State>& lanes) const {
+        for (Value from = 0; from < kernel_.size();) {
+            Value meeting = none;
+            for (int lane = 0; lane < kernel_.block_size; ++lane) {
+                lanes[lane].lane = lane;
+                Value v = from;
+                while (v < kernel_.size() && !joins_lanes(kernel_[v].op)) v = step(v, lanes[lane]);
+                assert(meeting == none || meeting == v);
+                meeting = v;
+            }
+            if (meeting < kernel_.size() && kernel_[meeting].op != Op::Barrier) exchange(meeting, lanes);
+            from = meeting + 1;
+        }
+    }
+
+    void exchange(Value v, std::vector<State>& lanes) const {
+        const Instruction& at = kernel_[v];
+        for (State& state : lanes) {
+            const std::int64_t from = at.op == Op::Last ? kernel_.block_size - 1 : state.lane - at.index;
+            state.values[v] = from < 0 ? state.values[at.operands[1]] : lanes[from].values[at.operands[0]];
+        }
+    }
 
     /// Runs one instruction and returns the next.
     Value step(Value v, State& state) const {
@@ -160,6 +194,8 @@ private:
                 value.integer = std::atomic_ref(reinterpret_cast<std::int32_t*>(memory())[operand(0).integer])
                                     .fetch_add(static_cast<std::int32_t>(operand(1).integer));
                 break;
+            case Op::LoadShared: value = state.shared[at.index].at(operand(0).integer); break;
+            case Op::StoreShared: state.shared[at.index].at(operand(0).integer) = operand(1); break;
             case Op::Table: value.real = kernel_.tables[at.index].at(operand(0).integer); break;
             case Op::Select: value = operand(operand(0).integer != 0 ? 1 : 2); break;
             default:
