@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <utility>
 
 #include "app/commands/commands.hpp"
 #include "app/devices/all_devices.hpp"
@@ -52,7 +53,7 @@ void add_verify_options(CLI::App& command, app::VerifyOptions& options) {
         command.add_option(name, list, about)->type_name("A,B")->delimiter(',')->allow_extra_args(false);
     };
     add_list("--models", options.models, "Only these models, which may be .model files");
-    add_list("--parts", options.parts, "Only these of maths, known, random and sensitivity");
+    add_list("--parts", options.parts, "Only these of maths, known, random, sensitivity and arrays");
     command.add_option("--sets", options.sets, "Random parameter sets for each model; the default is 5, or 1 if quick")
         ->type_name("N")
         ->check(between(0, 1000));
@@ -63,6 +64,31 @@ void add_verify_options(CLI::App& command, app::VerifyOptions& options) {
         ->check(between(0.01, 1e6));
     command.add_option("--csv", options.csv, "Gets a row for each case")->type_name("FILE");
     command.add_option("--report", options.report, "Gets text for a bug report")->type_name("FILE");
+}
+
+void add_array_options(CLI::App& command, app::ArrayOptions& options) {
+    command.add_option("EXPRESSION", options.expression, "Such as 'cumsum(v[1:, ::10], axes=0)'")->required();
+    command.add_option("INPUTS", options.inputs, "A name for each .npy file, as in v=trace.npy")
+        ->type_name("NAME=FILE");
+    command.add_option("--out", options.out, "A name that ends in .npy or .csv")->required()->type_name("FILE");
+    command.add_option("--report", options.report, "Gets what run.json would hold")->type_name("FILE");
+    add_device_options(command, options.device, "the elements' own, which this cannot change");
+    command.footer(
+        "Expressions have NumPy's slices, one list of indices, + - * /, and these, which take axes=...:\n"
+        "  transpose, sum, mean, min, max\n"
+        "  cumsum, cumprod, cummax, cummin, also with mode=\"flattened\" or \"sequential\", and exclusive=true");
+}
+
+/// The parser would take an expression that starts with a minus for an option, so that one goes past it.
+std::optional<std::string> take_negated_expression(std::vector<std::string>& words) {
+    if (words.empty() || words[0] != "array") return std::nullopt;
+    for (std::size_t i = 1; i < words.size(); ++i) {
+        std::string& word = words[i];
+        if (!word.starts_with('-') || word == "-h") break;
+        if (!word.starts_with("--")) return std::exchange(word, "expression");
+        if (word.find('=') == std::string::npos) ++i;  // past the option's value
+    }
+    return std::nullopt;
 }
 
 /// The parser would only say that something is missing or unexpected.
@@ -95,6 +121,7 @@ int dispatch(int argc, char** argv) {
     int entry = 0;
     app::StudyOptions options;
     app::VerifyOptions verify_options;
+    app::ArrayOptions array_options;
 
     CLI::App& devices = *program.add_subcommand("devices", "List the devices, and why a back end is missing");
     CLI::App& models = *program.add_subcommand("models", "List the scattering models, or one model's parameters");
@@ -102,18 +129,22 @@ int dispatch(int argc, char** argv) {
     CLI::App& fit = *program.add_subcommand("fit", "Fit the free parameters of a study");
     CLI::App& verify = *program.add_subcommand("verify", "Test a device against the CPU");
     CLI::App& convert = *program.add_subcommand("convert", "Read a data file and write it as CSV");
+    CLI::App& array = *program.add_subcommand("array", "Slice, scan, transpose and reduce arrays");
     models.add_option("NAME", name, "A model, P@S, or a .model file");
     for (CLI::App* command : {&devices, &models}) command->add_flag("--json", as_json, "Print JSON");
     for (CLI::App* command : {&run, &fit}) add_study_options(*command, options);
     add_verify_options(verify, verify_options);
+    add_array_options(array, array_options);
     fit.add_option("--method", method, "lm, which is Levenberg-Marquardt");
-    convert.add_option("IN", name, "Column text or canSAS XML")->required();
+    convert.add_option("IN", name, "Column text, canSAS XML or .npy")->required();
     convert.add_option("OUT", output, "A name that ends in .csv")->required();
     convert.add_option("--entry", entry, "Which of the file's curves, from 0")->check(CLI::Range(0, 1 << 30));
 
-    check_spelling(program, {argv + 1, argv + argc});
+    std::vector<std::string> words(argv + 1, argv + argc);
+    const std::optional<std::string> negated = take_negated_expression(words);
+    check_spelling(program, words);
     try {
-        program.parse(argc, argv);
+        program.parse(std::vector(words.rbegin(), words.rend()));
     } catch (const CLI::ParseError& error) {
         return program.exit(error) == 0 ? 0 : 2;
     }
@@ -122,6 +153,8 @@ int dispatch(int argc, char** argv) {
     if (run) return app::run_command(options);
     if (fit) return app::fit_command(options, method);
     if (verify) return app::verify_command(verify_options);
+    if (negated) array_options.expression = *negated;
+    if (array) return app::array_command(array_options);
     if (convert) return app::convert_command(name, output, entry);
     fmt::print(stderr, "{}", program.help());
     return 2;

@@ -19,9 +19,10 @@ if(NOT CONCORD_SLIM)
     concord_library(concord_cpu core/device/cpu PUBLIC concord_device PRIVATE concord_llvm)
 endif()
 concord_library(concord_isolated core/device/isolated PUBLIC concord_device PRIVATE Threads::Threads)
+concord_library(concord_arrays core/arrays PUBLIC concord_device)
 concord_library(concord_scattering core/scattering PUBLIC concord_device)
 concord_library(concord_fit core/fit PUBLIC concord_base PRIVATE Eigen3::Eigen)
-concord_library(concord_io core/io PUBLIC concord_base PRIVATE ${PUGIXML_LIBRARY})
+concord_library(concord_io core/io PUBLIC concord_arrays PRIVATE ${PUGIXML_LIBRARY})
 concord_library(concord_verify core/verify
     PUBLIC concord_scattering
     PRIVATE concord_io concord_isolated concord_reference nlohmann_json::nlohmann_json Threads::Threads)

@@ -38,11 +38,20 @@ struct VerifyOptions {
     std::string report;
 };
 
+struct ArrayOptions {
+    std::string expression;
+    std::vector<std::string> inputs;
+    std::string out;
+    std::string report;
+    DeviceOptions device;
+};
+
 int devices_command(bool as_json);
 int models_command(const std::string& name, bool as_json);
 int run_command(const StudyOptions& options);
 int fit_command(const StudyOptions& options, const std::string& method);
 int verify_command(const VerifyOptions& options);
+int array_command(const ArrayOptions& options);
 int convert_command(const std::string& input, const std::string& output, std::size_t entry);
 
 }  // namespace concord::app

@@ -18,6 +18,15 @@ const std::atomic<bool>& catch_interrupt() {
     return interrupted;
 }
 
+void report_lost_files() {
+    std::signal(SIGBUS, [](int /*signal*/) {
+        constexpr std::string_view message =
+            "error: an input file was cut short or lost while it was being read; run this again when it is complete\n";
+        [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
+        _exit(2);
+    });
+}
+
 void print_warnings(const std::vector<std::string>& warnings) {
     for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
 }
@@ -36,6 +45,10 @@ void print_table(const std::vector<std::vector<std::string>>& rows) {
 
 ProgressLine::~ProgressLine() {
     if (is_shown_) std::fputs("\r\x1B[K", stderr);
+}
+
+void ProgressLine::show_part(double done) {
+    show(fmt::format("computing: {:.0f}%", 100 * done));
 }
 
 void ProgressLine::show(const std::string& text) {

@@ -12,6 +12,9 @@ namespace concord::app {
 /// From now on, Ctrl+C sets this flag, and a second one ends the program.
 const std::atomic<bool>& catch_interrupt();
 
+/// From now on, a mapped file that another program cuts short ends this one with a message.
+void report_lost_files();
+
 void print_warnings(const std::vector<std::string>& warnings);
 
 /// Left-aligned columns.
@@ -26,6 +29,7 @@ public:
     ~ProgressLine();
 
     void show(const std::string& text);
+    void show_part(double done);
 
 private:
     Stopwatch since_shown_;

@@ -8,8 +8,17 @@
 #include "core/io/data_file.hpp"
 
 namespace concord::app {
+namespace {
+
+int convert_array(const std::string& input, const std::string& output, std::size_t entry) {
+    if (entry > 0) throw InputError({input}, "a .npy file holds one array; leave out --entry");
+    return array_command({"a", {"a=" + input}, output});
+}
+
+}  // namespace
 
 int convert_command(const std::string& input, const std::string& output, std::size_t entry) {
+    if (lower_case(input).ends_with(".npy")) return convert_array(input, output, entry);
     if (!lower_case(output).ends_with(".csv"))
         throw InputError({output}, "this version writes only CSV; end the name in .csv");
     std::error_code missing;

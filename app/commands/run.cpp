@@ -7,7 +7,7 @@ namespace concord::app {
 int run_command(const StudyOptions& options) {
     const Computed done =
         compute_and_write(options, [](const auto& loaded, const auto& target, Control control, ProgressLine& progress) {
-            control.on_progress = [&](double part) { progress.show(fmt::format("computing: {:.0f}%", 100 * part)); };
+            control.on_progress = [&](double part) { progress.show_part(part); };
             return study::run_study(loaded, target, control);
         });
     fmt::print("Wrote {} curve(s) to {} ({}, {} precision)\n", done.results.datasets.size(), options.out,

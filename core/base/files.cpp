@@ -39,9 +39,12 @@ bool flush_to_disk(std::FILE* file) {
     throw ComputeError(fmt::format("cannot write {}: {}", path.string(), cause));
 }
 
-}  // namespace
+struct OpenFile {
+    File file;
+    std::size_t size;
+};
 
-std::string read_file(const fs::path& path, std::size_t limit_megabytes) {
+OpenFile open_to_read(const fs::path& path) {
     const Place place{path.string()};
     std::error_code error;
     const auto status = fs::status(path, error);
@@ -50,19 +53,35 @@ std::string read_file(const fs::path& path, std::size_t limit_megabytes) {
     if (fs::is_directory(status)) throw InputError(place, "this is a folder; name a file");
     if (!fs::is_regular_file(status)) throw InputError(place, "this is not a regular file");
     // The size comes from the open file: by path it could be that of another, renamed into place meanwhile.
-    const File file(std::fopen(path.string().c_str(), "rb"));
+    File file(std::fopen(path.string().c_str(), "rb"));
     const long end = file && std::fseek(file.get(), 0, SEEK_END) == 0 ? std::ftell(file.get()) : -1;
     if (end < 0 || std::fseek(file.get(), 0, SEEK_SET) != 0)
         throw InputError(place, "cannot be read: " + last_system_error());
-    const auto size = static_cast<std::size_t>(end);
-    if (size > limit_megabytes << 20U) {
-        throw InputError(place, fmt::format("the file is over the limit of {} MB", limit_megabytes));
-    }
-    std::string content(size, '\0');
-    if (std::fread(content.data(), 1, size, file.get()) != size) {
-        throw InputError(place, "cannot be read: " + last_system_error());
-    }
+    return {std::move(file), static_cast<std::size_t>(end)};
+}
+
+void read_all(const OpenFile& opened, const fs::path& path, void* to) {
+    if (std::fread(to, 1, opened.size, opened.file.get()) != opened.size)
+        throw InputError({path.string()}, "cannot be read: " + last_system_error());
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path, std::size_t limit_megabytes) {
+    const OpenFile opened = open_to_read(path);
+    if (opened.size > limit_megabytes << 20U)
+        throw InputError({path.string()}, fmt::format("the file is over the limit of {} MB", limit_megabytes));
+    std::string content(opened.size, '\0');
+    read_all(opened, path, content.data());
     return content;
+}
+
+std::shared_ptr<const Pages> map_file(const fs::path& path) {
+    const OpenFile opened = open_to_read(path);
+    if (std::shared_ptr<const Pages> mapped = Pages::of_file(fileno(opened.file.get()), opened.size)) return mapped;
+    auto pages = std::make_shared<Pages>(opened.size);
+    read_all(opened, path, pages->bytes().data());
+    return pages;
 }
 
 FileBatch::~FileBatch() {
@@ -71,6 +90,10 @@ FileBatch::~FileBatch() {
 }
 
 void FileBatch::add(const fs::path& path, std::string_view content) {
+    add_streamed(path, [&](const Sink& sink) { sink(content); });
+}
+
+void FileBatch::add_streamed(const fs::path& path, const std::function<void(const Sink&)>& write) {
     std::error_code error;
     // Follows a link, so that the link survives and its target is replaced.
     const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
@@ -84,8 +107,11 @@ void FileBatch::add(const fs::path& path, std::string_view content) {
     const File file(std::fopen(temporary.string().c_str(), "wbx"));
     if (!file) fail_to_write(path, last_system_error());
     staged_.push_back({temporary, target});
-    const bool written = content.empty() || std::fwrite(content.data(), content.size(), 1, file.get()) == 1;
-    if (!written || !flush_to_disk(file.get())) fail_to_write(path, last_system_error());
+    write([&](std::string_view part) {
+        if (!part.empty() && std::fwrite(part.data(), part.size(), 1, file.get()) != 1)
+            fail_to_write(path, last_system_error());
+    });
+    if (!flush_to_disk(file.get())) fail_to_write(path, last_system_error());
     if (fs::exists(earlier)) fs::permissions(temporary, earlier.permissions(), error);
 }
 

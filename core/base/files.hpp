@@ -2,14 +2,24 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/base/pages.hpp"
 
 namespace concord {
 
 /// Throws InputError when the file is missing, unreadable or larger than `limit_megabytes`.
 std::string read_file(const std::filesystem::path& path, std::size_t limit_megabytes);
+
+/// A file's bytes, for reading only. A large file is mapped, and so only the parts that are used are ever read.
+std::shared_ptr<const Pages> map_file(const std::filesystem::path& path);
+
+/// Takes the next part of a file's content.
+using Sink = std::function<void(std::string_view)>;
 
 /// Files that replace their earlier versions together: none is touched until all are complete on disk.
 class FileBatch {
@@ -21,6 +31,8 @@ public:
 
     /// Writes beside `path`, making its folder if need be. Throws ComputeError when the system refuses.
     void add(const std::filesystem::path& path, std::string_view content);
+    /// For content too large to hold twice.
+    void add_streamed(const std::filesystem::path& path, const std::function<void(const Sink&)>& write);
     void commit();
 
 private:

@@ -4,6 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "core/arrays/array.hpp"
+#include "core/base/files.hpp"
+
 namespace concord::io {
 
 struct CsvColumn {
@@ -14,6 +17,10 @@ struct CsvColumn {
 
 /// Numbers read back exactly. NaN is an empty cell. All columns are of one length.
 std::string to_csv(const std::vector<CsvColumn>& columns);
+
+/// An array of up to two dimensions, with a row for each index of the first. NaN is `nan`, since readers skip the blank
+/// line that an empty cell would be in a single column.
+void write_csv(const arrays::Array& array, const Sink& sink);
 
 /// A user's text as a cell that stays text: quoted where need be, and never taken by a spreadsheet for a formula.
 std::string text_cell(const std::string& text);

@@ -108,9 +108,8 @@ public:
                                                : bindings.at(expression.name);
             case Expression::Kind::Call: return call(expression, bindings);
             case Expression::Kind::Sum: return sum(expression, bindings);
-            case Expression::Kind::Integral: return integral(expression, bindings);
+            default: return integral(expression, bindings);
         }
-        return {};
     }
 
 private:

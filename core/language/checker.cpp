@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "core/base/text.hpp"
 
@@ -135,6 +136,7 @@ private:
             case Expression::Kind::Call: result = call(expression, variables); break;
             case Expression::Kind::Sum:
             case Expression::Kind::Integral: result = series(expression, variables); break;
+            default: assert(false && "only array expressions have these");
         }
         --depth_;
         return result;

@@ -10,8 +10,9 @@
 namespace concord::language {
 namespace {
 
-constexpr std::array<std::string_view, 18> symbols = {"**", "<=", ">=", "==", "!=", "+", "-", "*", "/",
-                                                      "^",  "<",  ">",  "=",  "(",  ")", "{", "}", ","};
+constexpr auto symbols =
+    std::to_array<std::string_view>({"...", "**", "<=", ">=", "==", "!=", "+", "-", "*", "/", "^",
+                                     "<",   ">",  "=",  "(",  ")",  "{",  "}", "[", "]", ",", ":"});
 
 bool starts_name(char c) {
     return is_letter(c) || c == '_';
@@ -29,7 +30,7 @@ public:
             read_name(token);
         } else if (is_digit(rest_[0]) || (rest_[0] == '.' && is_digit(peek(1)))) {
             read_number(token);
-        } else if (rest_[0] == '"') {
+        } else if (rest_[0] == '"' || rest_[0] == '\'') {
             read_text(token);
         } else {
             read_symbol(token);
@@ -79,7 +80,7 @@ private:
     }
 
     void read_text(Token& token) {
-        const std::string_view quote = rest_.starts_with(R"(""")") ? R"(""")" : "\"";
+        const std::string_view quote = rest_.starts_with(R"(""")") ? R"(""")" : rest_.substr(0, 1);
         take(quote.size());
         const auto end = rest_.find(quote);
         if (end == std::string_view::npos || (quote.size() == 1 && rest_.find('\n') < end)) {

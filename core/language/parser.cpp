@@ -1,17 +1,13 @@
 #include "core/language/parser.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <utility>
 
-#include "core/base/text.hpp"
+#include "core/language/token_reader.hpp"
 
 namespace concord::language {
 namespace {
-
-constexpr int nesting_limit = 200;
 
 constexpr std::array<std::string_view, 12> keywords = {"function", "return", "for", "to",  "if",  "then",
                                                        "else",     "and",    "or",  "not", "sum", "integral"};
@@ -38,27 +34,9 @@ constexpr std::array<BinaryOperator, 13> binary_operators = {{
     {"^", power_precedence},
 }};
 
-[[noreturn]] void fail_too_deep(const Place& place) {
-    throw InputError(place, fmt::format("nested more than {} deep; name some of the parts", nesting_limit));
-}
-
-template <typename... Operands>
-std::vector<Expression> list(Operands... operands) {
-    std::vector<Expression> all;
-    (all.push_back(std::move(operands)), ...);
-    return all;
-}
-
-Expression node(Expression::Kind kind, const Token& token, std::vector<Expression> operands) {
-    int depth = 0;
-    for (const Expression& operand : operands) depth = std::max(depth, operand.depth);
-    if (depth >= nesting_limit) fail_too_deep(token.place);
-    return {kind, token.place, token.text, token.number, std::move(operands), depth + 1};
-}
-
-class Parser {
+class Parser : TokenReader {
 public:
-    Parser(std::string_view source, const std::string& file) : tokens_(tokenize(source, file)) {}
+    using TokenReader::TokenReader;
 
     Script script() {
         Script script;
@@ -66,7 +44,7 @@ public:
             if (!peek().starts_line) fail("an operator or a new line");
             if (accept("function")) {
                 script.functions.push_back(function());
-            } else if (at("for") || tokens_[position_ + 1].text == "=") {
+            } else if (at("for") || peek(1).text == "=") {
                 script.statements.push_back(statement());
             } else {
                 script.declarations.push_back(declaration());
@@ -82,25 +60,6 @@ public:
     }
 
 private:
-    const Token& peek() const { return tokens_[position_]; }
-    const Token& take() { return tokens_[position_++]; }
-    bool at(std::string_view word) const { return peek().kind != Token::Kind::Text && peek().text == word; }
-
-    bool accept(std::string_view word) {
-        if (!at(word)) return false;
-        take();
-        return true;
-    }
-
-    [[noreturn]] void fail(std::string_view expected) const {
-        const std::string found = peek().kind == Token::Kind::End ? "the end" : "'" + excerpt(peek().text) + "'";
-        throw InputError(peek().place, fmt::format("expected {}, found {}", expected, found));
-    }
-
-    void expect(std::string_view word) {
-        if (!accept(word)) fail(fmt::format("'{}'", word));
-    }
-
     const Token& name(std::string_view expected = "a name") {
         if (peek().kind != Token::Kind::Name || std::count(keywords.begin(), keywords.end(), peek().text) > 0) {
             fail(expected);
@@ -161,16 +120,16 @@ private:
             expect("=");
             return {Statement::Kind::Assign, named.place, named.text, list(expression())};
         }
-        if (++nesting_ > nesting_limit) fail_too_deep(named.place);
+        descend(named.place);
         Statement loop{Statement::Kind::For, named.place, named.text, range()};
         expect("{");
         while (!accept("}")) loop.body.push_back(statement());
-        --nesting_;
+        ascend();
         return loop;
     }
 
     Expression expression(int least_precedence = 1) {
-        if (++nesting_ > nesting_limit) fail_too_deep(peek().place);
+        descend(peek().place);
         Expression left = operand();
         for (;;) {
             const auto* found = std::find_if(binary_operators.begin(), binary_operators.end(),
@@ -181,7 +140,7 @@ private:
             Expression right = expression(std::min(found->precedence + 1, power_precedence));
             left = node(Expression::Kind::Call, symbol, list(std::move(left), std::move(right)));
         }
-        --nesting_;
+        ascend();
         return left;
     }
 
@@ -240,10 +199,6 @@ private:
         expect(")");
         return node(kind, variable, std::move(parts));
     }
-
-    std::vector<Token> tokens_;
-    std::size_t position_ = 0;
-    int nesting_ = 0;
 };
 
 }  // namespace

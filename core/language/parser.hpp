@@ -9,5 +9,7 @@ namespace concord::language {
 
 Script parse_script(std::string_view source, const std::string& file);
 Expression parse_expression(std::string_view source, const std::string& file);
+/// With subscripts and named arguments. A Number's `name` has its sign and digits, so that integers stay exact.
+Expression parse_array_expression(std::string_view source, const std::string& file);
 
 }  // namespace concord::language

@@ -17,6 +17,14 @@ struct Expression {
         Call,      ///< a function or an operator; `name` says which
         Sum,       ///< operands: first, last, term; `name` is the counter
         Integral,  ///< operands: from, to, integrand, phase; `name` is the variable
+        // Only in array expressions:
+        Text,
+        Tuple,
+        List,
+        Keyword,    ///< an argument called `name`; operands: its value
+        Subscript,  ///< operands: the array, and its index, which is a Tuple if there are commas
+        Slice,      ///< operands: start, stop, step; one that is left out is the Name `None`
+        Ellipsis,
     };
     Kind kind = Kind::Number;
     Place place;

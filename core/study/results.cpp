@@ -4,23 +4,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "core/base/files.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/io/csv.hpp"
+#include "core/study/run_json.hpp"
 
 namespace concord::study {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
-
-constexpr int format_version = 1;
-
-std::string to_text(const Json& json) {
-    return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
 
 Json fit_json(const Study& study, const Results& results) {
     const Misfit found = misfit(study, results);
@@ -29,7 +22,7 @@ Json fit_json(const Study& study, const Results& results) {
         parameters[study.datasets[parameter.id.dataset].name][study.slot(parameter.id).name] = {
             {"value", parameter.value}, {"error", parameter.error}};
     }
-    return {{"format", format_version},
+    return {{"format", results_format},
             {"method", "lm"},
             {"converged", results.fit->outcome == fit::Outcome::Converged},
             {"chi2", found.chi2},
@@ -40,14 +33,7 @@ Json fit_json(const Study& study, const Results& results) {
             {"parameters", parameters}};
 }
 
-Json spot_check_json(const Results& results) {
-    if (!results.spot_check) return nullptr;
-    return {{"agrees", !results.failed_spot_check()},
-            {"compared", results.spot_check->compared},
-            {"seconds", results.spot_check->seconds}};
-}
-
-Json run_json(const Study& study, const Results& results, Timing timing) {
+Json derived_json(const Study& study, const Results& results) {
     Json derived = Json::object();
     for (std::size_t d = 0; d < study.datasets.size(); ++d) {
         if (const auto& found = results.datasets[d].derived) {
@@ -55,22 +41,7 @@ Json run_json(const Study& study, const Results& results, Timing timing) {
                                                {"volume_ratio", found->volume_ratio}};
         }
     }
-    std::vector<std::string> warnings = study.warnings;
-    warnings.insert(warnings.end(), results.warnings.begin(), results.warnings.end());
-    return {{"format", format_version},
-            {"version", CONCORD_VERSION},
-            {"device", results.device.id},
-            {"device_name", results.device.name},
-            {"precision", to_string(results.precision)},
-            {"verdict", to_string(results.verdict)},
-            {"spot_check", spot_check_json(results)},
-            {"seconds",
-             {{"compile", results.compile_seconds},
-              {"build", timing.build},
-              {"compute", results.compute_seconds},
-              {"total", timing.total}}},
-            {"derived", derived},
-            {"warnings", warnings}};
+    return {{"derived", derived}};
 }
 
 }  // namespace
@@ -151,7 +122,7 @@ void write_results(const Study& study, const Results& results, const fs::path& f
     }
     if (results.fit) batch.add(folder / "fit.json", to_text(fit_json(study, results)));
     timing.total += watch.seconds();
-    batch.add(folder / "run.json", to_text(run_json(study, results, timing)));
+    batch.add(folder / "run.json", run_json(results, timing, derived_json(study, results), study.warnings));
     batch.commit();
 }
 

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "core/fit/least_squares.hpp"
+#include "core/study/run_record.hpp"
 #include "core/study/study.hpp"
-#include "core/verify/spot_check.hpp"
-#include "core/verify/verdicts.hpp"
 
 namespace concord::study {
 
@@ -28,19 +27,9 @@ struct DatasetResult {
     std::vector<double> values;
 };
 
-struct Results {
+struct Results : RunRecord {
     std::vector<DatasetResult> datasets;
     std::optional<FitSummary> fit;
-    std::vector<std::string> warnings;
-    device::DeviceInfo device;
-    device::Precision precision = device::Precision::Double;
-    /// The device's stored one, unless the spot check failed.
-    verify::Verdict verdict = verify::Verdict::Unchecked;
-    std::optional<verify::SpotCheck> spot_check;
-    double compile_seconds = 0;
-    double compute_seconds = 0;
-
-    bool failed_spot_check() const { return spot_check && spot_check->outcome == verify::SpotCheck::Outcome::Diverges; }
 };
 
 /// 1/dI; 0 for a point whose dI is not positive, and 1 throughout for a file without dI.
@@ -67,11 +56,6 @@ struct CsvExtras {
 };
 std::string curve_csv(const Dataset& dataset, const DatasetResult& result, CsvExtras extras = {});
 
-/// Seconds that the caller measured.
-struct Timing {
-    double build;
-    double total;
-};
 /// Writes DATASET.csv for each dataset, run.json, and after a fit fit.json: all of them or none.
 void write_results(const Study& study, const Results& results, const std::filesystem::path& folder, Timing timing);
 

@@ -43,7 +43,7 @@ StudyCalculator::StudyCalculator(const Study& study, const Target& target, const
 }
 
 StudyCalculator::Evaluation StudyCalculator::evaluate(const Resolver::Resolved& resolved) {
-    Evaluation evaluation{{.device = device_, .precision = precision_, .verdict = stored_verdict_}};
+    Evaluation evaluation{{{.device = device_, .precision = precision_, .verdict = stored_verdict_}}};
     evaluation.evidence.reserve(is_spot_checked_ ? calculators_.size() : 0);
     for (std::size_t d = 0; d < calculators_.size(); ++d) {
         const Dataset& dataset = study_.datasets[d];
@@ -82,7 +82,7 @@ std::optional<verify::SpotCheck> StudyCalculator::spot_check(const std::vector<c
     const verify::Bench bench{target_.device, *target_.judge, precision_, {control_.stop}};
     verify::SpotCheck check = verify::spot_check(bench, all, watch_.seconds());
     // A fit that was stopped keeps what it has.
-    const bool was_stopped = control_.stop != nullptr && *control_.stop;
+    const bool was_stopped = control_.is_stopped();
     if (check.outcome == Outcome::NeedsDouble && !was_stopped) throw NeedsDouble(check.finding);
     return check;
 }
@@ -104,10 +104,7 @@ void StudyCalculator::conclude(Results& results, const std::vector<const Evidenc
     }
     require_finite(results);
     if (stored_verdict_ != verify::Verdict::Diverges) return;
-    results.warnings.insert(results.warnings.begin(),
-                            fmt::format("{} diverges from the CPU: it failed its last test in {} precision, so these "
-                                        "results may be wrong. Repeat the work on another device, or test it again",
-                                        device_.id, to_string(precision_)));
+    results.warnings.insert(results.warnings.begin(), divergence_warning(device_, precision_));
 }
 
 void StudyCalculator::require_finite(const Results& results) const {

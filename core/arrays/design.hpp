@@ -1,0 +1,71 @@
+// What an array kernel is made from, and the numbers that it is given. Shapes and strides are among the numbers, so
+// one kernel serves arrays of any size.
+//
+// A task takes a tile of lines and columns, with its lanes side by side on the columns. For each line, a scan or a
+// reduction also goes through all planes and rows.
+#pragma once
+
+#include "core/arrays/accumulator.hpp"
+
+namespace concord::arrays {
+
+struct Design {
+    enum class Kind {
+        Map,     ///< stores the formula
+        Across,  ///< each column has a sequence of its own, through the planes and rows
+        Along,   ///< a line is one sequence, through the planes, rows and columns
+    };
+    /// An operand's stride along the columns, where knowing it makes the kernel faster.
+    enum class Stride { Any, Zero, Forward, Backward };
+
+    struct Access {
+        /// Operands in one buffer share its slot.
+        int slot;
+        Type type;
+        Stride stride;
+        bool is_swapped;
+        bool is_list;
+        /// It is read along the lines, into a tile in shared memory.
+        bool is_tiled;
+        auto operator<=>(const Access&) const = default;
+    };
+
+    Kind kind;
+    int lanes;
+    /// Only the last columns of a row are masked, in code of their own.
+    bool peels;
+    /// Above 0: the totals of this many columns wait in shared memory, and a row is finished before the next.
+    int strip;
+    std::vector<Step> steps;
+    std::vector<Access> operands;
+
+    Accumulator accumulator;
+    bool is_scan = false;
+    bool is_exclusive = false;
+    bool is_mean = false;
+
+    auto operator<=>(const Design&) const = default;
+};
+
+/// The kernel's first buffer starts with these. Then come records, each of a count and a stride for every operand.
+enum class Setting {
+    FirstTask,
+    TileColumns,
+    TileLines,
+    GridRank,
+    PlaneRank,
+    Planes,
+    ReadsCarry,
+    WritesCarry,
+    Divisor,
+    Count
+};
+
+/// The records in order. Origin has offsets for strides. The axes of the grid of tasks follow, fastest first, and then
+/// those of the planes. Beyond the operands' strides, each record has two for the tile's first column and first line.
+enum class Record { Origin, Columns, Lines, Rows, Grid };
+
+/// Its other buffers are the slots.
+kernel::Kernel build_kernel(const Design& design);
+
+}  // namespace concord::arrays

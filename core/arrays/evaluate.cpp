@@ -1,0 +1,177 @@
+// A pending result is computed where its reader's own will go, if it fits there, and the reader then works in place.
+#include "core/arrays/evaluate.hpp"
+
+#include <utility>
+
+#include "core/arrays/scan.hpp"
+#include "core/arrays/window.hpp"
+#include "core/base/stopwatch.hpp"
+
+namespace concord::arrays {
+namespace {
+
+using device::Buffer;
+
+/// Beside a larger intermediate result, mapped files give up their memory as they are read.
+constexpr Index large_bytes = 32 << 20;
+
+/// Roughly how many elements its launches will have.
+double effort_of(const Formula& formula) {
+    auto effort = formula.steps.size() > 1 || !formula.leaves.back().pending ? static_cast<double>(formula.size()) : 0;
+    for (const Leaf& leaf : formula.leaves) {
+        if (!leaf.pending) continue;
+        const Work& work = *leaf.pending;
+        effort += effort_of(work.source) +
+                  static_cast<double>(work.source.size()) * std::max<double>(std::ssize(work.runs) - 1, 0);
+    }
+    return effort;
+}
+
+/// The bytes that a view reaches, or all if that is most of them.
+std::span<const std::byte> reach_of(const Array& view) {
+    Index low = view.layout.offset;
+    Index high = low;
+    for (int axis = 0; axis < view.layout.rank(); ++axis) {
+        const Index extent = view.layout.strides[axis] * (view.shape()[axis] - 1);
+        (extent < 0 ? low : high) += extent;
+    }
+    const auto reach = view.bytes.subspan(low * bytes_of(view.type), (high - low + 1) * bytes_of(view.type));
+    return reach.size() > view.bytes.size() / 2 ? view.bytes : reach;
+}
+
+class Evaluator {
+public:
+    Evaluator(device::Device& device, const Tuning& tuning, const Control& control, double effort)
+        : control_(control), effort_(effort), launcher_(device, tuning, [this](Index size) { after_launch(size); }) {}
+
+    double compile_seconds() const { return launcher_.compile_seconds(); }
+
+    void fill(Formula formula, const Leaf& result) {
+        resolve(formula, &result);
+        if (formula.steps.size() > 1 || formula.leaves.back().buffer != result.buffer)
+            run_job(Job::of(formula, result), launcher_);
+    }
+
+private:
+    struct Lent {
+        Array view;
+        std::span<const std::byte> bytes;
+        std::shared_ptr<Buffer> buffer;
+    };
+
+    void after_launch(Index size) {
+        control_.throw_if_stopped();
+        done_ += static_cast<double>(size);
+        if (control_.on_progress) control_.on_progress(std::min(done_ / effort_, 1.0));
+        if (!spares_memory_) return;
+        for (const Lent& lent : lent_) lent.view.pages->evict();
+    }
+
+    /// Puts every leaf in a buffer. One may go in `room`, which has the formula's shape.
+    void resolve(Formula& formula, const Leaf* room) {
+        Leaf* lodger = nullptr;
+        for (std::size_t i = 0; i < formula.leaves.size(); ++i) {
+            Leaf& leaf = formula.leaves[i];
+            const bool fits = room != nullptr && leaf.view.type == room->view.type && !formula.has_list(i) &&
+                              leaf.view.layout.distinct_size() == formula.size();
+            if (!leaf.pending) {
+                lend(leaf, formula.has_list(i));
+            } else if (fits && lodger == nullptr) {
+                lodger = &leaf;
+            } else {
+                leaf = computed_apart(leaf, formula.has_list(i));
+            }
+        }
+        if (lodger == nullptr) return;
+        const Window window = Window::of(lodger->view.layout, lodger->pending->shape());
+        compute(*lodger->pending, window.ranges, room->viewed(room->view.layout.rearranged(window.view_axes)));
+        *lodger = *room;
+    }
+
+    /// A device with memory of its own gets only the part that is read.
+    void lend(Leaf& leaf, bool has_list) {
+        Array& view = leaf.view;
+        const std::span<const std::byte> needed = has_list ? view.bytes : reach_of(view);
+        auto lent = std::ranges::find_if(lent_, [&](const Lent& other) {
+            return other.view.pages == view.pages && other.view.type == view.type &&
+                   other.view.is_swapped == view.is_swapped && other.bytes.begin() <= needed.begin() &&
+                   needed.end() <= other.bytes.end();
+        });
+        if (lent == lent_.end()) {
+            const std::span bytes(const_cast<std::byte*>(needed.data()), needed.size());
+            lent = lent_.insert(
+                lent, {view, needed, std::make_shared<Buffer>(view.type, bytes, view.pages, Buffer::Loan::ToRead)});
+        }
+        view.layout.offset -= (lent->bytes.data() - view.bytes.data()) / bytes_of(view.type);
+        leaf.buffer = lent->buffer;
+    }
+
+    Leaf computed_apart(const Leaf& leaf, bool has_list) {
+        const Work& work = *leaf.pending;
+        const Layout whole = Layout::dense(work.shape());
+        const Window window = Window::of(has_list ? whole : leaf.view.layout, work.shape());
+        Leaf room = blank_leaf(work.type(), window.shape(), work.source);
+        if (has_list) room.view.layout = whole;  // as the list's offsets take it to be
+        spares_memory_ = spares_memory_ || room.view.layout.size() * bytes_of(work.type()) > large_bytes;
+        compute(work, window.ranges, room);
+        return room.viewed(has_list ? leaf.view.layout
+                                    : room.view.layout.rearranged(window.result_axes).broadcast(leaf.view.shape()));
+    }
+
+    /// Stores the `wanted` part of a work's result.
+    void compute(const Work& work, std::vector<Range> wanted, Leaf result) {
+        Formula source = work.source;
+        for (int axis = 0; axis < source.rank(); ++axis) {
+            Range& range = wanted[axis];
+            if (range.step < 0) {
+                range = range.reversed();
+                result = result.sliced(axis, Range{0, 1, range.count}.reversed());
+            }
+            if (!work.runs_along(axis)) source = source.sliced(axis, std::exchange(range, {0, 1, range.count}));
+        }
+        if (work.kind == Work::Kind::Copy) {
+            fill(source, result);
+        } else if (work.kind == Work::Kind::Reduction) {
+            reduce(work, source, result);
+        } else {
+            for (const Axes& run : work.runs) source = source.sliced(run[0], {0, 1, wanted[run[0]].last() + 1});
+            resolve(source, source.shape() == result.view.shape() ? &result : nullptr);
+            run_scan({work, source, wanted, result, spares_memory_}, launcher_);
+        }
+    }
+
+    void reduce(const Work& work, Formula source, const Leaf& result) {
+        resolve(source, nullptr);
+        Job job = Job::of(source, result.viewed(result.view.layout.broadcast(source.shape())), work.runs[0]);
+        job.fold = {.accumulator = Accumulator::of(work.combine, work.type(), launcher_.tuning().has_double),
+                    .divisor = work.is_mean ? size_of(job.sequence) : 0};
+        run_job(std::move(job), launcher_);
+    }
+
+    const Control& control_;
+    double effort_;
+    double done_ = 0;
+    bool spares_memory_ = false;
+    std::vector<Lent> lent_;
+    Launcher launcher_;
+};
+
+}  // namespace
+
+Evaluation evaluate(const Formula& formula, device::Device& device, const Control& control) {
+    return evaluate(formula, device, Tuning::of(device), control);
+}
+
+Evaluation evaluate(const Formula& formula, device::Device& device, const Tuning& tuning, const Control& control) {
+    const Stopwatch watch;
+    const auto pages = std::make_shared<Pages>(formula.size() * bytes_of(formula.type()));
+    const Array result{formula.type(), Layout::dense(formula.shape()), pages->bytes(), pages};
+    if (formula.size() == 0) return {result};
+    Evaluator evaluator(device, tuning, control, effort_of(formula));
+    const Leaf room{.view = result, .buffer = blank_buffer(result.type, pages)};
+    evaluator.fill(formula, room);
+    room.buffer->on_host(false);
+    return {result, evaluator.compile_seconds(), watch.seconds() - evaluator.compile_seconds()};
+}
+
+}  // namespace concord::arrays

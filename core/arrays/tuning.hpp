@@ -1,0 +1,33 @@
+// How finely work is cut for a device. It never depends on the number of threads, and so no result does.
+#pragma once
+
+#include "core/arrays/layout.hpp"
+#include "core/device/device.hpp"
+
+namespace concord::arrays {
+
+/// A task is what one block does. In a step, each of its lanes takes one element.
+struct Tuning {
+    /// The lanes are a processor's vector, or a GPU's work-group, or else there is one.
+    enum class Style { Scalar, Vector, Group };
+    Style style;
+    int lanes;
+    bool has_double;
+
+    /// Enough to hide the start of a task.
+    Index usual_steps;
+    /// A sequence is cut to keep a task within `most_steps`, and down to `least_steps` to have `wanted_tasks`.
+    Index least_steps;
+    Index most_steps;
+    Index wanted_tasks;
+    /// The most columns that a task scans side by side, so that it follows memory.
+    int strip;
+    /// Elements in a launch. Stop is heard between launches.
+    Index batch;
+    /// Elements in a piece of a scan that is held only for a moment.
+    Index slab;
+
+    static Tuning of(const device::Device& device);
+};
+
+}  // namespace concord::arrays

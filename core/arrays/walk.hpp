@@ -1,0 +1,36 @@
+// The way that a job's tasks go through memory. design.hpp names its parts.
+#pragma once
+
+#include "core/arrays/design.hpp"
+#include "core/arrays/job.hpp"
+#include "core/arrays/tuning.hpp"
+
+namespace concord::arrays {
+
+struct Walk {
+    Design::Kind kind = Design::Kind::Map;
+    int lanes = 1;
+    Axis columns;
+    Axis lines;
+    Axis rows;
+    std::vector<Axis> planes;
+    /// Each point of these has tasks of its own.
+    std::vector<Axis> outer;
+    Index tile_columns = 1;
+    Index tile_lines = 1;
+    /// See Design.
+    int strip = 0;
+    /// The operands that pass through shared memory.
+    std::vector<int> tiled;
+    /// The longest sequence that suits it.
+    Index longest = size_limit;
+};
+
+/// These take a job that is tidy.
+Walk plan_map(const Job& job, const Tuning& tuning);
+Walk plan_fold(const Job& job, const Tuning& tuning);
+
+/// The position in a scan's sequence of the axis that memory would have it follow, if that is not the last.
+std::optional<std::size_t> fast_axis_before_last(const Job& job);
+
+}  // namespace concord::arrays

@@ -1,0 +1,202 @@
+#include "core/arrays/walker.hpp"
+
+#include "core/arrays/job.hpp"
+
+namespace concord::arrays {
+namespace {
+
+using namespace kernel;
+
+constexpr int settings_buffer = 0;
+
+Term wide(Term number) {
+    return convert(Type::Int64, number);
+}
+
+/// A record has its count first.
+Terms moved(Terms positions, const Terms& record, Term steps) {
+    for (std::size_t i = 0; i < positions.size(); ++i) positions[i] = positions[i] + wide(steps) * record[i + 1];
+    return positions;
+}
+
+/// Neighbouring bytes change places, then neighbouring pairs, and so on.
+Term swapped(Term bits) {
+    constexpr std::array<std::int64_t, 3> masks{0x00FF00FF00FF00FF, 0x0000FFFF0000FFFF, 0x00000000FFFFFFFF};
+    const int width = bits_of(bits.type());
+    for (int level = 0; 8 << level < width; ++level) {
+        const Term mask =
+            bits.builder->integer(width == 64 ? masks.at(level) : masks.at(level) & masks[2], bits.type());
+        const Term up = apply(Op::ShiftLeft, {apply(Op::And, {bits, mask}), 8 << level});
+        bits = apply(Op::Or, {up, apply(Op::And, {apply(Op::ShiftRight, {bits, 8 << level}), mask})});
+    }
+    return bits;
+}
+
+}  // namespace
+
+Walker::Walker(Builder& builder, const Design& design)
+    : builder_(builder),
+      design_(design),
+      operands_(static_cast<int>(design.operands.size())),
+      lane_(design.lanes == 1 ? builder.integer(0) : builder.lane()),
+      tiles_(operands_) {
+    builder.buffer(Type::Int64);
+    for (const Design::Access& access : design.operands) {
+        if (access.slot == std::ssize(builder.kernel().buffers))
+            builder.buffer(access.is_swapped ? integer_as_wide_as(access.type) : access.type);
+    }
+    for (int i = 0; i < static_cast<int>(Setting::Count); ++i) settings_.push_back(builder.load(settings_buffer, i));
+    columns_ = record(Record::Columns);
+    lines_ = record(Record::Lines);
+    rows_ = record(Record::Rows);
+
+    const Terms origin = record(Record::Origin);
+    start_ = located({origin.begin() + 1, origin.end()}, setting(Setting::FirstTask) + wide(builder.block()),
+                     builder.integer(static_cast<int>(Record::Grid)), setting(Setting::GridRank));
+    column_count_ = minimum(setting(Setting::TileColumns), columns_[0] - start_[operands_]);
+    line_count_ = minimum(setting(Setting::TileLines), lines_[0] - start_[operands_ + 1]);
+    start_.resize(operands_);
+    fill_tiles();
+}
+
+Term Walker::setting(Setting which) const {
+    return settings_[static_cast<int>(which)];
+}
+
+Terms Walker::record(Term number) const {
+    Terms fields(operands_ + 3);
+    const Term first = number * static_cast<int>(fields.size()) + static_cast<int>(Setting::Count);
+    for (std::size_t i = 0; i < fields.size(); ++i)
+        fields[i] = builder_.load(settings_buffer, first + static_cast<int>(i));
+    return fields;
+}
+
+Terms Walker::record(Record which) const {
+    return record(builder_.integer(static_cast<int>(which)));
+}
+
+Terms Walker::located(Terms offsets, Term index, Term first, Term rank) const {
+    const Term divisions = convert(Type::Int32, rank) - 1;
+    offsets.push_back(index);
+    Terms found = builder_.loop(divisions, offsets, [&](Term axis, const Terms& so_far) {
+        const Terms fields = record(first + axis);
+        const Term rest = so_far.back() / fields[0];
+        Terms next = moved({so_far.begin(), so_far.end() - 1}, fields, so_far.back() - rest * fields[0]);
+        next.push_back(rest);
+        return next;
+    });
+    return moved({found.begin(), found.end() - 1}, record(first + divisions), found.back());
+}
+
+/// A tile's rows are one longer than they need be, so that a column of it lies in different banks.
+void Walker::fill_tiles() {
+    for (int i = 0; i < operands_; ++i) {
+        if (!design_.operands[i].is_tiled) continue;
+        tiles_[i] = builder_.shared(design_.operands[i].type, design_.lanes * (design_.lanes + 1));
+        builder_.when(wide(lane_) < line_count_, {}, [&] {
+            return builder_.loop(convert(Type::Int32, column_count_), {}, [&](Term column, const Terms&) {
+                const Term position = start_[i] + wide(column) * columns_[i + 1] + wide(lane_) * lines_[i + 1];
+                builder_.store_shared(tiles_[i], column * (design_.lanes + 1) + lane_, load_at(i, position));
+                return Terms{};
+            });
+        });
+    }
+    if (!builder_.kernel().shared.empty()) builder_.barrier();
+}
+
+void Walker::for_lines(const std::function<void(const Spot&)>& body) const {
+    builder_.loop(line_count_, {}, [&](Term line, const Terms&) {
+        body({moved(start_, lines_, line), convert(Type::Int32, line)});
+        return Terms{};
+    });
+}
+
+Terms Walker::for_rows(const Spot& from, const Terms& initial, const Body& body) const {
+    const Term first = convert(Type::Int32, setting(Setting::GridRank)) + static_cast<int>(Record::Grid);
+    const Terms zeros(operands_, builder_.integer(0, Type::Int64));
+    return builder_.loop(setting(Setting::Planes), initial, [&](Term plane, const Terms& before) {
+        // Kept apart from the positions, which may differ by lane.
+        const Terms offsets = located(zeros, plane, first, setting(Setting::PlaneRank));
+        return builder_.loop(rows_[0], before, [&](Term row, const Terms& carried) {
+            Spot spot = from;
+            const Terms all = moved(offsets, rows_, row);
+            for (int i = 0; i < operands_; ++i) spot.positions[i] = spot.positions[i] + all[i];
+            return body(spot, carried);
+        });
+    });
+}
+
+Spot Walker::at_column(Spot from, Term column) const {
+    for (int i = 0; i < operands_; ++i) {
+        const Design::Stride known = design_.operands[i].stride;
+        if (known == Design::Stride::Zero) continue;
+        const Term stride = known == Design::Stride::Any
+                                ? columns_[i + 1]
+                                : builder_.integer(known == Design::Stride::Forward ? 1 : -1, Type::Int64);
+        from.positions[i] = (from.positions[i] + column * stride) + wide(lane_) * stride;
+    }
+    from.column = convert(Type::Int32, column) + lane_;
+    return from;
+}
+
+Terms Walker::for_columns(const Spot& from, const Terms& initial, const Body& body) const {
+    const int lanes = design_.lanes;
+    const bool masks_all = lanes > 1 && !design_.peels;
+    const Term steps =
+        apply(Op::ShiftRight, {column_count_ + (masks_all ? lanes - 1 : 0), std::countr_zero<unsigned>(lanes)});
+    const auto step_at = [&](Term step, bool is_masked, const Terms& carried) {
+        Spot spot = at_column(from, step * lanes);
+        if (is_masked) spot.is_inside = spot.column < convert(Type::Int32, column_count_);
+        return body(spot, carried);
+    };
+    Terms after = builder_.loop(steps, initial,
+                                [&](Term step, const Terms& carried) { return step_at(step, masks_all, carried); });
+    if (lanes == 1 || masks_all) return after;
+    return builder_.when(steps * lanes < column_count_, after, [&] { return step_at(steps, true, after); });
+}
+
+Terms Walker::inside(const Spot& spot, const Terms& otherwise, const std::function<Terms()>& body) const {
+    return spot.is_inside ? builder_.when(spot.is_inside, otherwise, body) : body();
+}
+
+Term Walker::load_at(int operand, Term position) const {
+    const Design::Access& access = design_.operands[operand];
+    const Term stored = builder_.load(access.slot, position);
+    if (!access.is_swapped) return stored;
+    return is_real(access.type) ? bitcast(access.type, swapped(stored)) : swapped(stored);
+}
+
+Term Walker::load(const Spot& spot, int operand) const {
+    if (!design_.operands[operand].is_tiled) return load_at(operand, spot.positions[operand]);
+    return builder_.load_shared(tiles_[operand], spot.column * (design_.lanes + 1) + spot.line);
+}
+
+void Walker::store(const Spot& spot, int operand, Term value) const {
+    builder_.store(design_.operands[operand].slot, spot.positions[operand], value);
+}
+
+Term Walker::formula(const Spot& spot) const {
+    Terms stack;
+    int next = FirstInput;
+    for (const Step step : design_.steps) {
+        if (step.op == Op::Load) {
+            Spot listed = spot;
+            for (; design_.operands[next].is_list; ++next) {
+                const Term offset = load(spot, next);
+                int target = next;
+                while (design_.operands[target].is_list) ++target;
+                listed.positions[target] = listed.positions[target] + offset;
+            }
+            stack.push_back(load(listed, next++));
+        } else if (step.op == Op::Convert || step.op == Op::Negate) {
+            stack.back() = builder_.add(step.op, step.type, {stack.back()});
+        } else {
+            const Term right = stack.back();
+            stack.pop_back();
+            stack.back() = apply(step.op, {stack.back(), right});
+        }
+    }
+    return stack.back();
+}
+
+}  // namespace concord::arrays

@@ -1,0 +1,47 @@
+#include "core/base/pages.hpp"
+
+#include <sys/mman.h>
+
+#include "core/base/errors.hpp"
+#include "core/base/text.hpp"
+
+namespace concord {
+namespace {
+
+constexpr std::size_t least_mapped = 1 << 20;
+constexpr std::align_val_t alignment{128};
+
+}  // namespace
+
+Pages::Pages(std::size_t size) : origin_(size < least_mapped ? Origin::Heap : Origin::System) {
+    void* start =
+        origin_ == Origin::Heap ? operator new(size, alignment)
+                                : mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        throw OutOfMemory("there is no room in memory for " + describe_bytes(size) + "; work on a smaller part");
+    bytes_ = {static_cast<std::byte*>(start), size};
+#ifdef MADV_HUGEPAGE
+    // With small pages, touching new memory takes longer than a pass over it.
+    if (origin_ == Origin::System) madvise(start, size, MADV_HUGEPAGE);
+#endif
+}
+
+std::unique_ptr<Pages> Pages::of_file(int descriptor, std::size_t size) {
+    void* start = size < least_mapped ? MAP_FAILED : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (start == MAP_FAILED) return nullptr;
+    return std::unique_ptr<Pages>(new Pages(Origin::File, {static_cast<std::byte*>(start), size}));
+}
+
+Pages::~Pages() {
+    if (origin_ == Origin::Heap) {
+        operator delete(bytes_.data(), alignment);
+    } else {
+        munmap(bytes_.data(), bytes_.size());
+    }
+}
+
+void Pages::evict() const {
+    if (origin_ == Origin::File) madvise(bytes_.data(), bytes_.size(), MADV_DONTNEED);
+}
+
+}  // namespace concord

@@ -1,0 +1,32 @@
+// Memory for large arrays, straight from the system.
+#pragma once
+
+#include <memory>
+#include <span>
+
+namespace concord {
+
+class Pages {
+public:
+    /// Unset, and aligned for any vector. It costs nothing until it is touched. Throws OutOfMemory.
+    explicit Pages(std::size_t size);
+    /// Read-only. Null for a file that is too small to gain from mapping, or that cannot be mapped.
+    static std::unique_ptr<Pages> of_file(int descriptor, std::size_t size);
+    Pages(const Pages&) = delete;
+    Pages& operator=(const Pages&) = delete;
+    ~Pages();
+
+    std::span<std::byte> bytes() const { return bytes_; }
+
+    /// Gives back the memory that holds a mapped file. Its bytes are read again when they are next used.
+    void evict() const;
+
+private:
+    enum class Origin { Heap, System, File };
+    Pages(Origin origin, std::span<std::byte> bytes) : origin_(origin), bytes_(bytes) {}
+
+    Origin origin_;
+    std::span<std::byte> bytes_;
+};
+
+}  // namespace concord

@@ -1,0 +1,49 @@
+#include "core/io/array_file.hpp"
+
+#include <fmt/core.h>
+
+#include "core/base/text.hpp"
+#include "core/io/csv.hpp"
+#include "core/io/npy.hpp"
+
+namespace concord::io {
+namespace {
+
+struct Format {
+    std::string_view ending;
+    std::size_t rank_limit;
+    void (*write)(const arrays::Array&, const Sink&);
+};
+
+constexpr auto formats = std::to_array<Format>({{".npy", arrays::rank_limit, write_npy}, {".csv", 2, write_csv}});
+
+const Format& format_for(const std::filesystem::path& path, const arrays::Shape& shape) {
+    for (const Format& format : formats) {
+        if (!lower_case(path.string()).ends_with(format.ending)) continue;
+        if (shape.size() <= format.rank_limit) return format;
+        throw InputError({path.string()},
+                         fmt::format("a {} file holds at most {} dimensions, and the shape is {}; write "
+                                     ".npy, or take a slice",
+                                     format.ending, format.rank_limit, arrays::describe(shape)));
+    }
+    throw InputError({path.string()}, "end the name in .npy or .csv");
+}
+
+}  // namespace
+
+void check_array_file(const std::filesystem::path& path, const arrays::Shape& shape) {
+    format_for(path, shape);
+}
+
+void add_array_file(FileBatch& batch, const std::filesystem::path& path, const arrays::Array& array,
+                    const Control& control) {
+    const Format& format = format_for(path, array.shape());
+    batch.add_streamed(path, [&](const Sink& sink) {
+        format.write(array, [&](std::string_view part) {
+            control.throw_if_stopped();
+            sink(part);
+        });
+    });
+}
+
+}  // namespace concord::io

@@ -1,0 +1,17 @@
+// Writes an array in the format that a file's ending names.
+#pragma once
+
+#include "core/arrays/array.hpp"
+#include "core/base/control.hpp"
+#include "core/base/files.hpp"
+
+namespace concord::io {
+
+/// Throws InputError when the ending names no format, or one that cannot hold this shape.
+void check_array_file(const std::filesystem::path& path, const arrays::Shape& shape);
+
+/// Throws as `check_array_file` and the batch do, or Stopped.
+void add_array_file(FileBatch& batch, const std::filesystem::path& path, const arrays::Array& array,
+                    const Control& control = {});
+
+}  // namespace concord::io

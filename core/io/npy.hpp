@@ -1,0 +1,15 @@
+// NumPy's .npy files, of versions 1 to 3.
+#pragma once
+
+#include "core/arrays/array.hpp"
+#include "core/base/files.hpp"
+
+namespace concord::io {
+
+/// A view of the file, in whatever order and byte order it has. Throws InputError.
+arrays::Array read_npy(const std::filesystem::path& path, std::vector<std::string>& warnings);
+
+/// Takes an array without gaps, in C's order or Fortran's.
+void write_npy(const arrays::Array& array, const Sink& sink);
+
+}  // namespace concord::io

@@ -1,0 +1,108 @@
+#include "core/study/array_task.hpp"
+
+#include <fmt/core.h>
+
+#include "core/arrays/expression.hpp"
+#include "core/base/stopwatch.hpp"
+#include "core/base/text.hpp"
+#include "core/io/array_file.hpp"
+#include "core/io/npy.hpp"
+#include "core/study/run_json.hpp"
+
+namespace concord::study {
+namespace {
+
+namespace fs = std::filesystem;
+using device::Precision;
+using verify::Verdict;
+
+bool is_same_file(const fs::path& a, const fs::path& b) {
+    std::error_code error;
+    if (fs::equivalent(a, b, error)) return true;
+    const fs::path resolved = fs::weakly_canonical(fs::absolute(a), error);
+    return !error && resolved == fs::weakly_canonical(fs::absolute(b), error);
+}
+
+void check_output(const fs::path& output, const std::vector<fs::path>& inputs) {
+    std::error_code missing;
+    if (fs::is_directory(output, missing)) throw InputError({output.string()}, "this is a folder; name a file");
+    for (const fs::path& input : inputs) {
+        if (is_same_file(input, output))
+            throw InputError({output.string()}, "the expression reads this file; write to another");
+    }
+}
+
+}  // namespace
+
+ArrayTask load_array_task(const ArrayRequest& request) {
+    ArrayTask task{request};
+    arrays::NamedArrays named;
+    std::vector<fs::path> files;
+    for (const std::string& input : request.inputs) {
+        const std::size_t sign = input.find('=');
+        const std::string name = input.substr(0, sign);
+        if (sign == std::string::npos || sign + 1 == input.size() || !arrays::is_array_name(name)) {
+            throw InputError(fmt::format(
+                "'{}' is not NAME=FILE, as v=trace.npy is; an expression with spaces needs quotes", excerpt(input)));
+        }
+        if (named.contains(name))
+            throw InputError(fmt::format("two files are named '{}'; give each its own name", excerpt(name)));
+        named[name] = io::read_npy(files.emplace_back(input.substr(sign + 1)), task.warnings);
+    }
+    task.formula = arrays::read_expression(request.expression, named);
+
+    io::check_array_file(request.out, task.formula.shape());
+    check_output(request.out, files);
+    if (request.report.empty()) return task;
+    check_output(request.report, files);
+    if (is_same_file(request.out, request.report))
+        throw InputError({request.report.string()}, "the result goes to this file; write the report to another");
+    return task;
+}
+
+ArrayResults compute_array(const arrays::Formula& formula, const Target& target, const Control& control) {
+    RunRecord run{.device = target.device.info(),
+                  .precision = arrays::bytes_of(formula.type()) == 4 ? Precision::Single : Precision::Double};
+    if (target.precision && target.precision != run.precision) {
+        run.warnings.push_back(
+            fmt::format("the precision that was asked for has no effect: arrays keep their element type, here {}",
+                        arrays::name_of(formula.type())));
+    }
+    device::Device* chosen = &target.device;
+    if (!run.device.has_double && uses_float64(formula)) {
+        if (target.judge == nullptr) run.device.choose(Precision::Double);
+        chosen = target.judge;
+        run.warnings.push_back(
+            fmt::format("{} has no double precision, so this float64 work ran on the CPU", run.device.id));
+        run.device = chosen->info();
+    }
+    // A sum of float32 runs in double precision, so a failure in either counts.
+    run.verdict = Verdict::Agrees;
+    for (const Precision precision : run.device.precisions()) {
+        const Verdict stored = target.verdicts.find(run.device, precision).verdict;
+        if (stored == Verdict::Agrees || run.verdict == Verdict::Diverges) continue;
+        run.verdict = stored;
+        if (stored == Verdict::Diverges)
+            run.warnings.insert(run.warnings.begin(), divergence_warning(run.device, precision));
+    }
+    const arrays::Evaluation evaluation = arrays::evaluate(formula, *chosen, control);
+    run.compile_seconds = evaluation.compile_seconds;
+    run.compute_seconds = evaluation.compute_seconds;
+    return {evaluation.result, run};
+}
+
+void write_array_results(const ArrayTask& task, const ArrayResults& results, Timing timing, const Control& control) {
+    const Stopwatch watch;
+    FileBatch batch;
+    io::add_array_file(batch, task.request.out, results.array, control);
+    timing.total += watch.seconds();
+    if (!task.request.report.empty()) {
+        const Json particulars{{"expression", task.request.expression},
+                               {"type", arrays::name_of(results.array.type)},
+                               {"shape", results.array.shape()}};
+        batch.add(task.request.report, run_json(results.run, timing, particulars, task.warnings));
+    }
+    batch.commit();
+}
+
+}  // namespace concord::study
