@@ -25,7 +25,7 @@ concord_library(concord_fit core/fit PUBLIC concord_base PRIVATE Eigen3::Eigen)
 concord_library(concord_io core/io PUBLIC concord_arrays PRIVATE ${PUGIXML_LIBRARY})
 concord_library(concord_verify core/verify
     PUBLIC concord_scattering
-    PRIVATE concord_io concord_isolated concord_reference nlohmann_json::nlohmann_json Threads::Threads)
+    PRIVATE concord_arrays concord_io concord_isolated concord_reference nlohmann_json::nlohmann_json Threads::Threads)
 concord_library(concord_study core/study
     PUBLIC concord_scattering concord_fit concord_io concord_verify
     PRIVATE concord_reference ${TOML_LIBRARY} nlohmann_json::nlohmann_json)

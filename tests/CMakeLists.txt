@@ -14,7 +14,8 @@ if(CONCORD_SLIM)
     concord_test_program(device_tests
         core/device/device_test.cpp core/kernel/functions_test.cpp core/kernel/lower_test.cpp
         core/scattering/derivatives_test.cpp core/scattering/integrals_test.cpp core/scattering/known_values_test.cpp
-        core/scattering/launches_test.cpp core/study/compute_test.cpp)
+        core/scattering/launches_test.cpp core/study/compute_test.cpp
+        core/arrays/properties_test.cpp core/arrays/values_test.cpp)
     target_link_libraries(device_tests PRIVATE GTest::gmock_main)
     return()
 endif()
@@ -36,7 +37,8 @@ function(concord_test name program)
 endfunction()
 
 foreach(folder
-        core/base core/language core/kernel core/device core/scattering core/fit core/io core/verify core/study gpu app)
+        core/base core/language core/kernel core/device core/arrays core/scattering core/fit core/io core/verify
+        core/study gpu app)
     cmake_path(GET folder FILENAME name)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     concord_test_program(${name}_tests ${sources})

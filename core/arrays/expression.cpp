@@ -17,6 +17,11 @@ using Kind = Expression::Kind;
 
 constexpr std::size_t length_limit = 1 << 20;
 
+void check_size(const Shape& shape, const Place& place) {
+    if (!is_within_size_limit(shape))
+        throw InputError(place, fmt::format("shape {} is over the limit of 2^40 elements", describe(shape)));
+}
+
 Shape broadcast_shape(const Shape& a, const Shape& b, const Place& place) {
     Shape shape = a.size() >= b.size() ? a : b;
     const Shape& other = a.size() >= b.size() ? b : a;
@@ -30,7 +35,8 @@ Shape broadcast_shape(const Shape& a, const Shape& b, const Place& place) {
                 "shapes {} and {} do not broadcast; counted from the last axis, their lengths must be equal, or 1",
                 describe(a), describe(b)));
     }
-    return shape;
+ check_size(shape, place);
+ return shape;
 }
 
 class Reader {
@@ -39,9 +45,7 @@ public:
 
     Formula read(const Expression& node) const {
         Formula formula = read_unchecked(node);
-        if (!is_within_size_limit(formula.shape()))
-            throw InputError(node.place,
-                             fmt::format("shape {} is over the limit of 2^40 elements", describe(formula.shape())));
+        check_size(formula.shape(), node.place);
         return formula;
     }
 

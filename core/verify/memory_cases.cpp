@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "core/kernel/builder.hpp"
 #include "core/verify/draw.hpp"
+#include "core/verify/exact.hpp"
 #include "core/verify/maths_cases.hpp"
 
 namespace concord::verify {
@@ -20,29 +20,6 @@ using Numbers = std::vector<double>;
 constexpr std::array launch_sizes{1, 31, 129, 1025, 65'537, 1'000'003};
 /// Elements past the end of a launch, which it must leave alone.
 constexpr int guard = 300;
-constexpr std::size_t plotted_points = 48;
-
-Row exactly(Row row, std::span<const double> found, const Numbers& expected, std::string_view what) {
-    const auto first = static_cast<std::size_t>(std::mismatch(expected.begin(), expected.end(), found.begin()).first -
-                                                expected.begin());
-    const auto wrong = std::transform_reduce(expected.begin(), expected.end(), found.begin(), std::size_t{0},
-                                             std::plus(), std::not_equal_to());
-    row.error = static_cast<double>(wrong) / static_cast<double>(expected.size());
-    row.tolerance = 0;
-    row.status = wrong == 0 ? Status::Pass : Status::Fail;
-    if (wrong == 0) return row;
-    row.note = fmt::format("{} of {} {} are wrong; the first is number {}, which is {} and should be {}", wrong,
-                           expected.size(), what, first, found[first], expected[first]);
-    Curves curves{Curves::Axis::Position};
-    for (std::size_t i = first - std::min(first, plotted_points / 2); i < expected.size(); ++i) {
-        if (curves.x.size() == plotted_points) break;
-        curves.x.push_back(static_cast<double>(i));
-        curves.expected.push_back(expected[i]);
-        curves.found.push_back(found[i]);
-    }
-    row.curves = std::make_shared<Curves>(std::move(curves));
-    return row;
-}
 
 /// Whole, and small enough to add exactly in single precision.
 Numbers whole_numbers(Draw& draw, std::size_t count) {

@@ -4,12 +4,13 @@
 
 #include "core/base/text.hpp"
 #include "core/scattering/catalogue.hpp"
+#include "core/verify/array_cases.hpp"
 #include "core/verify/maths_cases.hpp"
 
 namespace concord::verify {
 
 std::vector<std::string> part_names() {
-    return {"maths", "known", "random", "sensitivity"};
+    return {"maths", "known", "random", "sensitivity", "arrays"};
 }
 
 std::vector<Batch> batches_of(const Plan& plan) {
@@ -27,6 +28,7 @@ std::vector<Batch> batches_of(const Plan& plan) {
         if (std::find(models.begin(), model, *model) != model) continue;
         batches.push_back(model_cases(*model, plan.sets.value_or(plan.is_quick ? 1 : default_sets), plan.seed));
     }
+    for (Batch& batch : array_cases(plan.seed)) batches.push_back(std::move(batch));
     for (Batch& batch : batches) {
         std::erase_if(batch, [&](const Case& one) {
             return (plan.is_quick && !one.label.is_quick) ||
