@@ -140,6 +140,7 @@ private:
             case Op::Update: body_ += format("carried{} = v{};\n", a, b); break;
             case Op::Store: body_ += format("buffer{}[v{}] = v{};\n", at.index, a, b); break;
             case Op::StoreShared: body_ += format("shared{}[v{}] = v{};\n", at.index, a, b); break;
+            case Op::Prefetch: break;
             case Op::Barrier: body_ += barrier(); break;
             case Op::Earlier:
             case Op::Last: body_ += exchange(v); break;

@@ -25,17 +25,19 @@ struct Design {
         Stride stride;
         bool is_swapped;
         bool is_list;
-        /// It is read along the lines, into a tile in shared memory.
+        /// It is read along the lines, into a tile in shared memory. Its `stride` is theirs.
         bool is_tiled;
         auto operator<=>(const Access&) const = default;
     };
 
     Kind kind;
     int lanes;
-    /// Only the last columns of a row are masked, in code of their own.
-    bool peels;
+    /// For a processor: it prefetches, and masks only the last columns of a row, in code of their own.
+    bool is_vector;
     /// Above 0: the totals of this many columns wait in shared memory, and a row is finished before the next.
     int strip;
+    /// The most lines and columns of a tile in shared memory.
+    int tile_side;
     std::vector<Step> steps;
     std::vector<Access> operands;
 
@@ -61,9 +63,10 @@ enum class Setting {
     Count
 };
 
-/// The records in order. Origin has offsets for strides. The axes of the grid of tasks follow, fastest first, and then
-/// those of the planes. Beyond the operands' strides, each record has two for the tile's first column and first line.
-enum class Record { Origin, Columns, Lines, Rows, Grid };
+/// The records in order. For strides, Origin has offsets, and Ahead how far on to prefetch. The axes of the grid of
+/// tasks follow, fastest first, and then those of the planes. Beyond the operands' strides, each record has two for the
+/// tile's first column and first line.
+enum class Record { Origin, Ahead, Columns, Lines, Rows, Grid };
 
 /// Its other buffers are the slots.
 kernel::Kernel build_kernel(const Design& design);

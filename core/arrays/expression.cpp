@@ -35,8 +35,8 @@ Shape broadcast_shape(const Shape& a, const Shape& b, const Place& place) {
                 "shapes {} and {} do not broadcast; counted from the last axis, their lengths must be equal, or 1",
                 describe(a), describe(b)));
     }
- check_size(shape, place);
- return shape;
+    check_size(shape, place);
+    return shape;
 }
 
 class Reader {

@@ -43,7 +43,7 @@ std::vector<Index> settings_of(const Job& job, const Walk& walk, std::vector<Axi
     }
     Axis origin;
     for (const Operand& operand : job.operands) origin.strides.push_back(operand.offset);
-    std::vector records{origin, walk.columns, walk.lines, walk.rows};
+    std::vector records{origin, prefetch_offsets(walk), walk.columns, walk.lines, walk.rows};
     records.insert(records.end(), grid.begin(), grid.end());
     records.insert(records.end(), planes.begin(), planes.end());
     for (Axis& record : records) {
@@ -68,7 +68,12 @@ device::Program& Launcher::program_for(const Design& design) {
 
 void Launcher::launch(const Job& job, const Walk& walk) {
     const bool is_vector = tuning_.style == Tuning::Style::Vector;
-    Design design{walk.kind, walk.lanes, is_vector, walk.strip > 0 ? tuning_.strip : 0, job.steps};
+    Design design{walk.kind,
+                  walk.lanes,
+                  is_vector,
+                  walk.strip > 0 ? tuning_.strip : 0,
+                  walk.tiled.empty() ? 0 : tuning_.tile_side,
+                  job.steps};
     if (job.fold) {
         design.accumulator = job.fold->accumulator;
         design.is_scan = job.fold->is_scan;
@@ -82,10 +87,11 @@ void Launcher::launch(const Job& job, const Walk& walk) {
         Buffer* buffer = (operand.buffer ? operand.buffer : no_carry_).get();
         const auto slot = static_cast<int>(std::find(buffers.begin(), buffers.end(), buffer) - buffers.begin());
         if (slot == std::ssize(buffers)) buffers.push_back(buffer);
-        design.operands.push_back({slot, i == CarryOperand && job.fold ? design.accumulator.type : operand.type,
-                                   is_vector ? classify(walk.columns.strides[i]) : Design::Stride::Any,
-                                   operand.is_swapped, operand.is_list,
-                                   std::count(walk.tiled.begin(), walk.tiled.end(), i) > 0});
+        const bool is_tiled = walk.is_tiled(i);
+        design.operands.push_back(
+            {slot, i == CarryOperand && job.fold ? design.accumulator.type : operand.type,
+             is_vector ? classify((is_tiled ? walk.lines : walk.columns).strides[i]) : Design::Stride::Any,
+             operand.is_swapped, operand.is_list, is_tiled});
     }
     device::Program& program = program_for(design);
 

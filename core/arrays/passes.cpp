@@ -106,7 +106,7 @@ void run_fold(const Job& job, Launcher& launcher) {
     const Index shortest = divide_up(size_of(job.kept) * length, table_limit);
     const bool needs_order = job.fold->accumulator.needs_order();
     if (job.fold->is_scan && !needs_order) {
-        const std::optional<std::size_t> fast = fast_axis_before_last(job);
+        const std::optional<std::size_t> fast = fast_axis_before_last(job, launcher.tuning());
         if (fast && length_after(*fast) >= std::max(least_piece, shortest)) {
             run_in_pieces(job, *fast + 1, run_job, launcher);
             return;

@@ -14,6 +14,7 @@ Tuning Tuning::of(const device::Device& device) {
                 .most_steps = 4096,
                 .wanted_tasks = static_cast<Index>(device.resident_items() / lanes),
                 .strip = lanes,
+                .tile_side = lanes,
                 .batch = 1 << 27,
                 .slab = 1 << 22};
     }
@@ -26,6 +27,7 @@ Tuning Tuning::of(const device::Device& device) {
                 .most_steps = 1 << 18,
                 .wanted_tasks = 32,
                 .strip = 2048,
+                .tile_side = 128,
                 .batch = 1 << 23,
                 .slab = 1 << 19};
     }
@@ -38,6 +40,7 @@ Tuning Tuning::of(const device::Device& device) {
             .most_steps = 4096,
             .wanted_tasks = 1,
             .strip = 32,
+            .tile_side = 0,
             .batch = 1 << 21,
             .slab = 1 << 20};
 }

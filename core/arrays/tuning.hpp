@@ -22,6 +22,8 @@ struct Tuning {
     Index wanted_tasks;
     /// The most columns that a task scans side by side, so that it follows memory.
     int strip;
+    /// Of the tiles through which a transpose passes. A multiple of `lanes`, or 0 for none.
+    int tile_side;
     /// Elements in a launch. Stop is heard between launches.
     Index batch;
     /// Elements in a piece of a scan that is held only for a moment.

@@ -6,8 +6,8 @@ namespace {
 using Style = Tuning::Style;
 using Pace = Index (*)(const Axis&);
 
-/// Lanes on a shorter axis would mostly idle, which costs more than a stride.
-constexpr Index least_columns = 8;
+/// A cut into shorter pieces would never end, and a tile with fewer lines would mostly be empty.
+constexpr Index least_length = 8;
 /// Up to this stride, neighbours share a line of the cache.
 constexpr Index near = 4;
 /// A processor follows this many rows at once as well as it follows one.
@@ -26,9 +26,21 @@ Index result_pace(const Axis& axis) {
     return axis.result_pace();
 }
 
-/// The fastest axis that is long enough for lanes, or else the longest.
-std::size_t best_for_lanes(const std::vector<Axis>& axes, Pace pace) {
-    const auto rank = [&](const Axis& axis) { return std::pair(-std::min(axis.count, least_columns), pace(axis)); };
+/// Roughly the time for an element when the lanes lie along an axis. On a short one they idle, the more so if they
+/// must be totalled at its end. A stride costs a processor its vector loads, and a GPU its coalescing.
+double lane_cost(Index count, Index pace, bool is_kept, const Tuning& tuning) {
+    const bool is_group = tuning.style == Style::Group;
+    const Index filled = !is_group && count % 8 == 0 ? 2 * count : count;  // whole vectors need no mask
+    const double idle = std::max((is_kept && !is_group ? 12.0 : 32.0) / static_cast<double>(filled), 1.0);
+    if (is_group) return idle * static_cast<double>(std::min<Index>(pace, 8));
+    return idle * (pace == 1 ? 1 : (pace <= 32 ? 1.5 : 4));
+}
+
+/// The first `kept` of the axes are not part of a sequence.
+std::size_t best_for_lanes(const std::vector<Axis>& axes, std::size_t kept, Pace pace, const Tuning& tuning) {
+    const auto rank = [&](const Axis& axis) {
+        return std::pair(lane_cost(axis.count, pace(axis), &axis < axes.data() + kept, tuning), pace(axis));
+    };
     return std::ranges::min_element(axes, {}, rank) - axes.begin();
 }
 
@@ -47,10 +59,16 @@ Axis take_fastest(std::vector<Axis>& axes, const Job& job) {
     return take(axes, std::ranges::min_element(axes, {}, least_pace) - axes.begin(), job);
 }
 
-int lanes_for(const Job& job, const Axis& columns, const Tuning& tuning) {
-    const bool is_wide = bytes_of(job.steps.back().type) == 8 && tuning.style == Style::Vector;
-    const auto enough = std::bit_ceil(static_cast<std::uint64_t>(columns.count));
-    return static_cast<int>(std::min<std::uint64_t>(is_wide ? tuning.lanes / 2 : tuning.lanes, enough));
+int lanes_for(const Job& job, const Walk& walk, const Tuning& tuning) {
+    const auto count = static_cast<std::uint64_t>(walk.columns.count);
+    if (tuning.style != Style::Vector)
+        return static_cast<int>(std::min<std::uint64_t>(tuning.lanes, std::bit_ceil(count)));
+    const std::uint64_t widest = bytes_of(job.steps.back().type) == 8 ? tuning.lanes / 2 : tuning.lanes;
+    // A masked store is slow, so a short row takes vectors that fit it.
+    const bool is_short = walk.kind != Design::Kind::Along && count < 2 * widest;
+    const std::uint64_t fitting =
+        count % 2 == 0 ? std::uint64_t{1} << std::countr_zero(count) : std::min<std::uint64_t>(count, 4);
+    return static_cast<int>(std::min(widest, std::bit_ceil(is_short ? fitting : count)));
 }
 
 /// As even as whole steps allow.
@@ -81,15 +99,15 @@ std::size_t best_for_lines(const std::vector<Axis>& axes, const Axis& columns, c
 }
 
 /// Takes the axis for the lanes out of one list or the other.
-void choose_columns(const Job& job, std::vector<Axis>& sequence, Walk& walk) {
+void choose_columns(const Job& job, const Tuning& tuning, std::vector<Axis>& sequence, Walk& walk) {
     std::vector<Axis> candidates = walk.outer;
     const std::size_t kept = candidates.size();
     const std::size_t first_candidate = job.is_reduction() || sequence.empty() ? 0 : sequence.size() - 1;
     if (!job.fold->accumulator.needs_order())
         candidates.insert(candidates.end(), sequence.begin() + static_cast<std::ptrdiff_t>(first_candidate),
                           sequence.end());
-    std::size_t best = best_for_lanes(candidates, job.is_reduction() ? input_pace : result_pace);
-    if (best >= kept) best = best_for_lanes(candidates, input_pace);
+    std::size_t best = best_for_lanes(candidates, kept, job.is_reduction() ? input_pace : result_pace, tuning);
+    if (best >= kept) best = best_for_lanes(candidates, kept, input_pace, tuning);
     const bool is_along = best >= kept && !candidates.empty();
     walk.kind = is_along ? Design::Kind::Along : Design::Kind::Across;
     walk.columns = is_along ? take(sequence, first_candidate + best - kept, job) : take(walk.outer, best, job);
@@ -100,22 +118,26 @@ int strip_for(const Job& job, const Walk& walk, const Tuning& tuning) {
     const bool is_result_near = job.is_reduction() ? is_input_near : walk.columns.result_pace() <= near;
     if (tuning.style == Style::Group || walk.columns.count <= walk.lanes || size_of(job.sequence) <= few_rows) return 0;
     if (is_input_near && is_result_near) return tuning.strip;
-    return is_input_near || is_result_near ? std::min<int>(tuning.strip, far_columns) : 0;
+    if (!is_input_near && !is_result_near) return 0;
+    // Unless the next row uses the far lines again, they must stay in the cache through all the rows.
+    const bool is_reused_soon = (is_input_near ? walk.rows.result_pace() : walk.rows.pace) <= near;
+    return std::min<int>(tuning.strip, is_reused_soon ? far_columns : far_columns / 4);
 }
 
 }  // namespace
 
 Walk plan_map(const Job& job, const Tuning& tuning) {
     Walk walk{.rows = job.unit_axis(), .outer = job.kept};
-    walk.columns = take(walk.outer, best_for_lanes(walk.outer, result_pace), job);
+    walk.columns = take(walk.outer, best_for_lanes(walk.outer, walk.outer.size(), result_pace, tuning), job);
     walk.lines = take(walk.outer, best_for_lines(walk.outer, walk.columns, job), job);
-    walk.lanes = lanes_for(job, walk.columns, tuning);
+    walk.lanes = lanes_for(job, walk, tuning);
     const Index usual = tuning.usual_steps * walk.lanes;
     std::vector<int> crossed = inputs_along(walk.lines, walk.columns, job);
-    if (tuning.style == Style::Group && walk.lanes > 1 && !crossed.empty() && walk.lines.count >= least_columns) {
+    if (tuning.tile_side > 0 && walk.lanes > 1 && !crossed.empty() &&
+        walk.lines.count >= (tuning.style == Style::Group ? least_length : 4 * least_length)) {
         crossed.resize(std::min(crossed.size(), tile_limit));
         walk.tiled = crossed;
-        walk.tile_columns = walk.tile_lines = walk.lanes;
+        walk.tile_columns = walk.tile_lines = tuning.tile_side;
         return walk;
     }
     const bool is_crossed = !crossed.empty() || walk.lines.result_pace() < walk.columns.result_pace();
@@ -127,10 +149,10 @@ Walk plan_map(const Job& job, const Tuning& tuning) {
 
 Walk plan_fold(const Job& job, const Tuning& tuning) {
     Walk walk{.planes = job.sequence, .outer = job.kept};
-    choose_columns(job, walk.planes, walk);
+    choose_columns(job, tuning, walk.planes, walk);
     walk.rows = take(walk.planes, walk.planes.size() - 1, job);
     walk.lines = take_fastest(walk.outer, job);
-    walk.lanes = lanes_for(job, walk.columns, tuning);
+    walk.lanes = lanes_for(job, walk, tuning);
 
     const Index length = size_of(job.sequence);
     const Index usual = tuning.usual_steps * walk.lanes;
@@ -142,7 +164,7 @@ Walk plan_fold(const Job& job, const Tuning& tuning) {
             most = std::min(most, longest_chain * walk.lanes);
         // Lines that are interleaved must follow each other while they are in the cache.
         if (least_pace(walk.lines) < least_pace(walk.columns))
-            most = std::min(most, usual / std::min(walk.lines.count, least_columns));
+            most = std::min(most, usual / std::min(walk.lines.count, few_rows));
         walk.tile_lines = usual / length;
     } else {
         walk.strip = strip_for(job, walk, tuning);
@@ -155,14 +177,30 @@ Walk plan_fold(const Job& job, const Tuning& tuning) {
     const Index size = size_of(job.kept) * length;
     if (!job.fold->accumulator.needs_order())
         most = std::min(most, std::max(tuning.least_steps * walk.lanes, divide_up(size, tuning.wanted_tasks)));
-    walk.longest = std::max(most / side_by_side, least_columns);
+    walk.longest = std::max(most / side_by_side, least_length);
     return walk;
 }
 
-std::optional<std::size_t> fast_axis_before_last(const Job& job) {
+Axis prefetch_offsets(const Walk& walk) {
+    constexpr Index lead = 1024;  // elements
+    const bool goes_down = walk.kind == Design::Kind::Across && walk.strip == 0;
+    Axis ahead;
+    for (int i = 0; i < std::ssize(walk.columns.strides); ++i) {
+        const Axis& along = walk.is_tiled(i) ? walk.lines : walk.columns;
+        const Axis& next = walk.is_tiled(i) ? walk.columns : (walk.rows.count > 1 ? walk.rows : walk.lines);
+        const Index run = std::min(goes_down ? walk.lanes : walk.tile_columns, along.count);
+        const bool is_long = run > 4 * lead || next.count == 1 || (goes_down && walk.rows.count <= few_rows);
+        const Index rows_ahead =
+            std::abs(next.strides[i]) == run ? divide_up(lead, run) : std::min(divide_up(lead, run), few_rows);
+        ahead.strides.push_back(is_long ? lead * along.strides[i] : rows_ahead * next.strides[i]);
+    }
+    return ahead;
+}
+
+std::optional<std::size_t> fast_axis_before_last(const Job& job, const Tuning& tuning) {
     std::vector<Axis> all = job.sequence;
     all.insert(all.end(), job.kept.begin(), job.kept.end());
-    const std::size_t best = best_for_lanes(all, input_pace);
+    const std::size_t best = best_for_lanes(all, all.size(), input_pace, tuning);
     return best + 1 < job.sequence.size() ? std::optional(best) : std::nullopt;
 }
 

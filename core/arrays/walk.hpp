@@ -24,13 +24,18 @@ struct Walk {
     std::vector<int> tiled;
     /// The longest sequence that suits it.
     Index longest = size_limit;
+
+    bool is_tiled(int operand) const { return std::count(tiled.begin(), tiled.end(), operand) > 0; }
 };
 
 /// These take a job that is tidy.
 Walk plan_map(const Job& job, const Tuning& tuning);
 Walk plan_fold(const Job& job, const Tuning& tuning);
 
+/// How far ahead to fetch each operand, as strides. A processor does that by itself only well into a run of memory.
+Axis prefetch_offsets(const Walk& walk);
+
 /// The position in a scan's sequence of the axis that memory would have it follow, if that is not the last.
-std::optional<std::size_t> fast_axis_before_last(const Job& job);
+std::optional<std::size_t> fast_axis_before_last(const Job& job, const Tuning& tuning);
 
 }  // namespace concord::arrays

@@ -49,6 +49,7 @@ Walker::Walker(Builder& builder, const Design& design)
     columns_ = record(Record::Columns);
     lines_ = record(Record::Lines);
     rows_ = record(Record::Rows);
+    ahead_ = record(Record::Ahead);
 
     const Terms origin = record(Record::Origin);
     start_ = located({origin.begin() + 1, origin.end()}, setting(Setting::FirstTask) + wide(builder.block()),
@@ -88,17 +89,24 @@ Terms Walker::located(Terms offsets, Term index, Term first, Term rank) const {
     return moved({found.begin(), found.end() - 1}, record(first + divisions), found.back());
 }
 
-/// A tile's rows are one longer than they need be, so that a column of it lies in different banks.
+/// Padded, so that a column of a tile lies in different banks of a GPU's memory, or sets of a processor's cache.
+int Walker::tile_pitch() const {
+    return design_.tile_side + (design_.is_vector ? design_.lanes : 1);
+}
+
 void Walker::fill_tiles() {
     for (int i = 0; i < operands_; ++i) {
         if (!design_.operands[i].is_tiled) continue;
-        tiles_[i] = builder_.shared(design_.operands[i].type, design_.lanes * (design_.lanes + 1));
-        builder_.when(wide(lane_) < line_count_, {}, [&] {
-            return builder_.loop(convert(Type::Int32, column_count_), {}, [&](Term column, const Terms&) {
-                const Term position = start_[i] + wide(column) * columns_[i + 1] + wide(lane_) * lines_[i + 1];
-                builder_.store_shared(tiles_[i], column * (design_.lanes + 1) + lane_, load_at(i, position));
-                return Terms{};
-            });
+        tiles_[i] = builder_.shared(design_.operands[i].type, design_.tile_side * tile_pitch());
+        builder_.loop(column_count_, {}, [&](Term column, const Terms&) {
+            const Term first = convert(Type::Int32, column) * tile_pitch();
+            return for_lanes({moved(start_, columns_, column)}, lines_, line_count_, {},
+                             [&](const Spot& spot, const Terms&) {
+                                 const Term element = inside(spot, {builder_.constant(design_.operands[i].type, 0)},
+                                                             [&] { return Terms{load_at(i, spot.positions[i])}; })[0];
+                                 builder_.store_shared(tiles_[i], first + spot.column, element);
+                                 return Terms{};
+                             });
         });
     }
     if (!builder_.kernel().shared.empty()) builder_.barrier();
@@ -126,12 +134,12 @@ Terms Walker::for_rows(const Spot& from, const Terms& initial, const Body& body)
     });
 }
 
-Spot Walker::at_column(Spot from, Term column) const {
+Spot Walker::at_column(Spot from, const Terms& axis, Term column) const {
     for (int i = 0; i < operands_; ++i) {
         const Design::Stride known = design_.operands[i].stride;
         if (known == Design::Stride::Zero) continue;
         const Term stride = known == Design::Stride::Any
-                                ? columns_[i + 1]
+                                ? axis[i + 1]
                                 : builder_.integer(known == Design::Stride::Forward ? 1 : -1, Type::Int64);
         from.positions[i] = (from.positions[i] + column * stride) + wide(lane_) * stride;
     }
@@ -140,26 +148,36 @@ Spot Walker::at_column(Spot from, Term column) const {
 }
 
 Terms Walker::for_columns(const Spot& from, const Terms& initial, const Body& body) const {
+    return for_lanes(from, columns_, column_count_, initial, body);
+}
+
+Terms Walker::for_lanes(const Spot& from, const Terms& axis, Term count, const Terms& initial, const Body& body) const {
     const int lanes = design_.lanes;
-    const bool masks_all = lanes > 1 && !design_.peels;
-    const Term steps =
-        apply(Op::ShiftRight, {column_count_ + (masks_all ? lanes - 1 : 0), std::countr_zero<unsigned>(lanes)});
+    const bool masks_all = lanes > 1 && !design_.is_vector;
+    const Term steps = apply(Op::ShiftRight, {count + (masks_all ? lanes - 1 : 0), std::countr_zero<unsigned>(lanes)});
     const auto step_at = [&](Term step, bool is_masked, const Terms& carried) {
-        Spot spot = at_column(from, step * lanes);
-        if (is_masked) spot.is_inside = spot.column < convert(Type::Int32, column_count_);
+        Spot spot = at_column(from, axis, step * lanes);
+        if (is_masked) spot.is_inside = spot.column < convert(Type::Int32, count);
         return body(spot, carried);
     };
     Terms after = builder_.loop(steps, initial,
                                 [&](Term step, const Terms& carried) { return step_at(step, masks_all, carried); });
     if (lanes == 1 || masks_all) return after;
-    return builder_.when(steps * lanes < column_count_, after, [&] { return step_at(steps, true, after); });
+    return builder_.when(steps * lanes < count, after, [&] { return step_at(steps, true, after); });
 }
 
 Terms Walker::inside(const Spot& spot, const Terms& otherwise, const std::function<Terms()>& body) const {
     return spot.is_inside ? builder_.when(spot.is_inside, otherwise, body) : body();
 }
 
+void Walker::prefetch(int operand, Term position) const {
+    const Design::Access& access = design_.operands[operand];
+    if (access.stride == Design::Stride::Forward || access.stride == Design::Stride::Backward)
+        builder_.prefetch(access.slot, position + ahead_[operand + 1]);
+}
+
 Term Walker::load_at(int operand, Term position) const {
+    prefetch(operand, position);
     const Design::Access& access = design_.operands[operand];
     const Term stored = builder_.load(access.slot, position);
     if (!access.is_swapped) return stored;
@@ -168,10 +186,11 @@ Term Walker::load_at(int operand, Term position) const {
 
 Term Walker::load(const Spot& spot, int operand) const {
     if (!design_.operands[operand].is_tiled) return load_at(operand, spot.positions[operand]);
-    return builder_.load_shared(tiles_[operand], spot.column * (design_.lanes + 1) + spot.line);
+    return builder_.load_shared(tiles_[operand], spot.column * tile_pitch() + spot.line);
 }
 
 void Walker::store(const Spot& spot, int operand, Term value) const {
+    prefetch(operand, spot.positions[operand]);
     builder_.store(design_.operands[operand].slot, spot.positions[operand], value);
 }
 

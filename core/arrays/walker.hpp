@@ -44,7 +44,11 @@ private:
     Terms record(Record which) const;
     /// Adds the strides to point `index` of a grid, whose records start at `first`.
     Terms located(Terms offsets, Term index, Term first, Term rank) const;
-    Spot at_column(Spot from, Term column) const;
+    /// Spreads the lanes over the axis of this record.
+    Terms for_lanes(const Spot& from, const Terms& axis, Term count, const Terms& initial, const Body& body) const;
+    Spot at_column(Spot from, const Terms& axis, Term column) const;
+    void prefetch(int operand, Term position) const;
+    int tile_pitch() const;
     Term load_at(int operand, Term position) const;
     void fill_tiles();
 
@@ -56,6 +60,7 @@ private:
     Terms columns_;
     Terms lines_;
     Terms rows_;
+    Terms ahead_;
     /// The tile's.
     Terms start_;
     Term column_count_;

@@ -58,6 +58,7 @@ public:
     int buffer(Type type);
     Term load(int buffer, Operand position);
     void store(int buffer, Operand position, Term value);
+    void prefetch(int buffer, Term position) { add(Op::Prefetch, Type::Void, {position}, buffer); }
     /// Gives the number that was there before.
     Term atomic_add(int buffer, Term position, Term amount);
     Term table(Type type, const std::vector<double>& values, Term position);

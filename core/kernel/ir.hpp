@@ -37,6 +37,7 @@ enum class Op : std::uint8_t {
     Load,        // (position) of buffer `index`
     Store,       // (position, value) to buffer `index`
     AtomicAdd,   // (position, amount) to buffer `index` of Int32, indivisibly; its value is what was there before
+    Prefetch,    // (position) of buffer `index`, or beyond it: a hint that the first lane's will soon be used
     LoadShared,  // (position) of Kernel::shared[index], which each block has for itself and which starts unset
     StoreShared, // (position, value)
     Barrier,     // what any lane put in shared memory before it, every lane sees after it
@@ -82,7 +83,7 @@ inline bool opens_region(Op op) {
     return op == Op::Loop || op == Op::If;
 }
 inline bool has_effect(Op op) {
-    return op == Op::Store || op == Op::AtomicAdd || op == Op::StoreShared || op == Op::Barrier;
+    return op == Op::Store || op == Op::AtomicAdd || op == Op::Prefetch || op == Op::StoreShared || op == Op::Barrier;
 }
 inline bool joins_lanes(Op op) {
     return op >= Op::Barrier && op <= Op::Last;

@@ -166,6 +166,7 @@ private:
             case Op::Store: return access(at, format("%buffer{}", at.index), kernel_.buffers[at.index].type);
             case Op::LoadShared:
             case Op::StoreShared: return access(at, format("%shared{}", at.index), kernel_.shared[at.index].type);
+            case Op::Prefetch: return prefetch(at);
             case Op::Barrier: return {};
             case Op::Earlier: return earlier(at);
             case Op::Last: return lane_of(a, kernel_.block_size - 1);
@@ -338,6 +339,16 @@ private:
         }
         return call("void", format("llvm.masked.{}.{}", scattered ? "scatter" : "store", types),
                     {{data, value}, {pointer, address}, {"i32", alignment}, {mask_type(), active}});
+    }
+
+    string prefetch(const Instruction& at) {
+        const Value position = at.operands[0];
+        const string first = ramps_[position] ? ramps_[position]->first : lane_of(position, 0);
+        const string address =
+            emit(format("getelementptr {}, ptr %buffer{}, {} {}", scalar_type(kernel_.buffers[at.index].type), at.index,
+                        scalar_type(kernel_[position].type), first));
+        // To read, into every level of the cache, as data.
+        return call("void", "llvm.prefetch.p0", {{"ptr", address}, {"i32", "0"}, {"i32", "3"}, {"i32", "1"}});
     }
 
     /// A lane at a time, and only the active ones.

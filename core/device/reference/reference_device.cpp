@@ -194,6 +194,7 @@ private:
                 value.integer = std::atomic_ref(reinterpret_cast<std::int32_t*>(memory())[operand(0).integer])
                                     .fetch_add(static_cast<std::int32_t>(operand(1).integer));
                 break;
+            case Op::Prefetch: break;
             case Op::LoadShared: value = state.shared[at.index].at(operand(0).integer); break;
             case Op::StoreShared: state.shared[at.index].at(operand(0).integer) = operand(1); break;
             case Op::Table: value.real = kernel_.tables[at.index].at(operand(0).integer); break;

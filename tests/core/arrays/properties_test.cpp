@@ -17,6 +17,8 @@ Tuning shrunk(Tuning tuning) {
     tuning.most_steps = 24;
     tuning.wanted_tasks = 5;
     tuning.strip = 3 * tuning.lanes;
+    tuning.tile_side =
+        tuning.style == Tuning::Style::Scalar ? 0 : tuning.lanes * (tuning.style == Tuning::Style::Vector ? 2 : 1);
     tuning.batch = 700;
     tuning.slab = 400;
     return tuning;
