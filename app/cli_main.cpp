@@ -72,7 +72,11 @@ void add_array_options(CLI::App& command, app::ArrayOptions& options) {
         ->type_name("NAME=FILE");
     command.add_option("--out", options.out, "A name that ends in .npy or .csv")->required()->type_name("FILE");
     command.add_option("--report", options.report, "Gets what run.json would hold")->type_name("FILE");
-    add_device_options(command, options.device, "the elements' own, which this cannot change");
+    command.add_option("--order", options.order, "Of a .npy result: C's (the default) or Fortran's")
+        ->check(CLI::IsMember({"C", "F"}));
+    command.add_option("--byte-order", options.byte_order, "Of a .npy result; the default is this machine's")
+        ->check(CLI::IsMember({"little", "big"}));
+    add_device_options(command, options.device, "that of the elements, which it cannot change");
     command.footer(
         "Expressions have NumPy's slices, one list of indices, + - * /, and these, which take axes=...:\n"
         "  transpose, sum, mean, min, max\n"

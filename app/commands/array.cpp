@@ -9,8 +9,10 @@ namespace concord::app {
 
 int array_command(const ArrayOptions& options) {
     const Stopwatch watch;
-    const study::ArrayTask task =
-        study::load_array_task({options.expression, options.inputs, options.out, options.report});
+    study::ArrayRequest request{options.expression, options.inputs, options.out, options.report, options.order == "F"};
+    if (!options.byte_order.empty())
+        request.byte_order = options.byte_order == "big" ? std::endian::big : std::endian::little;
+    const study::ArrayTask task = study::load_array_task(request);
     const double build_seconds = watch.seconds();
     print_warnings(task.warnings);
 
@@ -19,7 +21,7 @@ int array_command(const ArrayOptions& options) {
     report_lost_files();
     const study::ArrayResults results = [&] {
         ProgressLine progress;
-        return study::compute_array(task.formula, opened.target(),
+        return study::compute_array(task.formula, request.is_fortran_order, opened.target(),
                                     {control.stop, [&](double part) { progress.show_part(part); }});
     }();
     print_warnings(results.run.warnings);

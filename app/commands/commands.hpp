@@ -43,6 +43,9 @@ struct ArrayOptions {
     std::vector<std::string> inputs;
     std::string out;
     std::string report;
+    std::string order = "C";
+    /// Empty: this machine's.
+    std::string byte_order;
     DeviceOptions device;
 };
 

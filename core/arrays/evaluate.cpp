@@ -15,6 +15,9 @@ using device::Buffer;
 /// Beside a larger intermediate result, mapped files give up their memory as they are read.
 constexpr Index large_bytes = 32 << 20;
 
+/// A larger part of a file is left to be read as it is reached, which Stop can interrupt.
+constexpr std::size_t loaded_bytes = 512 << 20;
+
 /// Roughly how many elements its launches will have.
 double effort_of(const Formula& formula) {
     auto effort = formula.steps.size() > 1 || !formula.leaves.back().pending ? static_cast<double>(formula.size()) : 0;
@@ -44,6 +47,7 @@ public:
     Evaluator(device::Device& device, const Tuning& tuning, const Control& control, double effort)
         : control_(control), effort_(effort), launcher_(device, tuning, [this](Index size) { after_launch(size); }) {}
 
+    double load_seconds() const { return load_seconds_; }
     double compile_seconds() const { return launcher_.compile_seconds(); }
 
     void fill(Formula formula, const Leaf& result) {
@@ -57,6 +61,7 @@ private:
         Array view;
         std::span<const std::byte> bytes;
         std::shared_ptr<Buffer> buffer;
+        bool is_loaded = false;
     };
 
     void after_launch(Index size) {
@@ -101,6 +106,13 @@ private:
             const std::span bytes(const_cast<std::byte*>(needed.data()), needed.size());
             lent = lent_.insert(
                 lent, {view, needed, std::make_shared<Buffer>(view.type, bytes, view.pages, Buffer::Loan::ToRead)});
+        }
+        const auto used = static_cast<std::size_t>(view.layout.distinct_size()) * bytes_of(view.type);
+        if (!spares_memory_ && needed.size() <= std::min(16 * used, loaded_bytes) &&
+            !std::exchange(lent->is_loaded, true)) {
+            const Stopwatch watch;
+            view.pages->load(needed);
+            load_seconds_ += watch.seconds();
         }
         view.layout.offset -= (lent->bytes.data() - view.bytes.data()) / bytes_of(view.type);
         leaf.buffer = lent->buffer;
@@ -151,6 +163,7 @@ private:
     const Control& control_;
     double effort_;
     double done_ = 0;
+    double load_seconds_ = 0;
     bool spares_memory_ = false;
     std::vector<Lent> lent_;
     Launcher launcher_;
@@ -171,7 +184,9 @@ Evaluation evaluate(const Formula& formula, device::Device& device, const Tuning
     const Leaf room{.view = result, .buffer = blank_buffer(result.type, pages)};
     evaluator.fill(formula, room);
     room.buffer->on_host(false);
-    return {result, evaluator.compile_seconds(), watch.seconds() - evaluator.compile_seconds()};
+    const double load = evaluator.load_seconds();
+    const double compile = evaluator.compile_seconds();
+    return {result, load, compile, watch.seconds() - load - compile};
 }
 
 }  // namespace concord::arrays

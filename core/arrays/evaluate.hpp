@@ -10,6 +10,8 @@ namespace concord::arrays {
 struct Evaluation {
     /// New, and in C's order.
     Array result;
+    /// Reading mapped files ahead.
+    double load_seconds = 0;
     double compile_seconds = 0;
     /// With the result back on the host.
     double compute_seconds = 0;

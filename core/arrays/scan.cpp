@@ -5,33 +5,47 @@
 namespace concord::arrays {
 namespace {
 
-/// With a larger face, slabs would need more memory than they are allowed.
-constexpr Index face_limit = 1 << 22;
+/// A larger slab is used only where there is no other way, since it takes more memory than is allowed.
+constexpr Index slab_limit = 1 << 22;
 
-struct Cut {
-    int axis;
-    Index thickness;
-};
+/// A range for each axis.
+using Box = std::vector<Range>;
 
-/// Where slabs have the longest runs in memory, among the axes whose faces are small.
-Cut choose_cut(const Scan& scan, Index slab) {
+Index size_of(const Shape& shape) {
+    return Layout{shape}.size();
+}
+
+/// Merged axes come in order only if each is cut after those before it are down to one index.
+bool may_cut(const Work& work, const Shape& slab, int axis) {
+    if (work.runs.size() > 1 || !work.runs_along(axis)) return true;
+    return *std::ranges::find_if(work.runs[0], [&](int first) { return first == axis || slab[first] > 1; }) == axis;
+}
+
+/// Cuts where the slab keeps the longest runs in memory. Scans in turn have one cut, since each needs a carry.
+Shape slab_shape(const Scan& scan, Index wanted) {
     const std::vector<Index> paces = scan.source.paces();
-    Cut best{};
-    std::pair<Index, Index> best_rank{-size_limit - 1, 0};
-    for (int axis = 0; axis < scan.source.rank(); ++axis) {
-        // Merged axes come in order only along the first.
-        if (scan.work.runs.size() == 1 && axis != scan.work.runs[0][0] && scan.work.runs_along(axis)) continue;
-        const Index face = scan.source.size() / scan.source.shape()[axis];
-        const Index thickness = std::max<Index>(slab / face, 1);
-        const Index stride = std::abs(scan.result.view.layout.strides[axis]);
-        const bool is_whole = scan.source.shape() == scan.result.view.shape();
-        const Index pace = std::min(is_whole && stride != 0 ? std::min(paces[axis], stride) : paces[axis], slab);
-        const std::pair rank{-std::max(face, slab), pace * thickness};
-        if (rank <= best_rank) continue;
-        best_rank = rank;
-        best = {axis, std::min(thickness, scan.source.shape()[axis])};
+    Shape slab = scan.source.shape();
+    const bool is_whole = slab == scan.result.view.shape();
+    while (size_of(slab) > wanted) {
+        const auto face = [&](int axis) { return size_of(slab) / slab[axis]; };
+        const auto thickness = [&](int axis) { return std::max<Index>(wanted / face(axis), 1); };
+        const auto merit = [&](int axis) {
+            const Index stride = is_whole ? std::abs(scan.result.view.layout.strides[axis]) : wanted;
+            return std::pair(-std::max(face(axis), wanted), std::min({paces[axis], stride, wanted}) * thickness(axis));
+        };
+        Axes axes = all_axes(scan.source.rank());
+        std::erase_if(axes, [&](int axis) { return slab[axis] == 1 || !may_cut(scan.work, slab, axis); });
+        const int best = std::ranges::max(axes, {}, merit);
+        slab[best] = thickness(best);
+        if (scan.work.runs.size() > 1) break;
     }
-    return best;
+    return slab;
+}
+
+template <typename Sliceable>
+Sliceable boxed(Sliceable whole, const Box& box) {
+    for (int axis = 0; axis < std::ssize(box); ++axis) whole = whole.sliced(axis, box[axis]);
+    return whole;
 }
 
 class Scanner {
@@ -40,78 +54,97 @@ public:
         : scan_(scan),
           launcher_(launcher),
           accumulator_(Accumulator::of(scan.work.combine, scan.work.type(), launcher.tuning().has_double)),
-          cut_(choose_cut(scan, launcher.tuning().slab)) {
-        Shape shape = scan.source.shape();
-        const Index length = shape[cut_.axis];
-        const bool is_whole = shape == scan.result.view.shape();
+          slab_(slab_shape(scan, launcher.tuning().slab)) {
+        const Shape& whole = scan.source.shape();
+        const bool is_whole = whole == scan.result.view.shape();
+        const bool is_small = size_of(slab_) <= slab_limit;
         // Rounding between the axes would show wherever later sums cancel.
-        const bool stays_wide = scan.work.runs.size() > 1 && accumulator_.type != scan.work.type() &&
-                                scan.source.size() / length <= face_limit;
-        if (is_whole && !stays_wide && (!scan.spares_memory || scan.source.size() / length > face_limit))
-            cut_.thickness = length;
+        const bool stays_wide = is_small && scan.work.runs.size() > 1 && accumulator_.type != scan.work.type();
+        if (is_whole && !stays_wide && !(is_small && scan.spares_memory)) slab_ = whole;
 
-        shape[cut_.axis] = cut_.thickness;
-        if (stays_wide) wide_ = blank_leaf(accumulator_.type, shape, scan.source);
-        if (!is_whole) staging_ = blank_leaf(scan.work.type(), shape, scan.source);
+        if (stays_wide) wide_ = blank_leaf(accumulator_.type, slab_, scan.source);
+        if (!is_whole) staging_ = blank_leaf(scan.work.type(), slab_, scan.source);
+        order_ = all_axes(scan.source.rank());
         for (const Axes& run : scan.work.runs) {
-            if (run[0] != cut_.axis || cut_.thickness == length) continue;
-            for (const int axis : run) shape[axis] = 1;
-            carry_ = blank_leaf(accumulator_.type, shape, scan.source);
+            if (std::ranges::all_of(run, [&](int axis) { return slab_[axis] == whole[axis]; })) continue;
+            Shape face = slab_;
+            for (const int axis : run) {
+                face[axis] = 1;
+                std::erase(order_, axis);
+                order_.push_back(axis);
+            }
+            const Leaf totals = blank_leaf(accumulator_.type, face, scan.source);
+            carry_ = totals.viewed(totals.view.layout.broadcast(slab_));
+            carried_run_ = &run;
         }
     }
 
-    void run() {
-        const Index length = scan_.source.shape()[cut_.axis];
-        for (Index start = 0; start < length; start += cut_.thickness) {
-            const Range slab{start, 1, std::min(cut_.thickness, length - start)};
-            const Leaf target = staging_ ? start_of(*staging_, slab) : scan_.result.sliced(cut_.axis, slab);
-            Formula source = scan_.source.sliced(cut_.axis, slab);
-            for (const Axes& axes : scan_.work.runs) {
-                const Leaf to = wide_ && &axes != &scan_.work.runs.back() ? start_of(*wide_, slab) : target;
-                scan_once(source, to, axes, start == 0);
-                source = Formula::of(to);
-            }
-            if (staging_) keep_wanted(source, slab);
+    /// Takes every slab that starts as `box` does on the first `depth` axes of the order.
+    void run(Box& box, std::size_t depth) {
+        if (depth == order_.size()) {
+            scan_slab(box);
+            return;
+        }
+        const int axis = order_[depth];
+        const Index length = scan_.source.shape()[axis];
+        for (Index start = 0; start < length; start += slab_[axis]) {
+            box[axis] = {start, 1, std::min(slab_[axis], length - start)};
+            run(box, depth + 1);
         }
     }
 
 private:
-    Leaf start_of(const Leaf& room, Range slab) const { return room.sliced(cut_.axis, {0, 1, slab.count}); }
-
-    void scan_once(const Formula& source, const Leaf& to, const Axes& axes, bool is_first_slab) {
-        const bool is_carried = carry_ && axes[0] == cut_.axis;
-        const Leaf carry = is_carried ? carry_->viewed(carry_->view.layout.broadcast(source.shape())) : Leaf{};
-        Job job = Job::of(source, to, axes, is_carried ? &carry : nullptr);
-        job.fold = {.accumulator = accumulator_,
-                    .is_scan = true,
-                    .is_exclusive = scan_.work.is_exclusive,
-                    .reads_carry = is_carried && !is_first_slab,
-                    .writes_carry = is_carried};
-        run_job(std::move(job), launcher_);
+    void scan_slab(const Box& box) {
+        Box from_origin = box;
+        for (Range& range : from_origin) range.start = 0;
+        const Leaf target = staging_ ? boxed(*staging_, from_origin) : boxed(scan_.result, box);
+        Formula source = boxed(scan_.source, box);
+        for (const Axes& axes : scan_.work.runs) {
+            const Leaf to = wide_ && &axes != &scan_.work.runs.back() ? boxed(*wide_, from_origin) : target;
+            const bool is_carried = &axes == carried_run_;
+            const Leaf carry = is_carried ? boxed(carry_, from_origin) : Leaf{};
+            Job job = Job::of(source, to, axes, is_carried ? &carry : nullptr);
+            job.fold = {
+                .accumulator = accumulator_,
+                .is_scan = true,
+                .is_exclusive = scan_.work.is_exclusive,
+                .reads_carry = is_carried && std::ranges::any_of(axes, [&](int axis) { return box[axis].start > 0; }),
+                .writes_carry = is_carried};
+            run_job(std::move(job), launcher_);
+            source = Formula::of(to);
+        }
+        if (staging_) keep_wanted(source, box);
     }
 
-    void keep_wanted(Formula scanned_slab, Range slab) {
-        const Overlap shared = overlap(scan_.wanted[cut_.axis], slab);
-        if (shared.in_slab.count == 0) return;
-        for (int axis = 0; axis < scanned_slab.rank(); ++axis)
-            scanned_slab = scanned_slab.sliced(axis, axis == cut_.axis ? shared.in_slab : scan_.wanted[axis]);
-        run_job(Job::of(scanned_slab, scan_.result.sliced(cut_.axis, shared.in_range)), launcher_);
+    void keep_wanted(Formula slab, const Box& box) {
+        Leaf result = scan_.result;
+        for (int axis = 0; axis < slab.rank(); ++axis) {
+            const Overlap shared = overlap(scan_.wanted[axis], box[axis]);
+            if (shared.in_slab.count == 0) return;
+            slab = slab.sliced(axis, shared.in_slab);
+            result = result.sliced(axis, shared.in_range);
+        }
+        run_job(Job::of(slab, result), launcher_);
     }
 
     const Scan& scan_;
     Launcher& launcher_;
     Accumulator accumulator_;
-    Cut cut_;
-    /// A slab between two runs, a slab that is not all wanted, and the totals that one slab hands to the next.
+    Shape slab_;
+    /// Of the slabs, slowest first. The run that they cut comes last, so that one carry serves.
+    Axes order_;
+    const Axes* carried_run_ = nullptr;
+    Leaf carry_;
+    /// A slab between two runs, and one that is not all wanted.
     std::optional<Leaf> wide_;
     std::optional<Leaf> staging_;
-    std::optional<Leaf> carry_;
 };
 
 }  // namespace
 
 void run_scan(const Scan& scan, Launcher& launcher) {
-    Scanner(scan, launcher).run();
+    Box box(scan.source.rank());
+    Scanner(scan, launcher).run(box, 0);
 }
 
 Leaf blank_leaf(Type type, const Shape& shape, const Formula& like) {

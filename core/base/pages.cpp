@@ -1,6 +1,7 @@
 #include "core/base/pages.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "core/base/errors.hpp"
 #include "core/base/text.hpp"
@@ -38,6 +39,15 @@ Pages::~Pages() {
     } else {
         munmap(bytes_.data(), bytes_.size());
     }
+}
+
+void Pages::load([[maybe_unused]] std::span<const std::byte> part) const {
+#ifdef MADV_POPULATE_READ
+    if (origin_ != Origin::File) return;
+    const std::size_t offset = part.data() - bytes_.data();
+    const std::size_t into_page = offset % static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    madvise(bytes_.data() + (offset - into_page), part.size() + into_page, MADV_POPULATE_READ);
+#endif
 }
 
 void Pages::evict() const {

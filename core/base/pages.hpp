@@ -18,6 +18,8 @@ public:
 
     std::span<std::byte> bytes() const { return bytes_; }
 
+    /// Reads this part of a mapped file now, which is quicker than a page at a time.
+    void load(std::span<const std::byte> part) const;
     /// Gives back the memory that holds a mapped file. Its bytes are read again when they are next used.
     void evict() const;
 

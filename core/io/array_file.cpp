@@ -12,10 +12,12 @@ namespace {
 struct Format {
     std::string_view ending;
     std::size_t rank_limit;
-    void (*write)(const arrays::Array&, const Sink&);
+    void (*write)(const arrays::Array&, std::endian, const Sink&);
 };
 
-constexpr auto formats = std::to_array<Format>({{".npy", arrays::rank_limit, write_npy}, {".csv", 2, write_csv}});
+constexpr auto formats = std::to_array<Format>(
+    {{".npy", arrays::rank_limit, write_npy},
+     {".csv", 2, [](const arrays::Array& array, std::endian, const Sink& sink) { write_csv(array, sink); }}});
 
 const Format& format_for(const std::filesystem::path& path, const arrays::Shape& shape) {
     for (const Format& format : formats) {
@@ -36,10 +38,10 @@ void check_array_file(const std::filesystem::path& path, const arrays::Shape& sh
 }
 
 void add_array_file(FileBatch& batch, const std::filesystem::path& path, const arrays::Array& array,
-                    const Control& control) {
+                    std::endian byte_order, const Control& control) {
     const Format& format = format_for(path, array.shape());
     batch.add_streamed(path, [&](const Sink& sink) {
-        format.write(array, [&](std::string_view part) {
+        format.write(array, byte_order, [&](std::string_view part) {
             control.throw_if_stopped();
             sink(part);
         });

@@ -12,6 +12,6 @@ void check_array_file(const std::filesystem::path& path, const arrays::Shape& sh
 
 /// Throws as `check_array_file` and the batch do, or Stopped.
 void add_array_file(FileBatch& batch, const std::filesystem::path& path, const arrays::Array& array,
-                    const Control& control = {});
+                    std::endian byte_order, const Control& control = {});
 
 }  // namespace concord::io

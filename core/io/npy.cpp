@@ -19,6 +19,7 @@ using arrays::Type;
 constexpr std::string_view signature = "\x93NUMPY";
 constexpr std::size_t header_limit = 1 << 20;
 constexpr std::size_t header_alignment = 64;
+constexpr std::size_t part_size = 8 << 20;
 constexpr std::array types{Type::Float32, Type::Float64, Type::Int32, Type::Int64};
 
 /// Without the byte order.
@@ -191,19 +192,30 @@ arrays::Array read_npy(const std::filesystem::path& path, std::vector<std::strin
     return aligned;
 }
 
-void write_npy(const arrays::Array& array, const Sink& sink) {
+void write_npy(const arrays::Array& array, std::endian byte_order, const Sink& sink) {
     const bool is_fortran = array.layout != Layout::dense(array.shape());
     assert(!is_fortran || array.layout == fortran_layout(array.shape()));
+    const bool is_swapped = byte_order != std::endian::native;
     std::string header =
-        fmt::format("{{'descr': '{}{}', 'fortran_order': {}, 'shape': {}, }}", order_mark(array.is_swapped),
+        fmt::format("{{'descr': '{}{}', 'fortran_order': {}, 'shape': {}, }}", order_mark(is_swapped),
                     code_of(array.type), is_fortran ? "True" : "False", arrays::describe(array.shape()));
     const std::size_t before = signature.size() + 4;
     header.append(header_alignment - 1 - (before + header.size()) % header_alignment, ' ');
     header += '\n';
     sink(std::string(signature) + '\1' + '\0' + static_cast<char>(header.size() & 0xFFU) +
          static_cast<char>(header.size() >> 8U) + header);
-    sink({reinterpret_cast<const char*>(array.bytes.data()),
-          static_cast<std::size_t>(array.layout.size()) * arrays::bytes_of(array.type)});
+
+    const std::size_t element = arrays::bytes_of(array.type);
+    const std::string_view all(reinterpret_cast<const char*>(array.bytes.data()), array.layout.size() * element);
+    for (std::size_t start = 0; start < all.size(); start += part_size) {
+        if (is_swapped == array.is_swapped) {
+            sink(all.substr(start, part_size));
+            continue;
+        }
+        std::string part(all.substr(start, part_size));
+        for (std::size_t at = 0; at < part.size(); at += element) std::reverse(&part[at], &part[at + element]);
+        sink(part);
+    }
 }
 
 }  // namespace concord::io

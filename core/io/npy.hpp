@@ -10,6 +10,6 @@ namespace concord::io {
 arrays::Array read_npy(const std::filesystem::path& path, std::vector<std::string>& warnings);
 
 /// Takes an array without gaps, in C's order or Fortran's.
-void write_npy(const arrays::Array& array, const Sink& sink);
+void write_npy(const arrays::Array& array, std::endian byte_order, const Sink& sink);
 
 }  // namespace concord::io

@@ -60,7 +60,8 @@ ArrayTask load_array_task(const ArrayRequest& request) {
     return task;
 }
 
-ArrayResults compute_array(const arrays::Formula& formula, const Target& target, const Control& control) {
+ArrayResults compute_array(const arrays::Formula& formula, bool is_fortran_order, const Target& target,
+                           const Control& control) {
     RunRecord run{.device = target.device.info(),
                   .precision = arrays::bytes_of(formula.type()) == 4 ? Precision::Single : Precision::Double};
     if (target.precision && target.precision != run.precision) {
@@ -85,16 +86,19 @@ ArrayResults compute_array(const arrays::Formula& formula, const Target& target,
         if (stored == Verdict::Diverges)
             run.warnings.insert(run.warnings.begin(), divergence_warning(run.device, precision));
     }
-    const arrays::Evaluation evaluation = arrays::evaluate(formula, *chosen, control);
+    arrays::Axes order = arrays::all_axes(formula.rank());
+    if (is_fortran_order) std::reverse(order.begin(), order.end());
+    const arrays::Evaluation evaluation = arrays::evaluate(formula.rearranged(order), *chosen, control);
     run.compile_seconds = evaluation.compile_seconds;
     run.compute_seconds = evaluation.compute_seconds;
-    return {evaluation.result, run};
+    return {evaluation.result.viewed(evaluation.result.layout.rearranged(order)), run, evaluation.load_seconds};
 }
 
 void write_array_results(const ArrayTask& task, const ArrayResults& results, Timing timing, const Control& control) {
     const Stopwatch watch;
     FileBatch batch;
-    io::add_array_file(batch, task.request.out, results.array, control);
+    io::add_array_file(batch, task.request.out, results.array, task.request.byte_order, control);
+    timing.build += results.load_seconds;
     timing.total += watch.seconds();
     if (!task.request.report.empty()) {
         const Json particulars{{"expression", task.request.expression},

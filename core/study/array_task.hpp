@@ -13,6 +13,9 @@ struct ArrayRequest {
     std::filesystem::path out;
     /// May be empty.
     std::filesystem::path report;
+    /// Of a .npy result.
+    bool is_fortran_order = false;
+    std::endian byte_order = std::endian::native;
 };
 
 struct ArrayTask {
@@ -27,10 +30,14 @@ ArrayTask load_array_task(const ArrayRequest& request);
 struct ArrayResults {
     arrays::Array array;
     RunRecord run;
+    /// Counts as building.
+    double load_seconds = 0;
 };
 
-/// On the target's judge when the formula has a float64 and the device has no double precision.
-ArrayResults compute_array(const arrays::Formula& formula, const Target& target, const Control& control = {});
+/// The result lies in C's order, or Fortran's. It is computed on the target's judge when the formula has a float64 and
+/// the device has no double precision.
+ArrayResults compute_array(const arrays::Formula& formula, bool is_fortran_order, const Target& target,
+                           const Control& control = {});
 
 /// Writes the result and the report: both or neither.
 void write_array_results(const ArrayTask& task, const ArrayResults& results, Timing timing,

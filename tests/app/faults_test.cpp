@@ -139,7 +139,7 @@ TEST_P(Faults, AStudyIsCheckedAtItsOwnValues) {
 
 TEST_P(Faults, NoWorkGroupSizeIsAssumed) {
     for (const char* size : {"1", "48"})
-        EXPECT_EQ(verify(std::string("gpu ") + size, "--models sphere --parts random"), 0) << err();
+        EXPECT_EQ(verify(std::string("gpu ") + size, "--models sphere --parts random,arrays"), 0) << err();
 }
 
 }  // namespace

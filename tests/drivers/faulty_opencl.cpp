@@ -6,6 +6,7 @@
 //     value A B                   every A that is uploaded becomes B
 //     function NAME FACTOR        a function's result is multiplied by FACTOR
 //     rewrite FROM TO             the compiler reads FROM as TO
+//     gpu N TEXT                  as below, but the compiler leaves out TEXT
 //     element K FACTOR            element K of each download is multiplied by FACTOR, which may be nan
 //     limit N                     work items from N on never run
 //     stale                       a buffer keeps what it was first given
@@ -107,9 +108,11 @@ cl_program create_program(cl_context context, cl_uint /*count*/, const char** te
     is_double = source.find("double") != std::string::npos;
     const Fault fault;
     const bool is_function = fault.is("function");
-    const std::string from = is_function ? "= " + fault.words[1] + "(" : fault.words[1];
-    const std::string to = is_function ? "= " + fault.words[2] + "f * " + fault.words[1] + "(" : fault.words[2];
-    if (is_function || fault.is("rewrite")) {
+    const bool leaves_out = fault.is("gpu") && !fault.words[2].empty();
+    const std::string from = is_function ? "= " + fault.words[1] + "(" : fault.words[leaves_out ? 2 : 1];
+    const std::string to =
+        is_function ? "= " + fault.words[2] + "f * " + fault.words[1] + "(" : fault.words[leaves_out ? 3 : 2];
+    if (is_function || leaves_out || fault.is("rewrite")) {
         for (auto at = source.find(from); at != std::string::npos; at = source.find(from, at + to.size()))
             source.replace(at, from.size(), to);
     }

@@ -20,7 +20,7 @@ Tuning shrunk(Tuning tuning) {
     tuning.tile_side =
         tuning.style == Tuning::Style::Scalar ? 0 : tuning.lanes * (tuning.style == Tuning::Style::Vector ? 2 : 1);
     tuning.batch = 700;
-    tuning.slab = 400;
+    tuning.slab = 150;
     return tuning;
 }
 

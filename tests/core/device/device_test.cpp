@@ -33,6 +33,23 @@ TEST_P(Devices, GatherAndScatterOnlyWhereTheMaskAllows) {
     for (int i = 0; i < 3000; ++i) ASSERT_EQ(found[i], i % 2 == 0 && i < 2 * count ? count - 1 - i / 2 : -1) << i;
 }
 
+TEST_P(Devices, LanesOfABlockShareMemoryAndExchangeValues) {
+    constexpr int lanes = 8;
+    Builder builder(lanes);
+    const int results = builder.buffer(real());
+    const int shared = builder.shared(real(), lanes);
+    builder.store_shared(shared, builder.lane(), convert(real(), builder.item()));
+    builder.barrier();
+    const Term mirrored = builder.load_shared(shared, lanes - 1 - builder.lane());
+    const Term earlier = from_earlier_lane(mirrored, 3, builder.constant(real(), -1));
+    builder.store(results, builder.item(), 100 * from_last_lane(mirrored) + earlier);
+    Buffer output(real());
+    output.resize_blank(2 * lanes);
+    device().compile(builder.kernel())->launch(2, std::array{&output});
+    EXPECT_THAT(output.read_reals(),
+                testing::ElementsAreArray({-1, -1, -1, 7, 6, 5, 4, 3, 799, 799, 799, 815, 814, 813, 812, 811}));
+}
+
 TEST_P(Devices, IntegersWrapAndShiftAsTwosComplement) {
     Builder builder(device().block_size(precision()));
     const int numbers = builder.buffer(Type::Int32);
