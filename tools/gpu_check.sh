@@ -5,6 +5,7 @@
 #     gpu-check/gpu_check.sh OUT [DEVICE...]      there: the suite, the device tests and the benchmarks
 #
 # Without a DEVICE it takes every OpenCL and CUDA device. Reports and figures go to the folder OUT.
+# CONCORD_NO_PEERS=1 leaves out the comparisons with NumPy, sasmodels and bumps.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 size_limit=$((40 << 20))
@@ -68,6 +69,12 @@ benchmark() {
         for study in "$here"/resources/examples/{micelles,rods}.toml; do time_study fit "$study" || status=1; done
         time_spot_check || status=1
     done
+    [ -z "${CONCORD_NO_PEERS:-}" ] || return $status
+    if python3 -c 'import numpy' 2>/dev/null; then
+        python3 "$here/benchmarks/arrays.py" --cli "$here/concord-cli" --device "$device" --repeats 2 || status=1
+    else
+        echo "There is no NumPy here, so arrays are not timed."
+    fi
     if python3 -c 'import sasmodels, bumps' 2>/dev/null; then
         python3 "$here/benchmarks/compare.py" --cli "$here/concord-cli" --device "$device" --repeats 3 || status=1
     else
@@ -103,6 +110,6 @@ check() {
 
 case "${1:-}" in
 pack) pack "${@:2}" ;;
-"" | -*) sed -n '2,7s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
+"" | -*) sed -n '2,8s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
 *) check "$@" ;;
 esac

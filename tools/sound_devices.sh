@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # sound_devices.sh [SEEDS]: shows that the suite accuses no sound device, and that kernels touch only their own memory.
 #
-# The whole suite runs with each seed (20 unless given) on PoCL and on Mesa's Rusticl. Then the quick one runs on
-# Oclgrind, which watches for races and bad accesses, first as a processor and then shaped as a GPU.
+# The whole suite runs with each seed (20 unless given) on PoCL and on Mesa's Rusticl. Then the quick one, and all
+# of its arrays, run on Oclgrind, which watches for races and bad accesses: as a processor, and then shaped as a GPU.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=tools/packages.sh
@@ -30,13 +30,19 @@ oclgrind=$(dpkg --listfiles oclgrind | grep 'rt-icd\.so$')
 export OPENCL_LAYERS=$PWD/build/tests/drivers/libfaulty_opencl.so
 complaints='data race|Invalid (read|write)|divergence|OpenCL runtime error'
 for shape in "" "gpu 256"; do
-    CONCORD_FAULT=$shape verify_on "$oclgrind" --quick --timeout 600
-    if grep -Eq "$complaints" "$work/out"; then cat "$work/out" && exit 1; fi
+    for scope in --quick --parts=arrays; do
+        CONCORD_FAULT=$shape verify_on "$oclgrind" "$scope" --timeout 600
+        if grep -Eq "$complaints" "$work/out"; then cat "$work/out" && exit 1; fi
+    done
 done
 
-# That silence counts only if Oclgrind does report items that run past the end of a launch, or share a number.
-for fault in "rewrite return; ;" "rewrite get_global_id(0) get_local_id(0)"; do
-    (CONCORD_FAULT=$fault verify_on "$oclgrind" --quick --models sphere --parts random) >/dev/null || true
-    grep -Eq "$complaints" "$work/out" || { echo "Oclgrind missed: $fault" >&2 && exit 1; }
-done
+# That silence counts only if Oclgrind does report items that run past the end of a launch, share a number, or skip a
+# barrier.
+expect_complaint() {
+    (CONCORD_FAULT=$1 verify_on "$oclgrind" --quick --models sphere --parts "$2") >/dev/null || true
+    grep -Eq "$complaints" "$work/out" || { echo "Oclgrind missed: $1" >&2 && exit 1; }
+}
+expect_complaint "rewrite return; ;" random
+expect_complaint "rewrite get_global_id(0) get_local_id(0)" random
+expect_complaint "gpu 256 barrier(CLK_LOCAL_MEM_FENCE)" arrays
 echo "No false alarm, race or bad access"

@@ -177,6 +177,12 @@ TEST(ArrayExpressions, TypesArePromotedAsInNumPy2) {
     EXPECT_THAT(on_cpu("l + 9223372036854775806", inputs).to_vector<Index>(), ElementsAre(INT64_MAX, INT64_MIN));
 }
 
+TEST(ArrayExpressions, NumbersAloneAreWorkedOutAsInPython) {
+    const NamedArrays inputs{{"a", counting({5})}};
+    EXPECT_THAT(on_cpu("a[2 * 3 - 5:-(1 + 1)] * (0.5 - 2 * --1.5)", inputs).to_vector<double>(), ElementsAre(-2.5, -5));
+    EXPECT_THAT(on_cpu("a[1] / 1 * (4294967296 * 4294967296)", inputs).to_vector<double>(), ElementsAre(0x1p64));
+}
+
 TEST(ArrayExpressions, EmptyAxesGiveZeroOrNan) {
     const NamedArrays inputs{{"a", counting({0, 2})}};
     EXPECT_THAT(on_cpu("sum(a, axes=0)", inputs).to_vector<int>(), ElementsAre(0, 0));
