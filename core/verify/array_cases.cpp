@@ -25,7 +25,8 @@ struct ArrayCase {
     Elements elements = Elements::Reals;
 };
 
-/// Lengths lie beside multiples of a work-group, and some are longer than any task. Each list shares its kernels.
+/// Lengths lie beside multiples of a work-group, and some are longer than a driver's tasks. Each list shares its
+/// kernels.
 std::vector<std::vector<ArrayCase>> all_cases() {
     const Shape block{5, 67, 33};
     const Shape line{20'011};

@@ -6,8 +6,8 @@
 
 #include <bit>
 #include <cassert>
-#include <optional>
-#include <set>
+
+#include "core/device/cpu/llvm_memory.hpp"
 
 namespace concord::device {
 namespace {
@@ -15,11 +15,6 @@ namespace {
 using namespace kernel;
 using fmt::format;
 using std::string;
-
-string scalar_type(Type type) {
-    constexpr std::array names = {"void", "i1", "i32", "i64", "float", "double"};
-    return names.at(static_cast<int>(type));
-}
 
 string real_literal(Type type, double number) {
     return format("0x{:016X}",
@@ -52,31 +47,35 @@ const char* conversion_opcode(Type from, Type to) {
     return bits_of(to) > bits_of(from) ? "sext" : "trunc";
 }
 
-class Printer {
+class Printer : LlvmText {
 public:
     explicit Printer(const Kernel& kernel)
-        : kernel_(kernel), varying_(varying_values(kernel)), names_(kernel.code.size()), ramps_(kernel.code.size()) {
+        : LlvmText(kernel.block_size),
+          kernel_(kernel),
+          varying_(varying_values(kernel)),
+          names_(kernel.code.size()),
+          ramps_(kernel.code.size()) {
         for (std::size_t i = 0; i < kernel.shared.size(); ++i) {
-            allocations_ += format("%shared{} = alloca [{} x {}], align 64\n", i, kernel.shared[i].size,
-                                   scalar_type(kernel.shared[i].type));
+            allocations += format("%shared{} = alloca [{} x {}], align 64\n", i, kernel.shared[i].size,
+                                  scalar_type(kernel.shared[i].type));
         }
         for (Value v = 0; v < kernel.size(); ++v) names_[v] = print(v);
     }
 
     string text(int vector_bits) const {
         string text;
-        for (const string& declaration : declarations_) text += declaration + "\n";
+        for (const string& declaration : declarations) text += declaration + "\n";
         text += format(
             "define void @kernel(ptr %buffers, i32 %begin, i32 %end) nounwind \"min-legal-vector-width\"=\"{}\" {{\n"
             "entry:\n{}",
-            vector_bits, allocations_);
+            vector_bits, allocations);
         for (std::size_t i = 0; i < kernel_.buffers.size(); ++i) {
             text +=
                 format("%slot{0} = getelementptr ptr, ptr %buffers, i32 {0}\n%buffer{0} = load ptr, ptr %slot{0}\n", i);
         }
         return text +
                "br label %next_block\nnext_block:\n%block = phi i32 [%begin, %entry], [%following, %block_done]\n" +
-               body_ +
+               body +
                "br label %block_done\nblock_done:\n%following = add i32 %block, 1\n"
                "%more = icmp slt i32 %following, %end\nbr i1 %more, label %next_block, label %done\n"
                "done:\nret void\n}\n";
@@ -88,38 +87,7 @@ private:
         string mask;  // empty while every lane is active
     };
 
-    /// A vector whose lanes differ by equal steps, as two scalars. Memory at such positions needs no gather.
-    struct Ramp {
-        string first;
-        string step;
-    };
-
-    string emit(const string& instruction) {
-        string name = format("%t{}", temporaries_++);
-        body_ += name + " = " + instruction + "\n";
-        return name;
-    }
-
-    string type_name(Type type, bool wide) const {
-        return wide ? format("<{} x {}>", kernel_.block_size, scalar_type(type)) : scalar_type(type);
-    }
     string type_of(Value v) const { return type_name(kernel_[v].type, varying_[v]); }
-    string mask_type() const { return type_name(Type::Bool, true); }
-
-    /// How an intrinsic's name spells a type.
-    string suffix(Type type, bool wide) const {
-        return format("{}{}{}", wide ? format("v{}", kernel_.block_size) : "", is_real(type) ? "f" : "i",
-                      bits_of(type));
-    }
-
-    template <typename Element>
-    string vector_literal(Type type, Element element) const {
-        string text;
-        for (int lane = 0; lane < kernel_.block_size; ++lane) {
-            text += format("{}{} {}", lane == 0 ? "<" : ", ", scalar_type(type), element(lane));
-        }
-        return text + ">";
-    }
 
     /// A value's name, spread over the lanes if a vector is wanted of a scalar.
     string use(Value v, bool wide) {
@@ -138,20 +106,6 @@ private:
         return varying_[v] ? emit(format("extractelement {}, i32 {}", typed(v, true), lane)) : names_[v];
     }
 
-    string call(const string& result, const string& function, const std::vector<std::pair<string, string>>& arguments) {
-        string types;
-        string values;
-        for (const auto& [type, name] : arguments) {
-            types += (types.empty() ? "" : ", ") + type;
-            values += format("{}{} {}", values.empty() ? "" : ", ", type, name);
-        }
-        declarations_.insert(format("declare {} @{}({}) nounwind", result, function, types));
-        const string instruction = format("call {} @{}({})", result, function, values);
-        if (result != "void") return emit(instruction);
-        body_ += instruction + "\n";
-        return {};
-    }
-
     string print(Value v) {
         const Instruction& at = kernel_[v];
         const auto [a, b, c] = at.operands;
@@ -161,7 +115,7 @@ private:
             case Op::Block: return "%block";
             case Op::Lane:
                 if (wide) ramps_[v] = {"0", "1"};
-                return wide ? vector_literal(at.type, [](int lane) { return lane; }) : "0";
+                return wide ? vector_literal(at.type, [](int lane) { return std::to_string(lane); }) : "0";
             case Op::Load:
             case Op::Store: return access(at, format("%buffer{}", at.index), kernel_.buffers[at.index].type);
             case Op::LoadShared:
@@ -222,20 +176,10 @@ private:
         return Ramp{with(ramp.first), ramp.step == "1" ? scalar : with(ramp.step)};
     }
 
-    template <typename Source>
-    string shuffle(const string& first, const string& second, Source source) {
-        return emit(format("shufflevector {}, {}, {} {}", first, second, type_name(Type::Int32, true),
-                           vector_literal(Type::Int32, source)));
-    }
-
     string earlier(const Instruction& at) {
-        const string values = typed(at.operands[0], true);
-        return shuffle(values, typed(at.operands[1], true),
-                       [&](int lane) { return lane < at.index ? kernel_.block_size + lane : lane - at.index; });
-    }
-
-    string reversed(const string& type, const string& vector) {
-        return shuffle(type + " " + vector, type + " poison", [&](int lane) { return kernel_.block_size - 1 - lane; });
+        const string values = use(at.operands[0], true);
+        return shuffle(at.type, values, use(at.operands[1], true),
+                       [&](int lane) { return lane < at.index ? lanes() + lane : lane - static_cast<int>(at.index); });
     }
 
     string intrinsic(std::string_view name, Value v) {
@@ -273,7 +217,7 @@ private:
             elements += format("{}{} {}", elements.empty() ? "" : ", ", scalar, real_literal(at.type, number));
         }
         const string name = format("@table{}.{}", at.index, scalar);
-        declarations_.insert(
+        declarations.insert(
             format("{} = private constant [{} x {}] [{}]", name, kernel_.tables[at.index].size(), scalar, elements));
         return emit(format("load {}, ptr {}", scalar,
                            emit(format("getelementptr {}, ptr {}, {}", scalar, name, typed(at.operands[0], false)))));
@@ -282,63 +226,9 @@ private:
     string access(const Instruction& at, const string& memory, Type type) {
         const Value position = at.operands[0];
         const Value stored = at.operands[1];
-        const string address = format("getelementptr {}, ptr {}, ", scalar_type(type), memory);
-        if (!varying_[position] && (stored == none || !varying_[stored]))
-            return transfer(type, false, emit(address + typed(position, false)), stored == none ? "" : names_[stored]);
-
-        string value = stored == none ? "" : use(stored, true);
-        const std::optional<Ramp>& ramp = ramps_[position];
-        const bool is_run = ramp && (ramp->step == "1" || ramp->step == "-1");
-        if (!ramp || (!is_run && !mask().empty()))
-            return masked_transfer(type, true, emit(address + typed(position, true)), value, mask());
-        const string index_type = scalar_type(kernel_[position].type);
-        string first = emit(format("{}{} {}", address, index_type, ramp->first));
-        if (!is_run) return transfer_lanes(type, first, index_type + " " + ramp->step, stored);
-
-        string active = mask();
-        const bool is_backward = ramp->step == "-1";
-        if (is_backward) {
-            first = emit(format("getelementptr {}, ptr {}, i32 {}", scalar_type(type), first, 1 - kernel_.block_size));
-            if (!value.empty()) value = reversed(type_name(type, true), value);
-            if (!active.empty()) active = reversed(mask_type(), active);
-        }
-        const string loaded =
-            active.empty() ? transfer(type, true, first, value) : masked_transfer(type, false, first, value, active);
-        return is_backward && stored == none ? reversed(type_name(type, true), loaded) : loaded;
-    }
-
-    /// Stores the value, or loads if there is none.
-    string transfer(Type type, bool wide, const string& address, const string& value) {
-        const string place = format("ptr {}, align {}", address, bits_of(type) / 8);
-        if (value.empty()) return emit(format("load {}, {}", type_name(type, wide), place));
-        body_ += format("store {} {}, {}\n", type_name(type, wide), value, place);
-        return {};
-    }
-
-    string transfer_lanes(Type type, string address, const string& step, Value stored) {
-        string vector = "poison";
-        for (int lane = 0; lane < kernel_.block_size; ++lane) {
-            if (lane > 0) address = emit(format("getelementptr {}, ptr {}, {}", scalar_type(type), address, step));
-            const string loaded = transfer(type, false, address, stored == none ? "" : lane_of(stored, lane));
-            if (stored != none) continue;
-            vector = emit(format("insertelement {} {}, {} {}, i32 {}", type_name(type, true), vector, scalar_type(type),
-                                 loaded, lane));
-        }
-        return vector;
-    }
-
-    string masked_transfer(Type type, bool scattered, const string& address, const string& value, string active) {
-        const string data = type_name(type, true);
-        const string alignment = std::to_string(bits_of(type) / 8);
-        const string pointer = scattered ? format("<{} x ptr>", kernel_.block_size) : "ptr";
-        const string types = format("{}.{}p0", suffix(type, true), scattered ? format("v{}", kernel_.block_size) : "");
-        if (active.empty()) active = vector_literal(Type::Bool, [](int) { return 1; });
-        if (value.empty()) {
-            return call(data, format("llvm.masked.{}.{}", scattered ? "gather" : "load", types),
-                        {{pointer, address}, {"i32", alignment}, {mask_type(), active}, {data, "zeroinitializer"}});
-        }
-        return call("void", format("llvm.masked.{}.{}", scattered ? "scatter" : "store", types),
-                    {{data, value}, {pointer, address}, {"i32", alignment}, {mask_type(), active}});
+        const bool wide = varying_[position] || (stored != none && varying_[stored]);
+        return print_access(*this, {memory, type, wide, kernel_[position].type, use(position, wide), ramps_[position],
+                                    stored == none ? "" : use(stored, wide), mask()});
     }
 
     string prefetch(const Instruction& at) {
@@ -360,15 +250,15 @@ private:
             return emit(format("atomicrmw add ptr {}, i32 {} monotonic", address, lane_of(at.operands[1], lane)));
         };
         if (!varying_[v]) return add_lane(0);
-        allocations_ += format("%before{} = alloca {}\n", v, type_of(v));
-        body_ += format("store {} zeroinitializer, ptr %before{}\n", type_of(v), v);
+        allocations += format("%before{} = alloca {}\n", v, type_of(v));
+        body += format("store {} zeroinitializer, ptr %before{}\n", type_of(v), v);
         for (int lane = 0; lane < kernel_.block_size; ++lane) {
             const string active =
                 mask().empty() ? "true" : emit(format("extractelement {} {}, i32 {}", mask_type(), mask(), lane));
-            body_ += format("br i1 {2}, label %add{0}.{1}, label %added{0}.{1}\nadd{0}.{1}:\n", v, lane, active);
+            body += format("br i1 {2}, label %add{0}.{1}, label %added{0}.{1}\nadd{0}.{1}:\n", v, lane, active);
             const string before = add_lane(lane);
             const string slot = emit(format("getelementptr i32, ptr %before{}, i32 {}", v, lane));
-            body_ += format("store i32 {2}, ptr {3}\nbr label %added{0}.{1}\nadded{0}.{1}:\n", v, lane, before, slot);
+            body += format("store i32 {2}, ptr {3}\nbr label %added{0}.{1}\nadded{0}.{1}:\n", v, lane, before, slot);
         }
         return emit(format("load {}, ptr %before{}", type_of(v), v));
     }
@@ -379,14 +269,14 @@ private:
         const Instruction& at = kernel_[v];
         const Value control = at.operands[0];
         for (Value c = v + 1; kernel_[c].op == Op::Carried; ++c) {
-            allocations_ += format("%carried{} = alloca {}\n", c, type_of(c));
+            allocations += format("%carried{} = alloca {}\n", c, type_of(c));
             const string initial = typed(kernel_[c].operands[0], varying_[c]);
-            body_ += format("store {}, ptr %carried{}\n", initial, c);
+            body += format("store {}, ptr %carried{}\n", initial, c);
         }
         string enters = names_[control];
         if (at.op == Op::Loop) {
-            allocations_ += format("%counter{} = alloca {}\n", v, type_of(v));
-            body_ += format("store {1} 0, ptr %counter{0}\nbr label %test{0}\ntest{0}:\n", v, type_of(v));
+            allocations += format("%counter{} = alloca {}\n", v, type_of(v));
+            body += format("store {1} 0, ptr %counter{0}\nbr label %test{0}\ntest{0}:\n", v, type_of(v));
             names_[v] = emit(format("load {}, ptr %counter{}", type_of(v), v));
             enters = emit(format("icmp slt {}, {}", typed(v, varying_[control]), names_[control]));
         }
@@ -396,7 +286,7 @@ private:
             enters =
                 call("i1", format("llvm.vector.reduce.or.v{}i1", kernel_.block_size), {{mask_type(), region.mask}});
         }
-        body_ += format("br i1 {1}, label %body{0}, label %after{0}\nbody{0}:\n", v, enters);
+        body += format("br i1 {1}, label %body{0}, label %after{0}\nbody{0}:\n", v, enters);
         regions_.push_back(region);
         return names_[v];
     }
@@ -407,7 +297,7 @@ private:
             value = emit(format("select {0} {1}, {2} {3}, {2} {4}", mask_type(), mask(), type_of(carried), value,
                                 names_[carried]));
         }
-        body_ += format("store {} {}, ptr %carried{}\n", type_of(carried), value, carried);
+        body += format("store {} {}, ptr %carried{}\n", type_of(carried), value, carried);
     }
 
     void close_region() {
@@ -415,9 +305,9 @@ private:
         regions_.pop_back();
         if (kernel_[v].op == Op::Loop) {
             const string next = emit(format("add nsw {}, 1", typed(v, false)));
-            body_ += format("store {1} {2}, ptr %counter{0}\nbr label %test{0}\nafter{0}:\n", v, type_of(v), next);
+            body += format("store {1} {2}, ptr %counter{0}\nbr label %test{0}\nafter{0}:\n", v, type_of(v), next);
         } else {
-            body_ += format("br label %after{0}\nafter{0}:\n", v);
+            body += format("br label %after{0}\nafter{0}:\n", v);
         }
     }
 
@@ -426,10 +316,6 @@ private:
     std::vector<string> names_;
     std::vector<std::optional<Ramp>> ramps_;
     std::vector<Region> regions_;
-    std::set<string> declarations_;
-    string allocations_;
-    string body_;
-    int temporaries_ = 0;
 };
 
 }  // namespace

@@ -1,0 +1,34 @@
+// Loads and stores in LLVM, by the cheapest means that the lanes' positions allow.
+#pragma once
+
+#include <optional>
+
+#include "core/device/cpu/llvm_text.hpp"
+
+namespace concord::device {
+
+/// A vector whose lanes differ by equal steps, as two scalars. Memory at such positions needs no gather.
+struct Ramp {
+    std::string first;
+    std::string step;
+};
+
+/// The strings are names of LLVM values.
+struct MemoryAccess {
+    std::string memory;
+    kernel::Type type;
+    /// `position` and `value` are vectors.
+    bool wide;
+    kernel::Type position_type;
+    std::string position;
+    std::optional<Ramp> ramp;
+    /// Empty for a load.
+    std::string value;
+    /// Empty while every lane is active.
+    std::string mask;
+};
+
+/// Gives the name of what a load reads.
+std::string print_access(LlvmText& text, MemoryAccess access);
+
+}  // namespace concord::device

@@ -1,0 +1,58 @@
+#include "core/device/cpu/llvm_text.hpp"
+
+#include <fmt/core.h>
+
+namespace concord::device {
+
+using fmt::format;
+using kernel::Type;
+using std::string;
+
+string scalar_type(Type type) {
+    constexpr std::array names = {"void", "i1", "i32", "i64", "float", "double"};
+    return names.at(static_cast<int>(type));
+}
+
+string LlvmText::type_name(Type type, bool wide) const {
+    return wide ? format("<{} x {}>", lanes_, scalar_type(type)) : scalar_type(type);
+}
+
+string LlvmText::suffix(Type type, bool wide) const {
+    return format("{}{}{}", wide ? format("v{}", lanes_) : "", is_real(type) ? "f" : "i", bits_of(type));
+}
+
+string LlvmText::vector_literal(Type type, const std::function<string(int)>& element) const {
+    string text;
+    for (int lane = 0; lane < lanes_; ++lane)
+        text += format("{}{} {}", lane == 0 ? "<" : ", ", scalar_type(type), element(lane));
+    return text + ">";
+}
+
+string LlvmText::emit(const string& instruction) {
+    string name = format("%t{}", temporaries_++);
+    body += name + " = " + instruction + "\n";
+    return name;
+}
+
+string LlvmText::call(const string& result, const string& function,
+                      const std::vector<std::pair<string, string>>& arguments) {
+    string types;
+    string values;
+    for (const auto& [type, name] : arguments) {
+        types += (types.empty() ? "" : ", ") + type;
+        values += format("{}{} {}", values.empty() ? "" : ", ", type, name);
+    }
+    declarations.insert(format("declare {} @{}({}) nounwind", result, function, types));
+    const string instruction = format("call {} @{}({})", result, function, values);
+    if (result != "void") return emit(instruction);
+    body += instruction + "\n";
+    return {};
+}
+
+string LlvmText::shuffle(Type type, const string& first, const string& second, const std::function<int(int)>& source) {
+    return emit(format("shufflevector {0} {1}, {0} {2}, {3} {4}", type_name(type, true), first, second,
+                       type_name(Type::Int32, true),
+                       vector_literal(Type::Int32, [&](int lane) { return std::to_string(source(lane)); })));
+}
+
+}  // namespace concord::device

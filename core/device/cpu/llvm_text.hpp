@@ -1,0 +1,43 @@
+// The text of one LLVM function as it grows, and how LLVM spells types and vectors.
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "core/kernel/ir.hpp"
+
+namespace concord::device {
+
+std::string scalar_type(kernel::Type type);
+
+/// A wide value is a vector with an element for each lane.
+class LlvmText {
+public:
+    explicit LlvmText(int lanes) : lanes_(lanes) {}
+
+    int lanes() const { return lanes_; }
+    std::string type_name(kernel::Type type, bool wide) const;
+    std::string mask_type() const { return type_name(kernel::Type::Bool, true); }
+    /// How an intrinsic's name spells a type.
+    std::string suffix(kernel::Type type, bool wide) const;
+    std::string vector_literal(kernel::Type type, const std::function<std::string(int)>& element) const;
+
+    /// These add an instruction, and give the name of its value.
+    std::string emit(const std::string& instruction);
+    /// Each argument is a type and a name.
+    std::string call(const std::string& result, const std::string& function,
+                     const std::vector<std::pair<std::string, std::string>>& arguments);
+    /// `source` gives each lane's place in the two vectors, end to end.
+    std::string shuffle(kernel::Type type, const std::string& first, const std::string& second,
+                        const std::function<int(int)>& source);
+
+    std::set<std::string> declarations;
+    std::string allocations;
+    std::string body;
+
+private:
+    int lanes_;
+    int temporaries_ = 0;
+};
+
+}  // namespace concord::device
