@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cassert>
 #include <limits>
+#include <utility>
 
 #include "core/base/text.hpp"
 
@@ -27,7 +28,7 @@ void* SharedLibrary::symbol(const char* name) const {
 
 std::size_t choose_group_size(const Source& source, std::size_t largest, std::size_t preferred) {
     if (!source.is_grouped) return std::clamp<std::size_t>(largest, 1, preferred);
-    if (largest < static_cast<std::size_t>(source.block_size)) {
+    if (std::cmp_less(largest, source.block_size)) {
         throw ComputeError(
             fmt::format("a kernel needs work-groups of {}, and the driver allows it {}; try the cpu device",
                         source.block_size, largest));

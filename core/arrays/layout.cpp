@@ -15,10 +15,10 @@ Layout Layout::dense(const Shape& shape) {
 Layout Layout::dense(const Shape& shape, const Axes& order) {
     Layout layout{shape, std::vector<Index>(shape.size())};
     Index stride = 1;
-    for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
-        if (shape[*axis] <= 1) continue;
-        layout.strides[*axis] = stride;
-        stride *= shape[*axis];
+    for (const int axis : std::vector(order.rbegin(), order.rend())) {
+        if (shape[axis] <= 1) continue;
+        layout.strides[axis] = stride;
+        stride *= shape[axis];
     }
     return layout;
 }

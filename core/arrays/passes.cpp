@@ -21,6 +21,7 @@ using Runner = void (*)(Job, Launcher&);
 /// Gives the job a new carry, with a total for each sequence, laid out as the input is.
 void add_carry(Job& job) {
     std::vector<Axis*> axes;
+    axes.reserve(job.kept.size());
     for (Axis& axis : job.kept) axes.push_back(&axis);
     std::ranges::stable_sort(axes, {}, &Axis::pace);
     Index size = 1;

@@ -85,6 +85,7 @@ Formula subscripted(Formula array, const Expression& index) {
             axes.push_back(axis++);
         } else if (is_list(item)) {
             std::vector<Index> indices;
+            indices.reserve(item.operands.size());
             for (const Expression& entry : item.operands) indices.push_back(index_of(entry, axis, array.shape()[axis]));
             array = array.taken(axis, indices);
             listed = axis;

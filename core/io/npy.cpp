@@ -157,8 +157,8 @@ std::string_view take_header(std::string_view& rest, const Place& place) {
                          fmt::format("this is version {} of the .npy format, and Concord reads 1 to 3", version));
     std::size_t length = 0;
     const std::string_view digits = take(version == 1 ? 2 : 4);
-    for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit)
-        length = length << 8U | static_cast<unsigned char>(*digit);
+    for (std::size_t i = 0; i < digits.size(); ++i)
+        length |= std::size_t{static_cast<unsigned char>(digits[i])} << 8 * i;
     if (length > header_limit)
         throw InputError(place, "the header claims to be over the limit of 1 MB; the file is probably damaged");
     return take(length);

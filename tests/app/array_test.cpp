@@ -43,9 +43,8 @@ protected:
     double peak_megabytes(const std::string& expression) const {
         std::vector<std::string> words{CONCORD_CLI, "array",         expression, "z=" + (folder / "z.npy").string(),
                                        "--out",     folder / "b.npy"};
-        std::vector<char*> arguments;
-        for (std::string& word : words) arguments.push_back(word.data());
-        arguments.push_back(nullptr);
+        std::vector<char*> arguments(words.size() + 1);
+        for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
         pid_t child = 0;
         EXPECT_EQ(posix_spawn(&child, CONCORD_CLI, nullptr, nullptr, arguments.data(), environ), 0);
         int status = 0;

@@ -109,6 +109,7 @@ public:
         const bool is_group = works_in_groups(kernel_);
         workers_.for_ranges(blocks, 1, [&](std::size_t begin, std::size_t end) {
             std::vector<std::vector<Scalar>> shared;
+            shared.reserve(kernel_.shared.size());
             for (const SharedArray& array : kernel_.shared) shared.emplace_back(array.size);
             const std::vector<Scalar> blank(kernel_.code.size());
             std::vector<State> lanes(is_group ? kernel_.block_size : 1, {memory, shared, blank, blank});

@@ -101,7 +101,7 @@ TEST_P(ArrayProperties, ReductionsCoverAnyAxes) {
 /// Each has kernels of its own, which a driver is slow to build.
 TEST_P(ArrayProperties, WholeExpressionsAgree) {
     const device::DeviceInfo info = device().info();
-    for (unsigned seed = 0; seed < (info.is_external ? 6 : 80); ++seed) {
+    for (unsigned seed = 0; seed < (info.is_external ? 6U : 80U); ++seed) {
         RandomExpression drawn(seed, seed % 2 == 0 && info.has_double ? whole() : real(), 1000, true);
         for (int turn = 0; turn < 4; ++turn) drawn.do_anything(!info.has_double);
         ASSERT_TRUE(agrees(drawn, device(), shrunk(Tuning::of(device())))) << "seed " << seed;
