@@ -1,17 +1,16 @@
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "app/commands/commands.hpp"
 #include "app/commands/console.hpp"
 #include "app/devices/all_devices.hpp"
 #include "core/base/text.hpp"
+#include "core/study/run_json.hpp"
 #include "core/verify/verdicts.hpp"
 
 namespace concord::app {
 
 int devices_command(bool as_json) {
-    using Json = nlohmann::ordered_json;
+    using study::Json;
     const device::DeviceCatalogue::Listing listing = all_devices().list();
     Json json = {{"devices", Json::array()}, {"missing", Json::array()}};
     std::vector<std::vector<std::string>> rows{{"id", "name", "precisions", "verdict", "driver"}};
@@ -39,7 +38,7 @@ int devices_command(bool as_json) {
     for (const auto& missing : listing.missing)
         json["missing"].push_back({{"back_end", missing.back_end}, {"reason", missing.reason}});
     if (as_json) {
-        fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
+        fmt::print("{}", study::to_text(json));
         return 0;
     }
     print_table(rows);

@@ -1,16 +1,15 @@
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "app/commands/commands.hpp"
 #include "app/commands/console.hpp"
 #include "core/scattering/catalogue.hpp"
 #include "core/scattering/recipe.hpp"
+#include "core/study/run_json.hpp"
 
 namespace concord::app {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using study::Json;
 using namespace scattering;
 
 bool has_distribution(const Slot& slot) {
@@ -75,7 +74,7 @@ void print_model(const Recipe& recipe) {
 int models_command(const std::string& name, bool as_json) {
     if (as_json) {
         const Json json = name.empty() ? describe_all() : describe(make_recipe(name));
-        fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
+        fmt::print("{}", study::to_text(json));
     } else if (!name.empty()) {
         print_model(make_recipe(name));
     } else {

@@ -19,9 +19,6 @@ template <typename T>
 constexpr Type type_of = std::is_floating_point_v<T> ? (sizeof(T) == 4 ? Type::Float32 : Type::Float64)
                                                      : (sizeof(T) == 4 ? Type::Int32 : Type::Int64);
 
-inline int bytes_of(Type type) {
-    return kernel::bits_of(type) / 8;
-}
 inline Type integer_as_wide_as(Type type) {
     return bytes_of(type) == 4 ? Type::Int32 : Type::Int64;
 }

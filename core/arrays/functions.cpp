@@ -72,8 +72,7 @@ Axes axes_of(const Expression* given, const Formula& array) {
     const int rank = array.rank();
     if (given == nullptr) return all_axes(rank);
     Axes axes;
-    const bool is_several = given->kind == Kind::Tuple || given->kind == Kind::List;
-    for (const Expression& item : is_several ? given->operands : std::span(given, 1)) {
+    for (const Expression& item : is_list(*given) ? given->operands : std::span(given, 1)) {
         const Index number = whole_number_of(item, "an axis");
         if (number < -rank || number >= rank) {
             throw InputError(item.place, fmt::format("axis {} is out of range for an array of shape {}{}", number,
@@ -89,10 +88,9 @@ Axes axes_of(const Expression* given, const Formula& array) {
 }
 
 Formula transposed(const Formula& array, const Expression* given) {
-    Axes axes = axes_of(given, array);
-    if (given == nullptr) {
-        std::reverse(axes.begin(), axes.end());
-    } else if (std::ssize(axes) != array.rank()) {
+    if (given == nullptr) return array.rearranged(reversed_axes(array.rank()));
+    const Axes axes = axes_of(given, array);
+    if (std::ssize(axes) != array.rank()) {
         throw InputError(given->place, fmt::format("transpose needs all {} axes of shape {}, in their new order",
                                                    array.rank(), describe(array.shape())));
     }

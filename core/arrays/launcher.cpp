@@ -80,7 +80,6 @@ void Launcher::launch(const Job& job, const Walk& walk) {
         design.is_exclusive = job.fold->is_exclusive;
         design.is_mean = job.fold->divisor > 0;
     }
-    if (!no_carry_) no_carry_ = blank_buffer(Type::Int64, 1);
     std::vector<Buffer*> buffers{&settings_};
     for (int i = 0; i < std::ssize(job.operands); ++i) {
         const Operand& operand = job.operands[i];

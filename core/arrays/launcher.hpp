@@ -7,6 +7,10 @@
 
 namespace concord::arrays {
 
+/// For kernels to fill.
+std::shared_ptr<device::Buffer> blank_buffer(Type type, const std::shared_ptr<const Pages>& pages);
+std::shared_ptr<device::Buffer> blank_buffer(Type type, Index size);
+
 class Launcher {
 public:
     /// `after_launch` is told how many elements each launch had, and may throw to stop the work.
@@ -27,12 +31,8 @@ private:
     std::map<Design, std::shared_ptr<device::Program>> programs_;
     device::Buffer settings_{Type::Int64};
     /// Bound where a kernel's carry is not used.
-    std::shared_ptr<device::Buffer> no_carry_;
+    std::shared_ptr<device::Buffer> no_carry_ = blank_buffer(Type::Int64, 1);
     double compile_seconds_ = 0;
 };
-
-/// For kernels to fill.
-std::shared_ptr<device::Buffer> blank_buffer(Type type, const std::shared_ptr<const Pages>& pages);
-std::shared_ptr<device::Buffer> blank_buffer(Type type, Index size);
 
 }  // namespace concord::arrays

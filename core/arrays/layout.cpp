@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cassert>
 #include <numeric>
+#include <ranges>
 
 #include "core/base/text.hpp"
 
@@ -15,7 +16,7 @@ Layout Layout::dense(const Shape& shape) {
 Layout Layout::dense(const Shape& shape, const Axes& order) {
     Layout layout{shape, std::vector<Index>(shape.size())};
     Index stride = 1;
-    for (const int axis : std::vector(order.rbegin(), order.rend())) {
+    for (const int axis : std::views::reverse(order)) {
         if (shape[axis] <= 1) continue;
         layout.strides[axis] = stride;
         stride *= shape[axis];
@@ -24,7 +25,7 @@ Layout Layout::dense(const Shape& shape, const Axes& order) {
 }
 
 Index Layout::size() const {
-    return std::accumulate(shape.begin(), shape.end(), Index{1}, std::multiplies());
+    return size_of(shape);
 }
 
 Index Layout::distinct_size() const {
@@ -66,6 +67,16 @@ Axes all_axes(int rank) {
     Axes axes(rank);
     std::iota(axes.begin(), axes.end(), 0);
     return axes;
+}
+
+Axes reversed_axes(int rank) {
+    Axes axes(rank);
+    std::iota(axes.rbegin(), axes.rend(), 0);
+    return axes;
+}
+
+Index size_of(const Shape& shape) {
+    return std::accumulate(shape.begin(), shape.end(), Index{1}, std::multiplies());
 }
 
 bool is_within_size_limit(const Shape& shape) {

@@ -53,6 +53,9 @@ struct Layout {
 
 /// 0, 1, 2...
 Axes all_axes(int rank);
+/// Fortran's order, and that of a plain transpose.
+Axes reversed_axes(int rank);
+Index size_of(const Shape& shape);
 bool is_within_size_limit(const Shape& shape);
 /// As Python writes it: "(3, 4)", "(3,)" or "()".
 std::string describe(const Shape& shape);

@@ -75,6 +75,10 @@ Index whole_number_of(const Expression& expression, std::string_view role) {
     return std::clamp(number->whole.value_or(number->real < 0 ? -far : far), -far, far);
 }
 
+bool is_list(const Expression& expression) {
+    return expression.kind == Expression::Kind::List || expression.kind == Expression::Kind::Tuple;
+}
+
 bool is_none(const Expression& expression) {
     return expression.kind == Expression::Kind::Name && expression.name == "None";
 }

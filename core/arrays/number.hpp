@@ -30,5 +30,7 @@ std::optional<Number> number_of(const language::Expression& expression);
 Index whole_number_of(const language::Expression& expression, std::string_view role);
 
 bool is_none(const language::Expression& expression);
+/// In square brackets or round ones.
+bool is_list(const language::Expression& expression);
 
 }  // namespace concord::arrays

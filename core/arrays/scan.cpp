@@ -11,10 +11,6 @@ constexpr Index slab_limit = 1 << 22;
 /// A range for each axis.
 using Box = std::vector<Range>;
 
-Index size_of(const Shape& shape) {
-    return Layout{shape}.size();
-}
-
 /// Merged axes come in order only if each is cut after those before it are down to one index.
 bool may_cut(const Work& work, const Shape& slab, int axis) {
     if (work.runs.size() > 1 || !work.runs_along(axis)) return true;

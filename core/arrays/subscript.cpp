@@ -11,10 +11,6 @@ namespace {
 using language::Expression;
 using Kind = Expression::Kind;
 
-bool is_list(const Expression& item) {
-    return item.kind == Kind::List || item.kind == Kind::Tuple;
-}
-
 /// An integer or a list.
 bool picks(const Expression& item) {
     return item.kind != Kind::Slice && item.kind != Kind::Ellipsis && !is_none(item);

@@ -199,13 +199,10 @@ Term Walker::formula(const Spot& spot) const {
     int next = FirstInput;
     for (const Step step : design_.steps) {
         if (step.op == Op::Load) {
+            int leaf = next;
+            while (design_.operands[leaf].is_list) ++leaf;
             Spot listed = spot;
-            for (; design_.operands[next].is_list; ++next) {
-                const Term offset = load(spot, next);
-                int target = next;
-                while (design_.operands[target].is_list) ++target;
-                listed.positions[target] = listed.positions[target] + offset;
-            }
+            for (; next < leaf; ++next) listed.positions[leaf] = listed.positions[leaf] + load(spot, next);
             stack.push_back(load(listed, next++));
         } else if (step.op == Op::Convert || step.op == Op::Negate) {
             stack.back() = builder_.add(step.op, step.type, {stack.back()});

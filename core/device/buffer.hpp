@@ -35,7 +35,7 @@ public:
         : type_(type), lender_(std::move(lender)), host_(bytes), is_blank_(loan == Loan::ToFill) {}
 
     kernel::Type type() const { return type_; }
-    std::size_t element_bytes() const { return kernel::bits_of(type_) / 8; }
+    std::size_t element_bytes() const { return bytes_of(type_); }
     std::size_t size() const { return host_.size() / element_bytes(); }
     /// New elements are unset.
     void resize(std::size_t elements);

@@ -24,7 +24,7 @@ constexpr std::array types{Type::Float32, Type::Float64, Type::Int32, Type::Int6
 
 /// Without the byte order.
 std::string code_of(Type type) {
-    return fmt::format("{}{}", is_real(type) ? 'f' : 'i', arrays::bytes_of(type));
+    return fmt::format("{}{}", is_real(type) ? 'f' : 'i', bytes_of(type));
 }
 
 char order_mark(bool is_swapped) {
@@ -32,9 +32,7 @@ char order_mark(bool is_swapped) {
 }
 
 Layout fortran_layout(const arrays::Shape& shape) {
-    arrays::Axes order = arrays::all_axes(static_cast<int>(shape.size()));
-    std::reverse(order.begin(), order.end());
-    return Layout::dense(shape, order);
+    return Layout::dense(shape, arrays::reversed_axes(static_cast<int>(shape.size())));
 }
 
 class HeaderReader {
@@ -172,7 +170,7 @@ arrays::Array read_npy(const std::filesystem::path& path, std::vector<std::strin
     std::string_view rest(reinterpret_cast<const char*>(pages->bytes().data()), pages->bytes().size());
     arrays::Array array = HeaderReader(take_header(rest, place), place).read();
 
-    const std::size_t element = arrays::bytes_of(array.type);
+    const std::size_t element = bytes_of(array.type);
     const std::size_t needed = array.layout.size() * element;
     if (rest.size() < needed) {
         throw InputError(
@@ -205,7 +203,7 @@ void write_npy(const arrays::Array& array, std::endian byte_order, const Sink& s
     sink(std::string(signature) + '\1' + '\0' + static_cast<char>(header.size() & 0xFFU) +
          static_cast<char>(header.size() >> 8U) + header);
 
-    const std::size_t element = arrays::bytes_of(array.type);
+    const std::size_t element = bytes_of(array.type);
     const std::string_view all(reinterpret_cast<const char*>(array.bytes.data()), array.layout.size() * element);
     for (std::size_t start = 0; start < all.size(); start += part_size) {
         if (is_swapped == array.is_swapped) {

@@ -27,6 +27,9 @@ inline bool is_real(Type type) {
 inline int bits_of(Type type) {
     return type == Type::Int64 || type == Type::Float64 ? 64 : 32;
 }
+inline int bytes_of(Type type) {
+    return bits_of(type) / 8;
+}
 
 // clang-format off
 enum class Op : std::uint8_t {

@@ -53,7 +53,7 @@ std::vector<std::vector<ArrayCase>> all_cases() {
 
 template <typename Real, typename Integer>
 Array input_of(const ArrayCase& one, Draw draw) {
-    const auto size = static_cast<std::size_t>(arrays::Layout::dense(one.shape).size());
+    const auto size = static_cast<std::size_t>(arrays::size_of(one.shape));
     if (one.elements == Elements::Integers) {
         std::vector<Integer> integers(size);
         for (Integer& integer : integers) integer = static_cast<Integer>(draw.bits());

@@ -134,7 +134,7 @@ void run_batches(const std::vector<Batch>& batches, const Plan& plan, const devi
     if (has_help) helper.get();
 
     for (Job& job : jobs) std::move(job.rows.begin(), job.rows.end(), std::back_inserter(findings.rows));
-    findings.was_stopped = stop != nullptr && *stop;
+    findings.was_stopped = Control{stop}.is_stopped();
     findings.lacked_memory = runner.lacked_memory();
     const bool has_broken_down = std::any_of(findings.rows.begin(), findings.rows.end(), [](const Row& row) {
         return row.status == Status::Fail && std::isnan(row.error);

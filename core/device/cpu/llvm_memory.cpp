@@ -17,7 +17,7 @@ string moved(LlvmText& text, const MemoryAccess& access, const string& address, 
 
 /// Stores the value, or loads if there is none.
 string transfer(LlvmText& text, Type type, bool wide, const string& address, const string& value) {
-    const string place = format("ptr {}, align {}", address, bits_of(type) / 8);
+    const string place = format("ptr {}, align {}", address, bytes_of(type));
     if (value.empty()) return text.emit(format("load {}, {}", text.type_name(type, wide), place));
     text.body += format("store {} {}, {}\n", text.type_name(type, wide), value, place);
     return {};
@@ -42,7 +42,7 @@ string transfer_by_lanes(LlvmText& text, const MemoryAccess& access, string addr
 
 string masked_transfer(LlvmText& text, const MemoryAccess& access, bool scattered, const string& address) {
     const string data = text.type_name(access.type, true);
-    const string alignment = std::to_string(bits_of(access.type) / 8);
+    const string alignment = std::to_string(bytes_of(access.type));
     const string pointer = scattered ? format("<{} x ptr>", text.lanes()) : "ptr";
     const string types =
         format("{}.{}p0", text.suffix(access.type, true), scattered ? format("v{}", text.lanes()) : "");

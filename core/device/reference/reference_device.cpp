@@ -165,8 +165,8 @@ private:
         const Instruction& at = kernel_[v];
         const auto operand = [&](int i) { return at.operands[i] == none ? Scalar{} : state.values[at.operands[i]]; };
         const auto memory = [&] {
-            assert(operand(0).integer >= 0 && operand(0).integer * bits_of(kernel_.buffers[at.index].type) / 8 <
-                                                  std::ssize(state.memory[at.index]));
+            assert(operand(0).integer >= 0 &&
+                   operand(0).integer * bytes_of(kernel_.buffers[at.index].type) < std::ssize(state.memory[at.index]));
             return state.memory[at.index].data();
         };
         Scalar value;

@@ -22,7 +22,7 @@ using testing::HasSubstr;
 using testing::IsNan;
 
 Array counting(const Shape& shape) {
-    std::vector<std::int32_t> numbers(arrays::Layout::dense(shape).size());
+    std::vector<std::int32_t> numbers(arrays::size_of(shape));
     std::iota(numbers.begin(), numbers.end(), 0);
     return Array::of(numbers, shape);
 }
