@@ -21,9 +21,7 @@ int convert_command(const std::string& input, const std::string& output, std::si
     if (lower_case(input).ends_with(".npy")) return convert_array(input, output, entry);
     if (!lower_case(output).ends_with(".csv"))
         throw InputError({output}, "this version writes only CSV; end the name in .csv");
-    std::error_code missing;
-    if (std::filesystem::equivalent(input, output, missing))
-        throw InputError({output}, "this is the file being read; write to another");
+    if (would_replace(output, input)) throw InputError({output}, "this is the file being read; write to another");
     const io::Measurement measurement = io::read_measurement(input, entry);
     print_warnings(measurement.warnings);
     write_file(output, io::to_csv(measurement));

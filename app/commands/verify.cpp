@@ -20,16 +20,14 @@ using verify::Status;
 
 /// Before the suite takes its minutes.
 void check_outputs(const VerifyOptions& options) {
-    std::error_code missing;
     for (const std::string& output : {options.csv, options.report}) {
-        if (fs::is_directory(output, missing)) throw InputError({output}, "this is a folder; name a file");
+        refuse_folder(output);
         for (const std::string& model : options.models) {
-            if (fs::equivalent(model, output, missing))
+            if (would_replace(output, model))
                 throw InputError({output}, "this is a model to check, and would be replaced; name another file");
         }
     }
-    if (!options.csv.empty() && fs::weakly_canonical(fs::absolute(options.csv), missing) ==
-                                    fs::weakly_canonical(fs::current_path() / options.report, missing)) {
+    if (const fs::path table = write_target(options.csv); !table.empty() && table == write_target(options.report)) {
         throw InputError({options.csv}, "--csv and --report need a file each");
     }
 }

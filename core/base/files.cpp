@@ -130,6 +130,21 @@ void write_file(const fs::path& path, std::string_view content) {
     batch.commit();
 }
 
+fs::path write_target(const fs::path& path) {
+    std::error_code unknown;
+    return path.empty() ? path : fs::weakly_canonical(fs::absolute(path), unknown);
+}
+
+bool would_replace(const fs::path& output, const fs::path& existing) {
+    std::error_code missing;
+    return fs::equivalent(write_target(output), existing, missing);
+}
+
+void refuse_folder(const fs::path& output) {
+    std::error_code missing;
+    if (fs::is_directory(output, missing)) throw InputError({output.string()}, "this is a folder; name a file");
+}
+
 fs::path user_folder(UserFolder kind, std::string_view name) {
     const bool is_cache = kind == UserFolder::Cache;
     for (const auto& [variable, below] : {std::pair{is_cache ? "XDG_CACHE_HOME" : "XDG_CONFIG_HOME", "."},

@@ -45,6 +45,12 @@ private:
 
 void write_file(const std::filesystem::path& path, std::string_view content);
 
+/// The file that a write to `path` reaches, through links and through folders that are not there yet. Empty if unknown.
+std::filesystem::path write_target(const std::filesystem::path& path);
+bool would_replace(const std::filesystem::path& output, const std::filesystem::path& existing);
+/// Throws InputError when `output` is a folder.
+void refuse_folder(const std::filesystem::path& output);
+
 enum class UserFolder { Cache, Config };
 /// The folder of this name among Concord's, in the user's cache or settings. Empty when the user has no home.
 std::filesystem::path user_folder(UserFolder kind, std::string_view name);

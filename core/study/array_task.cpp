@@ -16,18 +16,10 @@ namespace fs = std::filesystem;
 using device::Precision;
 using verify::Verdict;
 
-bool is_same_file(const fs::path& a, const fs::path& b) {
-    std::error_code error;
-    if (fs::equivalent(a, b, error)) return true;
-    const fs::path resolved = fs::weakly_canonical(fs::absolute(a), error);
-    return !error && resolved == fs::weakly_canonical(fs::absolute(b), error);
-}
-
 void check_output(const fs::path& output, const std::vector<fs::path>& inputs) {
-    std::error_code missing;
-    if (fs::is_directory(output, missing)) throw InputError({output.string()}, "this is a folder; name a file");
+    refuse_folder(output);
     for (const fs::path& input : inputs) {
-        if (is_same_file(input, output))
+        if (would_replace(output, input))
             throw InputError({output.string()}, "the expression reads this file; write to another");
     }
 }
@@ -55,7 +47,8 @@ ArrayTask load_array_task(const ArrayRequest& request) {
     check_output(request.out, files);
     if (request.report.empty()) return task;
     check_output(request.report, files);
-    if (is_same_file(request.out, request.report))
+    const fs::path report = write_target(request.report);
+    if (would_replace(report, request.out) || (!report.empty() && report == write_target(request.out)))
         throw InputError({request.report.string()}, "the result goes to this file; write the report to another");
     return task;
 }
@@ -63,7 +56,7 @@ ArrayTask load_array_task(const ArrayRequest& request) {
 ArrayResults compute_array(const arrays::Formula& formula, bool is_fortran_order, const Target& target,
                            const Control& control) {
     RunRecord run{.device = target.device.info(),
-                  .precision = arrays::bytes_of(formula.type()) == 4 ? Precision::Single : Precision::Double};
+                  .precision = bytes_of(formula.type()) == 4 ? Precision::Single : Precision::Double};
     if (target.precision && target.precision != run.precision) {
         run.warnings.push_back(
             fmt::format("the precision that was asked for has no effect: arrays keep their element type, here {}",
@@ -86,8 +79,8 @@ ArrayResults compute_array(const arrays::Formula& formula, bool is_fortran_order
         if (stored == Verdict::Diverges)
             run.warnings.insert(run.warnings.begin(), divergence_warning(run.device, precision));
     }
-    arrays::Axes order = arrays::all_axes(formula.rank());
-    if (is_fortran_order) std::reverse(order.begin(), order.end());
+    const arrays::Axes order =
+        is_fortran_order ? arrays::reversed_axes(formula.rank()) : arrays::all_axes(formula.rank());
     const arrays::Evaluation evaluation = arrays::evaluate(formula.rearranged(order), *chosen, control);
     run.compile_seconds = evaluation.compile_seconds;
     run.compute_seconds = evaluation.compute_seconds;

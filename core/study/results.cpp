@@ -96,9 +96,10 @@ std::string curve_csv(const Dataset& dataset, const DatasetResult& result, CsvEx
 
 void refuse_to_overwrite_input(const Study& study, const fs::path& output) {
     std::error_code missing;
-    if (!fs::exists(output, missing)) return;
-    const auto is_output = [&](const Dataset& dataset) { return fs::equivalent(dataset.file, output, missing); };
-    if (fs::equivalent(study.path, output, missing) ||
+    const fs::path target = write_target(output);
+    if (!fs::exists(target, missing)) return;
+    const auto is_output = [&](const Dataset& dataset) { return fs::equivalent(dataset.file, target, missing); };
+    if (fs::equivalent(study.path, target, missing) ||
         std::any_of(study.datasets.begin(), study.datasets.end(), is_output)) {
         throw InputError({output.string()},
                          "the study reads this file, and a result would replace it; write the results elsewhere");

@@ -97,6 +97,7 @@ TEST_F(ArrayCommand, AMistakeHasStatusTwoAndTouchesNoFile) {
              {"a a.npy --out b.npy", "NAME=FILE"},
              {"a a=a.npy a=a.npy --out b.npy", "two files are named 'a'"},
              {"a a=a.npy --out ./a.npy", "reads this file"},
+             {"a a=a.npy --out no/../a.npy", "reads this file"},
              {"a a=a.npy --out b.npy --report a.npy", "reads this file"},
              {"a a=a.npy --out c.npy --report c.npy", "write the report to another"}}) {
         EXPECT_EQ(cli("array " + arguments), 2);

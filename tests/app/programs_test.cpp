@@ -8,6 +8,18 @@ using testing::StartsWith;
 
 class Programs : public Shell {};
 
+TEST_F(Programs, NoInputIsReplacedByWayOfAFolderThatIsNotThere) {
+    const std::string data = folder.read("rods.dat");
+    folder.write("a.csv", data);
+    folder.write("s.toml", "format = 1\nkind = 'scattering'\n[datasets.a]\nmodel = 'sphere'\nfile = 'a.csv'\n");
+    for (const char* line :
+         {"convert a.csv no/../a.csv", "run s.toml --out no/..", "verify s.toml --csv no/../a.csv"}) {
+        EXPECT_EQ(cli(line), 2) << line;
+        EXPECT_THAT(err(), testing::AnyOf(HasSubstr("being read"), HasSubstr("would replace it")));
+        ASSERT_EQ(folder.read("a.csv"), data) << line;
+    }
+}
+
 TEST_F(Programs, DevicesListsWhatThereIsAndWhyTheRestIsMissing) {
     ASSERT_EQ(cli("devices --json"), 0);
     EXPECT_EQ(json("out")["devices"][0]["id"], "cpu");
