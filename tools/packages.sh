@@ -40,5 +40,5 @@ install_build_packages() {
         qt6-base-dev 'qt6-svg-dev|libqt6svg6-dev' 'qt6-charts-dev|libqt6charts6-dev' \
         qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core
     # Qt Charts needs this, which later releases have made part of qt6-base-dev.
-    compgen -G '/usr/lib/*/cmake/Qt6OpenGL' >/dev/null || install_packages libqt6opengl6-dev
+    compgen -G '/usr/lib/*/cmake/Qt6OpenGL/Qt6OpenGLConfig.cmake' >/dev/null || install_packages libqt6opengl6-dev
 }
