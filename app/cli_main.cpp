@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <utility>
 
 #include "app/commands/commands.hpp"
@@ -44,8 +45,17 @@ CLI::Validator between(double least, double most) {
     return {objection, ""};
 }
 
+void add_checkpoint_options(CLI::App& command, app::CheckpointOptions& options) {
+    command.add_option("--checkpoint", options.file, "Gets a network's whole state, at the end and when interrupted")
+        ->type_name("FILE");
+    command.add_option("--checkpoint-every", options.every, "Also saves it this often, in wall time")
+        ->type_name("SECONDS")
+        ->check(between(0, 1e9));
+    command.add_option("--resume", options.resumed, "Goes on from this checkpoint, on any device")->type_name("FILE");
+}
+
 void add_verify_options(CLI::App& command, app::VerifyOptions& options) {
-    command.add_option("STUDY", options.study, "Checks this study's curves, in place of the suite");
+    command.add_option("STUDY", options.study, "Checks this study, in place of the suite");
     add_device_options(command, options.device, "each that the device has");
     add_overrides(command, options.overrides);
     command.add_flag("--quick", options.is_quick, "A subset that touches every part and every model");
@@ -53,7 +63,7 @@ void add_verify_options(CLI::App& command, app::VerifyOptions& options) {
         command.add_option(name, list, about)->type_name("A,B")->delimiter(',')->allow_extra_args(false);
     };
     add_list("--models", options.models, "Only these models, which may be .model files");
-    add_list("--parts", options.parts, "Only these of maths, known, random, sensitivity and arrays");
+    add_list("--parts", options.parts, "Only these of maths, known, random, sensitivity, networks and arrays");
     command.add_option("--sets", options.sets, "Random parameter sets for each model; the default is 5, or 1 if quick")
         ->type_name("N")
         ->check(between(0, 1000));
@@ -124,12 +134,13 @@ int dispatch(int argc, char** argv) {
     std::string method = "lm";
     int entry = 0;
     app::StudyOptions options;
+    app::CheckpointOptions checkpoints;
     app::VerifyOptions verify_options;
     app::ArrayOptions array_options;
 
     CLI::App& devices = *program.add_subcommand("devices", "List the devices, and why a back end is missing");
     CLI::App& models = *program.add_subcommand("models", "List the scattering models, or one model's parameters");
-    CLI::App& run = *program.add_subcommand("run", "Compute the curves of a study");
+    CLI::App& run = *program.add_subcommand("run", "Compute a study's curves, or simulate its network");
     CLI::App& fit = *program.add_subcommand("fit", "Fit the free parameters of a study");
     CLI::App& verify = *program.add_subcommand("verify", "Test a device against the CPU");
     CLI::App& convert = *program.add_subcommand("convert", "Read a data file and write it as CSV");
@@ -137,6 +148,7 @@ int dispatch(int argc, char** argv) {
     models.add_option("NAME", name, "A model, P@S, or a .model file");
     for (CLI::App* command : {&devices, &models}) command->add_flag("--json", as_json, "Print JSON");
     for (CLI::App* command : {&run, &fit}) add_study_options(*command, options);
+    add_checkpoint_options(run, checkpoints);
     add_verify_options(verify, verify_options);
     add_array_options(array, array_options);
     fit.add_option("--method", method, "lm, which is Levenberg-Marquardt");
@@ -154,7 +166,7 @@ int dispatch(int argc, char** argv) {
     }
     if (devices) return app::devices_command(as_json);
     if (models) return app::models_command(name, as_json);
-    if (run) return app::run_command(options);
+    if (run) return app::run_command(options, checkpoints);
     if (fit) return app::fit_command(options, method);
     if (verify) return app::verify_command(verify_options);
     if (negated) array_options.expression = *negated;
@@ -168,10 +180,11 @@ int dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     concord::app::serve_if_asked(argc, argv);
+    std::signal(SIGXFSZ, SIG_IGN);  // a write then fails, and says so
     try {
         return dispatch(argc, argv);
     } catch (const std::bad_alloc&) {
-        std::fputs("error: out of memory; use fewer points\n", stderr);
+        std::fputs("error: out of memory; use fewer points, or a smaller network\n", stderr);
         return 1;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "error: %s\n", error.what());

@@ -21,11 +21,15 @@ endif()
 concord_library(concord_isolated core/device/isolated PUBLIC concord_device PRIVATE Threads::Threads)
 concord_library(concord_arrays core/arrays PUBLIC concord_device)
 concord_library(concord_scattering core/scattering PUBLIC concord_device)
+concord_library(concord_network_model core/network/model PUBLIC concord_arrays PRIVATE concord_reference Eigen3::Eigen)
+concord_library(concord_network_wiring core/network/wiring PUBLIC concord_network_model)
+target_include_directories(concord_network_wiring SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+concord_library(concord_network core/network/run PUBLIC concord_network_wiring)
 concord_library(concord_fit core/fit PUBLIC concord_base PRIVATE Eigen3::Eigen)
 concord_library(concord_io core/io PUBLIC concord_arrays PRIVATE ${PUGIXML_LIBRARY})
 concord_library(concord_verify core/verify
-    PUBLIC concord_scattering
+    PUBLIC concord_network concord_scattering
     PRIVATE concord_arrays concord_io concord_isolated concord_reference nlohmann_json::nlohmann_json Threads::Threads)
 concord_library(concord_study core/study
     PUBLIC concord_scattering concord_fit concord_io concord_verify
-    PRIVATE concord_reference ${TOML_LIBRARY} nlohmann_json::nlohmann_json)
+    PRIVATE concord_reference ${TOML_LIBRARY} ${XXHASH_LIBRARY} nlohmann_json::nlohmann_json)

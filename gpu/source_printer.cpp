@@ -62,7 +62,7 @@ public:
             text += is_cuda_ ? format("{}* __restrict__ buffer{}, ", element, i)
                              : format("__global {}* restrict buffer{}, ", element, i);
         }
-        text += "const unsigned items) {\n";
+        text += format("const unsigned items{}) {{\n", takes_turn(kernel_) ? ", const int turn" : "");
         for (const string& declaration : shared_) text += declaration;
         // A group leaves as a whole, so that no barrier waits in vain.
         const string group = format("{} * {}", is_cuda_ ? "blockIdx.x" : "get_group_id(0)", kernel_.block_size);
@@ -162,6 +162,7 @@ private:
             case Op::Constant: return is_real(at.type) ? real_literal(at.type, at.number) : integer_literal(at.index);
             case Op::Block: return format("item / {}", kernel_.block_size);
             case Op::Lane: return is_grouped_ ? "lane" : format("item % {}", kernel_.block_size);
+            case Op::Turn: return "turn";
             case Op::LoadShared: return format("shared{}[v{}]", at.index, a);
             case Op::Load: return format("buffer{}[v{}]", at.index, a);
             case Op::AtomicAdd:
@@ -201,7 +202,8 @@ private:
 
 Source print_source(const Kernel& kernel, Dialect dialect) {
     const Kernel optimized = optimize(kernel, Expansion::MissingFunctions);
-    return {Printer(optimized, dialect).text(), optimized.buffers, optimized.block_size, works_in_groups(optimized)};
+    return {Printer(optimized, dialect).text(), optimized.buffers, optimized.block_size, works_in_groups(optimized),
+            takes_turn(optimized)};
 }
 
 }  // namespace concord::gpu

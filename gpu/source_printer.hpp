@@ -13,13 +13,15 @@ enum class Dialect {
 };
 
 struct Source {
-    /// Its function `run` takes the buffers and then the number of work items. Items past that number do nothing, so
-    /// a launch may use any work-group size, unless `is_grouped`.
+    /// Its function `run` takes the buffers, the number of work items and perhaps the turn. Items past that number do
+    /// nothing, so a launch may use any work-group size, unless `is_grouped`.
     std::string text;
     std::vector<kernel::BufferSlot> buffers;
     int block_size;
     /// Each block must be one work-group.
     bool is_grouped;
+    /// It has the turn as a last argument.
+    bool takes_turn = false;
 };
 
 /// Takes a kernel as built, and optimises it.

@@ -27,7 +27,7 @@ install_packages() {
 
 core_packages=(g++ cmake ninja-build ccache mold opencl-c-headers
     libboost-dev libcli11-dev libeigen3-dev libfmt-dev libpugixml-dev libtomlplusplus-dev
-    libxxhash-dev nlohmann-json3-dev libgtest-dev libgmock-dev)
+    librandom123-dev libxxhash-dev nlohmann-json3-dev libgtest-dev libgmock-dev)
 
 # Enough for the slim preset.
 install_core_packages() {

@@ -23,6 +23,13 @@ struct StudyOptions {
     bool skips_spot_check = false;
 };
 
+struct CheckpointOptions {
+    std::string file;
+    /// In seconds of wall time.
+    std::optional<double> every;
+    std::string resumed;
+};
+
 struct VerifyOptions {
     /// Empty for the suite.
     std::string study;
@@ -51,7 +58,7 @@ struct ArrayOptions {
 
 int devices_command(bool as_json);
 int models_command(const std::string& name, bool as_json);
-int run_command(const StudyOptions& options);
+int run_command(const StudyOptions& options, const CheckpointOptions& checkpoints);
 int fit_command(const StudyOptions& options, const std::string& method);
 int verify_command(const VerifyOptions& options);
 int array_command(const ArrayOptions& options);

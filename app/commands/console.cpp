@@ -11,10 +11,12 @@ namespace concord::app {
 
 const std::atomic<bool>& catch_interrupt() {
     static std::atomic<bool> interrupted;  // a signal handler can reach nothing but a global
-    std::signal(SIGINT, [](int signal) {
-        interrupted = true;
-        std::signal(signal, SIG_DFL);
-    });
+    for (const int caught : {SIGINT, SIGTERM}) {
+        std::signal(caught, [](int signal) {
+            interrupted = true;
+            std::signal(signal, SIG_DFL);
+        });
+    }
     return interrupted;
 }
 

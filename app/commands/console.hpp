@@ -9,7 +9,7 @@
 
 namespace concord::app {
 
-/// From now on, Ctrl+C sets this flag, and a second one ends the program.
+/// From now on, Ctrl+C or a request to terminate sets this flag, and a second one ends the program.
 const std::atomic<bool>& catch_interrupt();
 
 /// From now on, a mapped file that another program cuts short ends this one with a message.

@@ -8,13 +8,15 @@ namespace concord::app {
 
 int fit_command(const StudyOptions& options, const std::string& method) {
     if (method != "lm") throw InputError(fmt::format("this version has no method '{}'; use --method lm", method));
-    const Computed done = compute_and_write(
-        options, [](const auto& loaded, const auto& target, const Control& control, ProgressLine& progress) {
-            return study::fit_study(loaded, target, control, [&](const study::Results& best) {
-                progress.show(fmt::format("fitting: chi-squared {:.6g} after {} evaluations",
-                                          study::misfit(loaded, best).chi2, best.fit->evaluations));
-            });
-        });
+    const Stopwatch watch;
+    const Computed done =
+        compute_and_write(open_study(options), options, watch,
+                          [](const auto& loaded, const auto& target, const Control& control, ProgressLine& progress) {
+                              return study::fit_study(loaded, target, control, [&](const study::Results& best) {
+                                  progress.show(fmt::format("fitting: chi-squared {:.6g} after {} evaluations",
+                                                            study::misfit(loaded, best).chi2, best.fit->evaluations));
+                              });
+                          });
 
     const study::FitSummary& summary = *done.results.fit;
     std::vector<std::vector<std::string>> rows{{"parameter", "value", "error", "unit"}};

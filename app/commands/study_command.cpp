@@ -5,13 +5,17 @@
 
 namespace concord::app {
 
-Computed compute_and_write(const StudyOptions& options, const Computation& computation) {
-    const Stopwatch watch;
-    Computed computed{study::load_study(options.study, options.overrides)};
-    const double build_seconds = watch.seconds();
-    print_warnings(computed.study.warnings);
-    study::check_result_folder(computed.study, options.out);
+study::Study open_study(const StudyOptions& options) {
+    study::Study study = study::load_study(options.study, options.overrides);
+    print_warnings(study.warnings);
+    study::check_result_folder(study, options.out);
+    return study;
+}
 
+Computed compute_and_write(study::Study study, const StudyOptions& options, const Stopwatch& watch,
+                           const Computation& computation) {
+    Computed computed{std::move(study)};
+    const double build_seconds = watch.seconds();
     const OpenedTarget opened(options.device);
     {
         ProgressLine progress;

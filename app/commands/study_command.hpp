@@ -14,7 +14,11 @@ struct Computed {
     study::Results results;
 };
 
-/// Ctrl+C asks the computation to stop; a second one ends the program.
-Computed compute_and_write(const StudyOptions& options, const Computation& computation);
+/// Prints its warnings, and refuses a folder that could not take its results.
+study::Study open_study(const StudyOptions& options);
+
+/// `watch` was started before the study was opened. Ctrl+C asks the computation to stop; a second one ends the program.
+Computed compute_and_write(study::Study study, const StudyOptions& options, const Stopwatch& watch,
+                           const Computation& computation);
 
 }  // namespace concord::app

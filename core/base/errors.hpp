@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace concord {
 
@@ -28,6 +29,23 @@ public:
 private:
     Place place_;
     std::string cause_;
+};
+
+/// The keys that lead to a value in a study's file.
+using FieldPath = std::vector<std::string>;
+
+/// A mistake in one field, to which a window can lead the user.
+class FieldError : public InputError {
+public:
+    FieldError(Place place, FieldPath field, std::string cause, Place within = {})
+        : InputError(std::move(place), std::move(cause)), field_(std::move(field)), within_(std::move(within)) {}
+    const FieldPath& field() const { return field_; }
+    /// The line and column in the field's own text, or 0.
+    const Place& within() const { return within_; }
+
+private:
+    FieldPath field_;
+    Place within_;
 };
 
 /// Valid input that could not be computed or saved. Exit status 1.

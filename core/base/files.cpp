@@ -35,10 +35,6 @@ bool flush_to_disk(std::FILE* file) {
 #endif
 }
 
-[[noreturn]] void fail_to_write(const fs::path& path, std::string_view cause) {
-    throw ComputeError(fmt::format("cannot write {}: {}", path.string(), cause));
-}
-
 struct OpenFile {
     File file;
     std::size_t size;
@@ -67,6 +63,10 @@ void read_all(const OpenFile& opened, const fs::path& path, void* to) {
 
 }  // namespace
 
+void fail_to_write(const fs::path& path, std::string_view cause) {
+    throw ComputeError(fmt::format("cannot write {}: {}", path.string(), cause));
+}
+
 std::string read_file(const fs::path& path, std::size_t limit_megabytes) {
     const OpenFile opened = open_to_read(path);
     if (opened.size > limit_megabytes << 20U)
@@ -93,7 +93,7 @@ void FileBatch::add(const fs::path& path, std::string_view content) {
     add_streamed(path, [&](const Sink& sink) { sink(content); });
 }
 
-void FileBatch::add_streamed(const fs::path& path, const std::function<void(const Sink&)>& write) {
+FileBatch::Staged FileBatch::prepare(const fs::path& path) {
     std::error_code error;
     // Follows a link, so that the link survives and its target is replaced.
     const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
@@ -103,7 +103,20 @@ void FileBatch::add_streamed(const fs::path& path, const std::function<void(cons
     if (fs::exists(earlier) && !fs::is_regular_file(earlier)) fail_to_write(path, "it exists and is not a file");
 
     std::random_device random;
-    const fs::path temporary = target.parent_path() / fmt::format(".concord-{:08x}{:08x}.tmp", random(), random());
+    return {target.parent_path() / fmt::format(".concord-{:08x}{:08x}.tmp", random(), random()), target};
+}
+
+void FileBatch::add(const fs::path& path, const Spool& spool) {
+    const Staged staged = prepare(path);
+    if (spool.link_as(staged.temporary)) {
+        staged_.push_back(staged);
+    } else {
+        add_streamed(path, [&](const Sink& sink) { spool.read(0, sink); });
+    }
+}
+
+void FileBatch::add_streamed(const fs::path& path, const std::function<void(const Sink&)>& write) {
+    const auto [temporary, target] = prepare(path);
     const File file(std::fopen(temporary.string().c_str(), "wbx"));
     if (!file) fail_to_write(path, last_system_error());
     staged_.push_back({temporary, target});
@@ -112,12 +125,13 @@ void FileBatch::add_streamed(const fs::path& path, const std::function<void(cons
             fail_to_write(path, last_system_error());
     });
     if (!flush_to_disk(file.get())) fail_to_write(path, last_system_error());
-    if (fs::exists(earlier)) fs::permissions(temporary, earlier.permissions(), error);
 }
 
 void FileBatch::commit() {
     for (const Staged& file : staged_) {
         std::error_code error;
+        if (const auto earlier = fs::status(file.target, error); fs::exists(earlier))
+            fs::permissions(file.temporary, earlier.permissions(), error);
         fs::rename(file.temporary, file.target, error);
         if (error) fail_to_write(file.target, error.message());
     }

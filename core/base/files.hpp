@@ -21,6 +21,31 @@ std::shared_ptr<const Pages> map_file(const std::filesystem::path& path);
 /// Takes the next part of a file's content.
 using Sink = std::function<void(std::string_view)>;
 
+/// A file that grows at its end and has no name, so nothing is left of it however the program ends.
+class Spool {
+public:
+    /// It takes its room in the folder of `label`, which names it in messages. These throw ComputeError.
+    explicit Spool(std::filesystem::path label);
+    Spool(const Spool&) = delete;
+    Spool& operator=(const Spool&) = delete;
+    ~Spool();
+
+    std::size_t size() const { return size_; }
+    void append(std::string_view bytes);
+    void overwrite(std::size_t offset, std::string_view bytes);
+    /// Gives all from `offset` on, in parts.
+    void read(std::size_t offset, const Sink& sink) const;
+    /// What it holds now. They stay valid as it grows, and after it has gone.
+    std::shared_ptr<const Pages> pages() const;
+    /// Gives it a name, once all of it is on disk. False where the system cannot.
+    bool link_as(const std::filesystem::path& path) const;
+
+private:
+    std::filesystem::path label_;
+    int descriptor_ = -1;
+    std::size_t size_ = 0;
+};
+
 /// Files that replace their earlier versions together: none is touched until all are complete on disk.
 class FileBatch {
 public:
@@ -33,6 +58,8 @@ public:
     void add(const std::filesystem::path& path, std::string_view content);
     /// For content too large to hold twice.
     void add_streamed(const std::filesystem::path& path, const std::function<void(const Sink&)>& write);
+    /// Without a copy, where the system can. The spool must not change afterwards.
+    void add(const std::filesystem::path& path, const Spool& spool);
     void commit();
 
 private:
@@ -40,6 +67,8 @@ private:
         std::filesystem::path temporary;
         std::filesystem::path target;
     };
+    static Staged prepare(const std::filesystem::path& path);
+
     std::vector<Staged> staged_;
 };
 
@@ -50,6 +79,8 @@ std::filesystem::path write_target(const std::filesystem::path& path);
 bool would_replace(const std::filesystem::path& output, const std::filesystem::path& existing);
 /// Throws InputError when `output` is a folder.
 void refuse_folder(const std::filesystem::path& output);
+
+[[noreturn]] void fail_to_write(const std::filesystem::path& path, std::string_view cause);
 
 enum class UserFolder { Cache, Config };
 /// The folder of this name among Concord's, in the user's cache or settings. Empty when the user has no home.

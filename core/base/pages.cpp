@@ -1,7 +1,11 @@
 #include "core/base/pages.hpp"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
 
 #include "core/base/errors.hpp"
 #include "core/base/text.hpp"
@@ -13,6 +17,15 @@ constexpr std::size_t least_mapped = 1 << 20;
 constexpr std::align_val_t alignment{128};
 
 }  // namespace
+
+std::uint64_t usable_memory() {
+    std::uint64_t bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+    for (const char* file : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+        if (std::uint64_t limit = 0; std::ifstream(file) >> limit) bytes = std::min(bytes, limit);
+    }
+    if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) bytes = std::min<std::uint64_t>(bytes, limit.rlim_cur);
+    return bytes;
+}
 
 Pages::Pages(std::size_t size) : origin_(size < least_mapped ? Origin::Heap : Origin::System) {
     void* start =

@@ -1,10 +1,14 @@
 // Memory for large arrays, straight from the system.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 
 namespace concord {
+
+/// The most that this process can have: the machine's memory, or less under a limit.
+std::uint64_t usable_memory();
 
 class Pages {
 public:

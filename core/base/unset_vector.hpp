@@ -1,11 +1,22 @@
 #pragma once
 
+#include <new>
 #include <vector>
 
 namespace concord {
 
 template <typename T>
 struct UnsetAllocator : std::allocator<T> {
+    /// A vector load that straddles two lines of the cache costs as much as two.
+    static constexpr std::align_val_t line{64};
+    T* allocate(std::size_t count) { return static_cast<T*>(operator new(count * sizeof(T), line)); }
+    void deallocate(T* place, std::size_t /*count*/) { operator delete(place, line); }
+
+    template <typename U>
+    struct rebind {  // NOLINT(readability-identifier-naming): the standard's name
+        using other = UnsetAllocator<U>;
+    };
+
     template <typename U>
     void construct(U* place) {
         ::new (static_cast<void*>(place)) U;

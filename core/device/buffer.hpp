@@ -21,6 +21,7 @@ public:
     virtual bool adopt(std::span<std::byte> /*bytes*/, bool /*is_read_only*/) { return false; }
     /// There is room for them.
     virtual void upload(std::span<const std::byte> bytes) = 0;
+    /// As many as fit, from the start.
     virtual void download(std::span<std::byte> bytes) = 0;
 };
 
@@ -46,6 +47,20 @@ public:
     std::span<const T> read() {
         assert(sizeof(T) == element_bytes());
         return {reinterpret_cast<const T*>(on_host(false).data()), size()};
+    }
+
+    /// The first `count` elements. No more of them is copied from the device.
+    template <typename T>
+    std::span<const T> read_front(std::size_t count) {
+        assert(sizeof(T) == element_bytes() && count <= size());
+        if (device_version_ > host_version_ && count > 0) copy_->download(host_.first(count * sizeof(T)));
+        return {reinterpret_cast<const T*>(host_.data()), count};
+    }
+
+    template <typename T>
+    std::span<T> write() {
+        assert(sizeof(T) == element_bytes());
+        return {reinterpret_cast<T*>(on_host(true).data()), size()};
     }
 
     template <typename T>

@@ -60,7 +60,22 @@ class Program {
 public:
     virtual ~Program() = default;
     /// Runs `blocks` blocks of work items, in no stated order, on the buffers in the order that they were declared.
-    virtual void launch(std::size_t blocks, std::span<Buffer* const> buffers) = 0;
+    void launch(std::size_t blocks, std::span<Buffer* const> buffers) { launch_turn(0, blocks, buffers); }
+    /// The kernel reads `turn` as Op::Turn.
+    virtual void launch_turn(int turn, std::size_t blocks, std::span<Buffer* const> buffers) = 0;
+};
+
+/// A program with what it runs on, to be launched many times.
+struct Launch {
+    std::shared_ptr<Program> program;
+    std::size_t blocks = 1;
+    std::vector<Buffer*> buffers;
+};
+
+struct LaunchOrder {
+    /// A position in a list of launches.
+    int launch;
+    int turn;
 };
 
 /// One thread at a time uses a device. It outlives its programs.
@@ -78,6 +93,13 @@ public:
     virtual int group_size() const { return 1; }
     /// Takes a kernel as built. Throws ComputeError when the device cannot run it.
     virtual std::shared_ptr<Program> compile(const kernel::Kernel& kernel) = 0;
+
+    /// Runs short launches one after another. It need not wait for them to end. On a processor, a block of a given
+    /// number keeps to one thread where it can, and so to one cache.
+    virtual void launch_all(std::span<const Launch> launches, std::span<const LaunchOrder> orders) {
+        for (const auto [number, turn] : orders)
+            launches[number].program->launch_turn(turn, launches[number].blocks, launches[number].buffers);
+    }
 
     /// The host's threads, for the work around kernels too.
     Workers& workers() { return workers_; }

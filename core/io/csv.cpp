@@ -18,14 +18,17 @@ void append_number(std::string& text, Number... number) {
 
 }  // namespace
 
+void append_cell(std::string& text, double number, char end) {
+    if (!std::isnan(number)) append_number(text, number, std::chars_format::general);
+    text += end;
+}
+
 std::string to_csv(const std::vector<CsvColumn>& columns) {
     std::string text;
     for (const CsvColumn& column : columns) text += column.heading + (&column == &columns.back() ? '\n' : ',');
     for (std::size_t row = 0; row < columns[0].values.size(); ++row) {
-        for (const CsvColumn& column : columns) {
-            if (!std::isnan(column.values[row])) append_number(text, column.values[row], std::chars_format::general);
-            text += &column == &columns.back() ? '\n' : ',';
-        }
+        for (const CsvColumn& column : columns)
+            append_cell(text, column.values[row], &column == &columns.back() ? '\n' : ',');
     }
     return text;
 }

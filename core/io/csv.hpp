@@ -15,7 +15,10 @@ struct CsvColumn {
     std::span<const double> values;
 };
 
-/// Numbers read back exactly. NaN is an empty cell. All columns are of one length.
+/// It reads back exactly. NaN is an empty cell.
+void append_cell(std::string& text, double number, char end);
+
+/// All columns are of one length.
 std::string to_csv(const std::vector<CsvColumn>& columns);
 
 /// An array of up to two dimensions, with a row for each index of the first. NaN is `nan`, since readers skip the blank

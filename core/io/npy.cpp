@@ -190,18 +190,22 @@ arrays::Array read_npy(const std::filesystem::path& path, std::vector<std::strin
     return aligned;
 }
 
+std::string npy_header(arrays::Type type, const arrays::Shape& shape, bool is_fortran, std::endian byte_order) {
+    std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': {}, 'shape': {}, }}",
+                                     order_mark(byte_order != std::endian::native), code_of(type),
+                                     is_fortran ? "True" : "False", arrays::describe(shape));
+    const std::size_t before = signature.size() + 4;
+    header.append(header_alignment - 1 - (before + header.size()) % header_alignment, ' ');
+    header += '\n';
+    return std::string(signature) + '\1' + '\0' + static_cast<char>(header.size() & 0xFFU) +
+           static_cast<char>(header.size() >> 8U) + header;
+}
+
 void write_npy(const arrays::Array& array, std::endian byte_order, const Sink& sink) {
     const bool is_fortran = array.layout != Layout::dense(array.shape());
     assert(!is_fortran || array.layout == fortran_layout(array.shape()));
     const bool is_swapped = byte_order != std::endian::native;
-    std::string header =
-        fmt::format("{{'descr': '{}{}', 'fortran_order': {}, 'shape': {}, }}", order_mark(is_swapped),
-                    code_of(array.type), is_fortran ? "True" : "False", arrays::describe(array.shape()));
-    const std::size_t before = signature.size() + 4;
-    header.append(header_alignment - 1 - (before + header.size()) % header_alignment, ' ');
-    header += '\n';
-    sink(std::string(signature) + '\1' + '\0' + static_cast<char>(header.size() & 0xFFU) +
-         static_cast<char>(header.size() >> 8U) + header);
+    sink(npy_header(array.type, array.shape(), is_fortran, byte_order));
 
     const std::size_t element = bytes_of(array.type);
     const std::string_view all(reinterpret_cast<const char*>(array.bytes.data()), array.layout.size() * element);

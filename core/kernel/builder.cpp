@@ -182,6 +182,13 @@ Term negation(Term condition) {
     return apply(Op::Xor, {condition, 1});
 }
 
+Term both(Term a, Term b) {
+    return apply(Op::And, {a, b});
+}
+Term either(Term a, Term b) {
+    return apply(Op::Or, {a, b});
+}
+
 Term select(Term condition, Operand if_true, Operand if_false) {
     const Terms arms = unify({if_true, if_false});
     return condition.builder->add(Op::Select, arms[0].type(), {condition, arms[0], arms[1]});

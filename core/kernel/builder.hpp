@@ -39,6 +39,7 @@ public:
     Builder& operator=(const Builder&) = delete;
 
     const Kernel& kernel() const { return kernel_; }
+    void make_exact() { kernel_.is_exact = true; }
     Term add(const Instruction& instruction);
     Term add(Op op, Type type, std::initializer_list<Term> operands, std::int64_t index = 0);
     /// Adds an instruction of another kernel; `terms` says what each of that kernel's values is here.
@@ -51,6 +52,7 @@ public:
     Term input(Type type, int index) { return add(Op::Input, type, {}, index); }
     Term block() { return add(Op::Block, Type::Int32, {}); }
     Term lane() { return add(Op::Lane, Type::Int32, {}); }
+    Term turn() { return add(Op::Turn, Type::Int32, {}); }
     /// The work item's number in the launch.
     Term item();
 
@@ -96,6 +98,8 @@ Term operator<=(Operand a, Operand b);
 Term equal(Operand a, Operand b);
 Term negation(Term condition);
 Term select(Term condition, Operand if_true, Operand if_false);
+Term both(Term a, Term b);
+Term either(Term a, Term b);
 /// Both are NaN when either operand is.
 Term minimum(Operand a, Operand b);
 Term maximum(Operand a, Operand b);

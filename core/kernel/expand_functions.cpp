@@ -37,6 +37,11 @@ Term fma(Operand a, Operand b, Operand c) {
     return apply(Op::Fma, {a, b, c});
 }
 
+/// An exact kernel's sums are not fused by the device, so there a polynomial asks for it.
+Term multiply_add(Term a, Term b, Operand c) {
+    return a.builder->kernel().is_exact ? fma(a, b, c) : a * b + c;
+}
+
 Term absolute(Term x) {
     return apply(Op::Abs, {x});
 }
@@ -44,7 +49,7 @@ Term absolute(Term x) {
 Term horner(const std::vector<double>& coefficients, int first, int stride, Term x) {
     int k = first + (static_cast<int>(coefficients.size()) - 1 - first) / stride * stride;
     Term total = x.builder->constant(x.type(), coefficients[k]);
-    for (k -= stride; k >= 0; k -= stride) total = total * x + coefficients[k];
+    for (k -= stride; k >= 0; k -= stride) total = multiply_add(total, x, coefficients[k]);
     return total;
 }
 
@@ -54,7 +59,7 @@ Term evaluate(const Polynomial& polynomial, Term x) {
     // Even and odd terms apart make two short chains, which a processor overlaps.
     const Term square = x * x;
     const Term odd = horner(coefficients, 1, 2, square);
-    return odd * x + horner(coefficients, 0, 2, square);
+    return multiply_add(odd, x, horner(coefficients, 0, 2, square));
 }
 
 /// x = n·period + rest, with the period taken to twice the working precision.
@@ -83,19 +88,41 @@ Term sine_or_cosine(Op op, Term x) {
     return bitcast(x.type(), apply(Op::Xor, {bitcast(sign_if_odd.type(), value), sign_if_odd}));
 }
 
+/// For a whole n within the range of exponents.
+Term power_of_two(Term n) {
+    const Format format(n.type());
+    const Term exponent = bitcast(format.integer, n + (format.rounder + format.bias));
+    return bitcast(n.type(), apply(Op::ShiftLeft, {exponent, format.fraction_bits}));
+}
+
+/// NaN stays NaN.
+Reduction in_doublings(Term x, double least, double most) {
+    const Term capped = select(most < x, most, x);
+    return {select(capped < least, least, capped), std::numbers::ln2, 2.3190468138462996e-17};
+}
+
 Term exponential(Term x) {
-    const Format format(x.type());
-    const double limit = format.is_single ? 110 : 760;  // past this the result is 0 or infinite
-    const Reduction doublings(select(limit < x, limit, select(x < -limit, -limit, x)), std::numbers::ln2,
-                              2.3190468138462996e-17);
-    const auto power_of_two = [&](Term n) {
-        const Term exponent = bitcast(format.integer, n + (format.rounder + format.bias));
-        return bitcast(x.type(), apply(Op::ShiftLeft, {exponent, format.fraction_bits}));
-    };
+    const double limit = x.type() == Type::Float32 ? 110 : 760;  // past this the result is 0 or infinite
+    const Reduction doublings = in_doublings(x, -limit, limit);
     // In two steps, since 2^n alone may be out of range where the result is not.
     const Term half = apply(Op::Floor, {doublings.turns * 0.5});
-    const Term value = doublings.rest * evaluate(polynomials::exponential, doublings.rest) + 1;
+    const Term value = multiply_add(doublings.rest, evaluate(polynomials::exponential, doublings.rest), 1);
     return value * power_of_two(half) * power_of_two(doublings.turns - half);
+}
+
+/// 2^n (e^r - 1) + 2^n - 1, formed at half its size so that the power stays in range.
+Term exponential_less_one(Term x) {
+    const Reduction doublings = in_doublings(x, -50, x.type() == Type::Float32 ? 89 : 710);
+    const Term half_scale = power_of_two(doublings.turns - 1);
+    const Term near = doublings.rest * evaluate(polynomials::exponential, doublings.rest);
+    const Term half = fma(half_scale, near, half_scale - 0.5);
+    return select(equal(doublings.turns, 0), near, half + half);
+}
+
+Term hyperbolic_tangent(Term x) {
+    const Term fallen = exponential_less_one(-2 * absolute(x));
+    const Term ratio = fallen / (fallen + 2);
+    return select(x < 0, ratio, -ratio);
 }
 
 Term logarithm(Term x) {
@@ -138,6 +165,8 @@ public:
         if (inlines_hot_) {
             if (op == Op::Sin || op == Op::Cos) return sine_or_cosine(op, x);
             if (op == Op::Exp) return exponential(x);
+            if (op == Op::Expm1) return exponential_less_one(x);
+            if (op == Op::Tanh) return hyperbolic_tangent(x);
             if (op == Op::Log) return logarithm(x);
             if (op == Op::Pow) return power(x, y);
         }

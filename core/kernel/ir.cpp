@@ -9,6 +9,10 @@ bool works_in_groups(const Kernel& kernel) {
                                                  [](const Instruction& at) { return joins_lanes(at.op); });
 }
 
+bool takes_turn(const Kernel& kernel) {
+    return std::any_of(kernel.code.begin(), kernel.code.end(), [](const Instruction& at) { return at.op == Op::Turn; });
+}
+
 std::vector<Value> enclosing_regions(const Kernel& kernel) {
     std::vector<Value> regions(kernel.code.size());
     Value open = none;

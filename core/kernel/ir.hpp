@@ -37,9 +37,11 @@ enum class Op : std::uint8_t {
     Input,       // placeholder `index` of a fragment, bound when the fragment is copied into a kernel
     Block,       // work items come in blocks of Kernel::block_size; this is the block's number
     Lane,        // and this the item's place in the block
+    Turn,        // a number that each launch is given, so that many can be queued with no copy between them
     Load,        // (position) of buffer `index`
     Store,       // (position, value) to buffer `index`
-    AtomicAdd,   // (position, amount) to buffer `index` of Int32, indivisibly; its value is what was there before
+    AtomicAdd,   // (position, amount) to buffer `index` of Int32, indivisibly; its value is what was there before.
+                 // On a processor with groups, the lanes add in their order
     Prefetch,    // (position) of buffer `index`, or beyond it: a hint that the first lane's will soon be used
     LoadShared,  // (position) of Kernel::shared[index], which each block has for itself and which starts unset
     StoreShared, // (position, value)
@@ -97,7 +99,7 @@ inline bool is_ordered(Op op) {
 }
 /// Depends on nothing but its operands, so it may be shared, moved or dropped.
 inline bool is_pure(Op op) {
-    return op <= Op::Lane || op == Op::Table || op >= Op::Add;
+    return op <= Op::Turn || op == Op::Table || op >= Op::Add;
 }
 
 using Value = std::int32_t;
@@ -136,6 +138,8 @@ struct Kernel {
 
 /// Whether a GPU must run each block as one work-group.
 bool works_in_groups(const Kernel& kernel);
+
+bool takes_turn(const Kernel& kernel);
 
 /// For each instruction the Loop or If around it, or `none`. An End counts as inside.
 std::vector<Value> enclosing_regions(const Kernel& kernel);

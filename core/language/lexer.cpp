@@ -10,9 +10,9 @@
 namespace concord::language {
 namespace {
 
-constexpr auto symbols =
-    std::to_array<std::string_view>({"...", "**", "<=", ">=", "==", "!=", "+", "-", "*", "/", "^",
-                                     "<",   ">",  "=",  "(",  ")",  "{",  "}", "[", "]", ",", ":"});
+constexpr auto symbols = std::to_array<std::string_view>(
+    {"...", "**=", "//=", "**", "//", "+=", "-=", "*=", "/=", "%=", "<=", ">=", "==", "!=", "%", ";",
+     "+",   "-",   "*",   "/",  "^",  "<",  ">",  "=",  "(",  ")",  "{",  "}",  "[",  "]",  ",", ":"});
 
 bool starts_name(char c) {
     return is_letter(c) || c == '_';

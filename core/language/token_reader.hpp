@@ -11,6 +11,7 @@ public:
 
 protected:
     const Token& peek(std::size_t ahead = 0) const { return tokens_[position_ + ahead]; }
+    const Token& last_taken() const { return tokens_[position_ - 1]; }
     const Token& take() { return tokens_[position_++]; }
     bool at(std::string_view word) const { return peek().kind != Token::Kind::Text && peek().text == word; }
     bool accept(std::string_view word);

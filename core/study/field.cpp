@@ -11,6 +11,7 @@ namespace concord::study {
 namespace {
 
 constexpr int key_depth_limit = 100;
+constexpr std::size_t name_length_limit = 100;
 
 /// The TOML library limits nested values, but not dotted keys.
 void check_key_depth(std::string_view text, const std::string& file) {
@@ -88,6 +89,16 @@ Place Field::place() const {
     return {*file_, path_.empty() ? 0 : static_cast<int>(source.begin.line)};
 }
 
+Place Field::place_of_text() const {
+    Place at = place();
+    if (at.line == 0 || !is_text()) return at;
+    // TOML drops a line end that follows the opening quotes, so the count goes back from the closing ones.
+    const std::string& value = node_->as_string()->get();
+    at.line =
+        std::max(at.line, static_cast<int>(node_->source().end.line - std::count(value.begin(), value.end(), '\n')));
+    return at;
+}
+
 void Field::fail(const std::string& cause) const {
     std::vector<std::string> keys(path_.size());
     std::transform(path_.begin(), path_.end(), keys.begin(), excerpt);
@@ -148,11 +159,26 @@ const toml::table& Field::table() const {
     return *node_->as_table();
 }
 
+std::vector<Field> Field::items(std::string_view example, std::size_t limit) const {
+    if (!is_list()) fail(fmt::format("expected a list, such as {}", example));
+    const toml::array& list = *node_->as_array();
+    if (list.size() > limit) fail(fmt::format("{} are too many; the limit is {}", list.size(), limit));
+    std::vector<Field> fields(list.size(), *this);
+    for (std::size_t k = 0; k < list.size(); ++k) fields[k].node_ = &list[k];
+    return fields;
+}
+
 std::vector<Field> Field::members() const {
+    std::vector<const toml::key*> keys;
+    for (const auto& member : table()) keys.push_back(&member.first);
+    const auto rank = [](const toml::key* key) {
+        return std::pair{key->source().begin.line == 0, key->source().begin};
+    };
+    std::stable_sort(keys.begin(), keys.end(),
+                     [&](const toml::key* a, const toml::key* b) { return rank(a) < rank(b); });
     std::vector<Field> fields;
-    for (const auto& member : table()) fields.push_back(require(std::string(member.first.str())));
-    std::stable_sort(fields.begin(), fields.end(),
-                     [](const Field& a, const Field& b) { return a.node_->source().begin < b.node_->source().begin; });
+    fields.reserve(keys.size());
+    for (const toml::key* key : keys) fields.push_back(require(std::string(key->str())));
     return fields;
 }
 
@@ -174,6 +200,18 @@ void Field::allow_only(const std::vector<std::string>& keys, std::string_view wh
     for (const Field& member : members()) {
         if (std::find(keys.begin(), keys.end(), member.key()) == keys.end())
             member.fail(unknown_name(what, member.key(), keys));
+    }
+}
+
+void check_result_name(const Field& table, std::string_view what) {
+    const std::string& name = table.key();
+    const bool has_control =
+        std::any_of(name.begin(), name.end(), [](char c) { return static_cast<unsigned char>(c) < ' '; });
+    if (name.empty() || name.size() > name_length_limit || name.starts_with('.') || has_control ||
+        name.find_first_of(R"(/\:*?"<>|)") != std::string::npos) {
+        table.fail(fmt::format(
+            R"(a {}'s name also names its result, so it needs 1 to {} characters, none of / \ : * ? " < > |, and no dot first)",
+            what, name_length_limit));
     }
 }
 

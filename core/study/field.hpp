@@ -19,12 +19,17 @@ public:
         : node_(&node), file_(&file), path_(std::move(path)) {}
 
     const std::string& key() const { return path_.back(); }
+    const FieldPath& path() const { return path_; }
     Place place() const;
+    /// That of the first line of a text of several.
+    Place place_of_text() const;
     /// The message starts with this field's dotted path.
     [[noreturn]] void fail(const std::string& cause) const;
 
     bool is_table() const { return node_->is_table(); }
     bool is_text() const { return node_->is_string(); }
+    bool is_list() const { return node_->is_array(); }
+    bool is_flag() const { return node_->is_boolean(); }
 
     /// Finite, unless `may_be_infinite`.
     double number(bool may_be_infinite = false) const;
@@ -36,7 +41,10 @@ public:
     /// The position of this text among the choices.
     std::size_t choice(std::string_view what, const std::vector<std::string>& choices) const;
 
-    /// In the order of the file.
+    /// Of a list such as `example`. They share its path.
+    std::vector<Field> items(std::string_view example, std::size_t limit) const;
+    bool is_list_of_lists() const { return is_list() && (*node_->as_array()).is_homogeneous(toml::node_type::array); }
+    /// In the order of the file, then those that --set added.
     std::vector<Field> members() const;
     std::optional<Field> find(const std::string& key) const;
     Field require(const std::string& key) const;
@@ -49,5 +57,8 @@ private:
     const std::string* file_;
     FieldPath path_;
 };
+
+/// Refuses a table whose key could not be a file's name on some system.
+void check_result_name(const Field& table, std::string_view what);
 
 }  // namespace concord::study

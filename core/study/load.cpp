@@ -9,6 +9,7 @@
 #include "core/io/data_file.hpp"
 #include "core/io/text_table.hpp"
 #include "core/study/constraints.hpp"
+#include "core/study/read_network.hpp"
 #include "core/study/read_points.hpp"
 
 namespace concord::study {
@@ -20,7 +21,6 @@ constexpr int format_version = 1;
 constexpr std::size_t study_limit_megabytes = 16;
 constexpr std::size_t dataset_limit = 1000;
 constexpr std::size_t total_point_limit = 20'000'000;
-constexpr std::size_t name_length_limit = 100;
 
 double read_value(const Field& field, const Slot& slot) {
     if (slot.kind == Slot::Kind::Named) return static_cast<double>(field.choice("distribution", slot.choices));
@@ -64,21 +64,8 @@ void read_parameters(const Field& table, Dataset& dataset) {
     }
 }
 
-/// The name becomes a file's name, on any system.
-void check_name(const Field& table) {
-    const std::string& name = table.key();
-    const bool has_control =
-        std::any_of(name.begin(), name.end(), [](char c) { return static_cast<unsigned char>(c) < ' '; });
-    if (name.empty() || name.size() > name_length_limit || name.starts_with('.') || has_control ||
-        name.find_first_of(R"(/\:*?"<>|)") != std::string::npos) {
-        table.fail(fmt::format(
-            R"(a dataset's name also names its result, so it needs 1 to {} characters, none of / \ : * ? " < > |, and no dot first)",
-            name_length_limit));
-    }
-}
-
 Dataset read_dataset(const Field& table, const std::filesystem::path& folder, DataFiles& files) {
-    check_name(table);
+    check_result_name(table, "dataset");
     table.allow_only({"model", "file", "entry", "q", "qx", "qy", "detector", "spin_echo_length", "q_range",
                       "resolution", "accuracy", "parameters"});
     Dataset dataset{.name = table.key()};
@@ -96,15 +83,12 @@ Dataset read_dataset(const Field& table, const std::filesystem::path& folder, Da
 }
 
 void check_header(const Field& root) {
-    if (!root.find("format")) root.fail(R"(a study starts with format = 1 and kind = "scattering")");
+    if (!root.find("format")) root.fail(R"(a study starts with format = 1 and kind = "scattering" or "network")");
     const Field format = root.require("format");
     if (format.number() != format_version) {
         format.fail(fmt::format("this version of Concord reads format {}, not {}; a newer one may", format_version,
                                 format.number()));
     }
-    const Field kind = root.require("kind");
-    if (kind.choice("kind", {"scattering", "network"}) == 1) kind.fail("this version does not simulate networks");
-    root.allow_only({"format", "kind", "datasets"});
 }
 
 }  // namespace
@@ -148,6 +132,11 @@ Study parse_study(std::string_view text, const std::filesystem::path& path, Data
     check_header(root);
 
     Study study{.path = path};
+    if (root.require("kind").choice("kind", {"scattering", "network"}) == 1) {
+        study.network = std::make_shared<const NetworkStudy>(read_network(root, path.parent_path(), study.warnings));
+        return study;
+    }
+    root.allow_only({"format", "kind", "datasets"});
     const std::optional<Field> datasets = root.find("datasets");
     const std::vector<Field> tables = datasets ? datasets->members() : std::vector<Field>{};
     if (tables.size() > dataset_limit)
@@ -176,7 +165,7 @@ Study load_study(const std::filesystem::path& path, const std::vector<std::strin
         if (is_study_file(path)) throw;
         throw InputError(
             {path.string()},
-            R"(this is not a study, which is a TOML file that starts with format = 1 and kind = "scattering"; a study names its data with file = "...")");
+            R"(this is not a study, which is a TOML file that starts with format = 1 and kind = "scattering" or "network"; a study names its data with file = "...")");
     }
 }
 

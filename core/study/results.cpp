@@ -98,12 +98,25 @@ void refuse_to_overwrite_input(const Study& study, const fs::path& output) {
     std::error_code missing;
     const fs::path target = write_target(output);
     if (!fs::exists(target, missing)) return;
-    const auto is_output = [&](const Dataset& dataset) { return fs::equivalent(dataset.file, target, missing); };
-    if (fs::equivalent(study.path, target, missing) ||
-        std::any_of(study.datasets.begin(), study.datasets.end(), is_output)) {
+    std::vector<fs::path> inputs{study.path};
+    for (const Dataset& dataset : study.datasets) inputs.push_back(dataset.file);
+    if (study.network) {
+        for (const auto& input : study.network->files) inputs.push_back(input.second);
+    }
+    if (std::any_of(inputs.begin(), inputs.end(),
+                    [&](const fs::path& input) { return fs::equivalent(input, target, missing); })) {
         throw InputError({output.string()},
                          "the study reads this file, and a result would replace it; write the results elsewhere");
     }
+}
+
+std::vector<std::string> result_files(const Study& study) {
+    std::vector<std::string> files(study.datasets.size());
+    for (std::size_t d = 0; d < files.size(); ++d) files[d] = study.datasets[d].name + ".csv";
+    for (int monitor = 0; study.network && monitor < std::ssize(study.network->model->monitors); ++monitor) {
+        for (std::string& file : result_files(*study.network->model, monitor)) files.push_back(std::move(file));
+    }
+    return files;
 }
 
 void check_result_folder(const Study& study, const fs::path& folder) {
@@ -111,7 +124,7 @@ void check_result_folder(const Study& study, const fs::path& folder) {
     if (fs::exists(folder, missing) && !fs::is_directory(folder, missing)) {
         throw InputError({folder.string()}, "this is a file; name a folder for the results");
     }
-    for (const Dataset& dataset : study.datasets) refuse_to_overwrite_input(study, folder / (dataset.name + ".csv"));
+    for (const std::string& file : result_files(study)) refuse_to_overwrite_input(study, folder / file);
 }
 
 void write_results(const Study& study, const Results& results, const fs::path& folder, Timing timing) {

@@ -62,6 +62,9 @@ void write_results(const Study& study, const Results& results, const std::filesy
 /// Throws InputError when `output` is the study or one of its data files.
 void refuse_to_overwrite_input(const Study& study, const std::filesystem::path& output);
 
+/// The names of those that its datasets or monitors give.
+std::vector<std::string> result_files(const Study& study);
+
 /// Throws InputError when `write_results` could be seen to fail, so that no work is wasted.
 void check_result_folder(const Study& study, const std::filesystem::path& folder);
 

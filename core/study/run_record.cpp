@@ -23,6 +23,11 @@ std::string divergence_warning(const device::DeviceInfo& device, device::Precisi
         device.id, to_string(precision));
 }
 
+std::string mismatch_warning(const device::DeviceInfo& device, const verify::SpotCheck& check) {
+    return fmt::format("{} disagrees with the CPU: {}. Do not trust its results; repeat the work on the cpu device",
+                       device.id, check.finding);
+}
+
 std::string to_text(const Json& json) {
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
@@ -41,7 +46,7 @@ std::string run_json(const RunRecord& run, Timing timing, const Json& particular
                 {"build", timing.build},
                 {"compute", run.compute_seconds},
                 {"total", timing.total}}}};
-    json.update(particulars);
+    json.update(particulars, true);
     earlier_warnings.insert(earlier_warnings.end(), run.warnings.begin(), run.warnings.end());
     json["warnings"] = earlier_warnings;
     return to_text(json);

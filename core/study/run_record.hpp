@@ -27,5 +27,7 @@ struct Timing {
 
 /// For work on a device whose stored verdict is that it diverges.
 std::string divergence_warning(const device::DeviceInfo& device, device::Precision precision);
+/// For work that failed its spot check.
+std::string mismatch_warning(const device::DeviceInfo& device, const verify::SpotCheck& check);
 
 }  // namespace concord::study

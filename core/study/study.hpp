@@ -7,22 +7,12 @@
 #include "core/io/measurement.hpp"
 #include "core/language/syntax.hpp"
 #include "core/scattering/calculator.hpp"
+#include "core/study/network_study.hpp"
 
 namespace concord::study {
 
-/// The keys that lead to a value in the study's file.
-using FieldPath = std::vector<std::string>;
-
-/// A mistake in one field, to which a window can lead the user.
-class FieldError : public InputError {
-public:
-    FieldError(Place place, FieldPath field, std::string cause)
-        : InputError(std::move(place), std::move(cause)), field_(std::move(field)) {}
-    const FieldPath& field() const { return field_; }
-
-private:
-    FieldPath field_;
-};
+using concord::FieldError;
+using concord::FieldPath;
 
 struct Setting {
     double value = 0;
@@ -79,6 +69,8 @@ struct Study {
     std::vector<Dataset> datasets;
     /// Each comes after those that it reads.
     std::vector<Constraint> constraints;
+    /// Null for a scattering study. A network has no datasets.
+    std::shared_ptr<const NetworkStudy> network;
     std::vector<std::string> warnings;
 
     const Setting& setting(ParameterId id) const { return datasets[id.dataset].settings[id.slot]; }

@@ -19,6 +19,7 @@ constexpr std::size_t later_sample_size = 1 << 12;
 using Outcome = verify::SpotCheck::Outcome;
 
 void require_datasets(const Study& study) {
+    if (study.network) throw InputError({study.path.string()}, "this version runs networks, but does not fit them");
     if (study.datasets.empty())
         throw InputError({study.path.string()}, "the study has no datasets; add a [datasets.NAME] table");
 }
@@ -96,10 +97,7 @@ void StudyCalculator::conclude(Results& results, const std::vector<const Evidenc
     results.spot_check = spot_check(evidence);
     if (results.failed_spot_check()) {
         results.verdict = verify::Verdict::Diverges;
-        results.warnings.insert(
-            results.warnings.begin(),
-            fmt::format("{} disagrees with the CPU: {}. Do not trust its results; repeat the work on the cpu device",
-                        device_.id, results.spot_check->finding));
+        results.warnings.insert(results.warnings.begin(), mismatch_warning(device_, *results.spot_check));
         return;
     }
     require_finite(results);

@@ -6,14 +6,16 @@
 #include "core/scattering/catalogue.hpp"
 #include "core/verify/array_cases.hpp"
 #include "core/verify/maths_cases.hpp"
+#include "core/verify/network_cases.hpp"
 
 namespace concord::verify {
 
 std::vector<std::string> part_names() {
-    return {"maths", "known", "random", "sensitivity", "arrays"};
+    return {"maths", "known", "random", "sensitivity", "networks", "arrays"};
 }
 
 std::vector<Batch> batches_of(const Plan& plan) {
+    if (plan.network) return network_study_cases(*plan.network);
     std::vector<Batch> batches(plan.subjects.size());
     std::transform(plan.subjects.begin(), plan.subjects.end(), batches.begin(), subject_cases);
     if (!batches.empty()) return batches;
@@ -28,6 +30,7 @@ std::vector<Batch> batches_of(const Plan& plan) {
         if (std::find(models.begin(), model, *model) != model) continue;
         batches.push_back(model_cases(*model, plan.sets.value_or(plan.is_quick ? 1 : default_sets), plan.seed));
     }
+    for (Batch& batch : network_cases(plan.seed)) batches.push_back(std::move(batch));
     for (Batch& batch : array_cases(plan.seed)) batches.push_back(std::move(batch));
     for (Batch& batch : batches) {
         std::erase_if(batch, [&](const Case& one) {

@@ -1,6 +1,7 @@
 // Which cases a run of the suite has.
 #pragma once
 
+#include "core/network/model/description.hpp"
 #include "core/verify/model_cases.hpp"
 
 namespace concord::verify {
@@ -24,12 +25,14 @@ struct Plan {
     /// 0: one for each core.
     int threads = 0;
 
-    /// A study's datasets, which take the place of the suite, and the arguments that name that study.
+    /// A study's datasets or network, which take the place of the suite, and the arguments that name that study.
     std::vector<Subject> subjects;
+    std::optional<network::Description> network;
     std::vector<std::string> study_arguments;
 
+    bool is_of_study() const { return !subjects.empty() || network; }
     /// Only the whole suite and the quick one give a verdict.
-    bool gives_verdict() const { return models.empty() && parts.empty() && subjects.empty() && sets != 0; }
+    bool gives_verdict() const { return models.empty() && parts.empty() && !is_of_study() && sets != 0; }
 };
 
 /// In the order of the table.

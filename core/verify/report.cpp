@@ -63,7 +63,7 @@ std::string repeating_command(const Plan& plan, const Findings& findings, const 
     std::vector<std::string> words{"concord-cli", "verify"};
     words.insert(words.end(), plan.study_arguments.begin(), plan.study_arguments.end());
     words.insert(words.end(), {"--device", findings.device.id, "--precision", to_string(row.precision)});
-    if (plan.subjects.empty()) {
+    if (!plan.is_of_study()) {
         words.insert(words.end(), {"--parts", row.part, "--seed", std::to_string(plan.seed)});
         if (!row.model.empty()) words.insert(words.end(), {"--models", row.model});
         if (row.part == "random" && plan.sets) words.insert(words.end(), {"--sets", std::to_string(*plan.sets)});
@@ -113,7 +113,7 @@ std::vector<std::string> failure_summary(const Findings& findings) {
 std::string findings_report(const Plan& plan, const Findings& findings) {
     const device::DeviceInfo& device = findings.device;
     std::string scope = plan.is_quick ? "quick" : "whole";
-    if (!plan.gives_verdict()) scope = plan.subjects.empty() ? "narrowed" : "a study";
+    if (!plan.gives_verdict()) scope = plan.is_of_study() ? "a study" : "narrowed";
     std::string text = fmt::format("Concord {} device report\n\n", CONCORD_VERSION);
     const auto add = [&](std::string_view name, const std::string& value) {
         text += fmt::format("{:10}{}\n", name, value);

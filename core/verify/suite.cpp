@@ -164,7 +164,7 @@ Findings run_suite(const Plan& plan, const device::DeviceCatalogue& catalogue, c
     }
     const std::vector<std::string> parts = part_names();
     const auto rank = [&](const Row& row) { return std::find(parts.begin(), parts.end(), row.part); };
-    if (plan.subjects.empty()) {
+    if (!plan.is_of_study()) {
         std::stable_sort(findings.rows.begin(), findings.rows.end(),
                          [&](const Row& a, const Row& b) { return rank(a) < rank(b); });
     }

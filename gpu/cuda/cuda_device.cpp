@@ -129,7 +129,10 @@ private:
 class CudaProgram : public device::Program {
 public:
     CudaProgram(std::shared_ptr<const Context> context, const Source& source, const std::string& image)
-        : context_(std::move(context)), slots_(source.buffers), block_size_(source.block_size) {
+        : context_(std::move(context)),
+          slots_(source.buffers),
+          block_size_(source.block_size),
+          takes_turn_(source.takes_turn) {
         const CudaApi& api = context_->api();
         Handle module = nullptr;
         check_cuda(api.load_module(&module, image.c_str()), "loading a kernel");
@@ -140,7 +143,7 @@ public:
         group_size_ = choose_group_size(source, largest, gpu_group_size);
     }
 
-    void launch(std::size_t blocks, std::span<device::Buffer* const> buffers) override {
+    void launch_turn(int turn, std::size_t blocks, std::span<device::Buffer* const> buffers) override {
         std::vector<Address> addresses(buffers.size());
         std::vector<void*> arguments;
         for (std::size_t i = 0; i < buffers.size(); ++i) {
@@ -149,6 +152,7 @@ public:
         }
         unsigned items = launch_items(blocks, block_size_);
         arguments.push_back(&items);
+        if (takes_turn_) arguments.push_back(&turn);
         const auto groups = static_cast<unsigned>(launch_groups(items, group_size_));
         check_cuda(
             context_->api().launch(function_, groups, 1, 1, group_size_, 1, 1, 0, nullptr, arguments.data(), nullptr),
@@ -159,6 +163,7 @@ private:
     std::shared_ptr<const Context> context_;
     std::vector<kernel::BufferSlot> slots_;
     std::size_t block_size_;
+    bool takes_turn_;
     std::shared_ptr<void> module_;
     Handle function_ = nullptr;
     unsigned group_size_ = 1;

@@ -139,7 +139,10 @@ class OpenClProgram : public device::Program {
 public:
     OpenClProgram(Connection connection, cl_device_id id, const Source& source, const char* options,
                   std::size_t group_size)
-        : connection_(std::move(connection)), slots_(source.buffers), block_size_(source.block_size) {
+        : connection_(std::move(connection)),
+          slots_(source.buffers),
+          block_size_(source.block_size),
+          takes_turn_(source.takes_turn) {
         const char* text = source.text.c_str();
         program_ = create("reading a kernel", CONCORD_OPENCL(clReleaseProgram),
                           CONCORD_OPENCL(clCreateProgramWithSource), connection_.context.get(), 1, &text, nullptr);
@@ -154,25 +157,26 @@ public:
                      "building a kernel");
         group_size_ = choose_group_size(source, group_size_, group_size);
         // Some drivers finish compiling at the first launch. An empty one puts that time where it belongs.
-        enqueue(0, std::vector<cl_mem>(slots_.size()));
+        enqueue(0, 0, std::vector<cl_mem>(slots_.size()));
         check_opencl(CONCORD_OPENCL(clFinish)(connection_.queue.get()), "building a kernel");
     }
 
-    void launch(std::size_t blocks, std::span<Buffer* const> buffers) override {
+    void launch_turn(int turn, std::size_t blocks, std::span<Buffer* const> buffers) override {
         std::vector<cl_mem> memory(buffers.size());
         for (std::size_t i = 0; i < buffers.size(); ++i)
             memory[i] = buffers[i]->on_device<OpenClCopy>(slots_[i].written, connection_).memory();
-        enqueue(launch_items(blocks, block_size_), memory);
+        enqueue(launch_items(blocks, block_size_), turn, memory);
     }
 
 private:
-    void enqueue(cl_uint items, const std::vector<cl_mem>& memory) {
+    void enqueue(cl_uint items, cl_int turn, const std::vector<cl_mem>& memory) {
         const auto set = CONCORD_OPENCL(clSetKernelArg);
         cl_uint argument = 0;
         for (const cl_mem& buffer : memory)
             check_opencl(set(kernel_.get(), argument++, sizeof(cl_mem), static_cast<const void*>(&buffer)),
                          "starting a kernel");
         check_opencl(set(kernel_.get(), argument, sizeof items, &items), "starting a kernel");
+        if (takes_turn_) check_opencl(set(kernel_.get(), argument + 1, sizeof turn, &turn), "starting a kernel");
         const std::size_t padded = launch_groups(items, group_size_) * group_size_;
         check_opencl(CONCORD_OPENCL(clEnqueueNDRangeKernel)(connection_.queue.get(), kernel_.get(), 1, nullptr, &padded,
                                                             &group_size_, 0, nullptr, nullptr),
@@ -182,6 +186,7 @@ private:
     Connection connection_;
     std::vector<kernel::BufferSlot> slots_;
     std::size_t block_size_;
+    bool takes_turn_;
     Owned<cl_program> program_;
     Owned<cl_kernel> kernel_;
     std::size_t group_size_ = 1;

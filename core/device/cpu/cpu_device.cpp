@@ -7,6 +7,7 @@
 #include "core/base/text.hpp"
 #include "core/device/cpu/jit.hpp"
 #include "core/device/cpu/llvm_printer.hpp"
+#include "core/device/cpu/team.hpp"
 #include "core/kernel/passes.hpp"
 
 namespace concord::device {
@@ -17,12 +18,17 @@ public:
     CpuProgram(KernelFunction function, std::vector<kernel::BufferSlot> slots, Workers& workers)
         : function_(function), slots_(std::move(slots)), workers_(workers) {}
 
-    void launch(std::size_t blocks, std::span<Buffer* const> buffers) override {
-        std::vector<void*> memory(buffers.size());
-        for (std::size_t i = 0; i < buffers.size(); ++i) memory[i] = buffers[i]->on_host(slots_[i].written).data();
-        workers_.for_ranges(blocks, 1, [&](std::size_t begin, std::size_t end) {
-            if (begin < end) function_(memory.data(), static_cast<std::int32_t>(begin), static_cast<std::int32_t>(end));
-        });
+    void launch_turn(int turn, std::size_t blocks, std::span<Buffer* const> buffers) override {
+        const BoundKernel bound = bind(blocks, buffers);
+        workers_.for_ranges(blocks, 1, [&](std::size_t begin, std::size_t end) { bound.run(begin, end, turn); });
+    }
+
+    BoundKernel bind(std::size_t blocks, std::span<Buffer* const> buffers) const {
+        BoundKernel bound{function_, blocks, {}, slots_};
+        bound.memory.resize(buffers.size());
+        for (std::size_t i = 0; i < buffers.size(); ++i)
+            bound.memory[i] = buffers[i]->on_host(slots_[i].written).data();
+        return bound;
     }
 
 private:
@@ -64,6 +70,14 @@ public:
             function = jit_->load(*object, symbol);
         }
         return std::make_shared<CpuProgram>(function, optimized.buffers, workers());
+    }
+
+    void launch_all(std::span<const Launch> launches, std::span<const LaunchOrder> orders) override {
+        std::vector<BoundKernel> kernels;
+        kernels.reserve(launches.size());
+        for (const Launch& launch : launches)
+            kernels.push_back(static_cast<const CpuProgram&>(*launch.program).bind(launch.blocks, launch.buffers));
+        run_as_team(kernels, orders, workers());
     }
 
 private:

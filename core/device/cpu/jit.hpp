@@ -9,7 +9,7 @@ struct LLVMOrcOpaqueLLJIT;
 namespace concord::device {
 
 /// Runs the blocks from `begin` up to `end`, at least one.
-using KernelFunction = void (*)(void* const* buffers, std::int32_t begin, std::int32_t end);
+using KernelFunction = void (*)(void* const* buffers, std::int32_t begin, std::int32_t end, std::int32_t turn);
 
 struct HostProcessor {
     std::string name;

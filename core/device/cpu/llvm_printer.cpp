@@ -66,7 +66,8 @@ public:
         string text;
         for (const string& declaration : declarations) text += declaration + "\n";
         text += format(
-            "define void @kernel(ptr %buffers, i32 %begin, i32 %end) nounwind \"min-legal-vector-width\"=\"{}\" {{\n"
+            "define void @kernel(ptr %buffers, i32 %begin, i32 %end, i32 %turn) nounwind "
+            " \"min-legal-vector-width\"=\"{}\" {{\n"
             "entry:\n{}",
             vector_bits, allocations);
         for (std::size_t i = 0; i < kernel_.buffers.size(); ++i) {
@@ -113,6 +114,7 @@ private:
         switch (at.op) {
             case Op::Constant: return is_real(at.type) ? real_literal(at.type, at.number) : std::to_string(at.index);
             case Op::Block: return "%block";
+            case Op::Turn: return "%turn";
             case Op::Lane:
                 if (wide) ramps_[v] = {"0", "1"};
                 return wide ? vector_literal(at.type, [](int lane) { return std::to_string(lane); }) : "0";

@@ -85,11 +85,11 @@ public:
           slots_(kernel.buffers),
           number_(session_->ask(Request::Compile, kernel).take<std::size_t>()) {}
 
-    void launch(std::size_t blocks, std::span<Buffer* const> buffers) override {
+    void launch_turn(int turn, std::size_t blocks, std::span<Buffer* const> buffers) override {
         std::vector<int> numbers(buffers.size());
         for (std::size_t i = 0; i < buffers.size(); ++i)
             numbers[i] = buffers[i]->on_device<IsolatedCopy>(slots_[i].written, session_, slots_[i].type).number();
-        session_->ask(Request::Launch, number_, blocks, numbers);
+        session_->ask(Request::Launch, number_, turn, blocks, numbers);
     }
 
 private:

@@ -22,7 +22,7 @@ enum class Request : std::uint8_t {
     Reserve,   // buffer's number, type, bytes
     Upload,    // buffer's number, bytes
     Download,  // buffer's number → bytes
-    Launch,    // program's number, blocks, buffers' numbers
+    Launch,    // program's number, turn, blocks, buffers' numbers
     Release,   // buffers' numbers
 };
 // clang-format on

@@ -60,10 +60,11 @@ private:
             case Request::Download: return Packet::of(Reply::Done, buffer(request).on_host(false));
             case Request::Launch: {
                 Program& program = *programs_.at(request.take<std::size_t>());
+                const auto turn = request.take<int>();
                 const auto blocks = request.take<std::size_t>();
                 std::vector<Buffer*> arguments;
                 for (const int number : request.take<std::vector<int>>()) arguments.push_back(&buffers_.at(number));
-                program.launch(blocks, arguments);
+                program.launch_turn(turn, blocks, arguments);
                 break;
             }
             case Request::Release:

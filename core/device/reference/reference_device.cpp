@@ -103,7 +103,7 @@ public:
         }
     }
 
-    void launch(std::size_t blocks, std::span<Buffer* const> buffers) override {
+    void launch_turn(int turn, std::size_t blocks, std::span<Buffer* const> buffers) override {
         std::vector<std::span<std::byte>> memory(buffers.size());
         for (std::size_t i = 0; i < buffers.size(); ++i) memory[i] = buffers[i]->on_host(kernel_.buffers[i].written);
         const bool is_group = works_in_groups(kernel_);
@@ -112,7 +112,7 @@ public:
             shared.reserve(kernel_.shared.size());
             for (const SharedArray& array : kernel_.shared) shared.emplace_back(array.size);
             const std::vector<Scalar> blank(kernel_.code.size());
-            std::vector<State> lanes(is_group ? kernel_.block_size : 1, {memory, shared, blank, blank});
+            std::vector<State> lanes(is_group ? kernel_.block_size : 1, {memory, shared, blank, blank, turn});
             for (std::size_t block = begin; block < end; ++block) {
                 for (State& state : lanes) state.block = static_cast<std::int64_t>(block);
                 is_group ? run_together(lanes) : run_apart(lanes[0]);
@@ -126,6 +126,7 @@ private:
         std::span<std::vector<Scalar>> shared;
         std::vector<Scalar> values;
         std::vector<Scalar> carried;  // what each Carried will be in the next turn
+        int turn = 0;
         std::int64_t block = 0;
         std::int64_t lane = 0;
     };
@@ -189,6 +190,7 @@ private:
             case Op::Constant: value = {at.number, at.index}; break;
             case Op::Block: value.integer = state.block; break;
             case Op::Lane: value.integer = state.lane; break;
+            case Op::Turn: value.integer = state.turn; break;
             case Op::Load: value = load(at.type, memory(), operand(0).integer); break;
             case Op::Store: store(kernel_.buffers[at.index].type, memory(), operand(0).integer, operand(1)); break;
             case Op::AtomicAdd:

@@ -1,0 +1,75 @@
+#include "app/commands/run_network.hpp"
+
+#include <fmt/core.h>
+
+#include "app/commands/opened_target.hpp"
+#include "core/base/text.hpp"
+#include "core/study/network_run.hpp"
+
+namespace concord::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check_checkpoints(const study::Study& study, const fs::path& out, const CheckpointOptions& checkpoints) {
+    if (checkpoints.every && checkpoints.file.empty()) throw InputError("--checkpoint-every needs --checkpoint FILE");
+    refuse_folder(checkpoints.file);
+    study::refuse_to_overwrite_input(study, checkpoints.file);
+    std::vector<std::string> results = study::result_files(study);
+    results.insert(results.end(), {"run.json", ""});
+    for (const std::string& path : {checkpoints.file, checkpoints.resumed}) {
+        for (const std::string& result : results) {
+            if (!path.empty() && write_target(fs::path(path) / "") == write_target(out / result / ""))
+                throw InputError({path}, "the results go here; give the checkpoint another name");
+        }
+    }
+    // Better now than after hours of work.
+    if (!checkpoints.file.empty()) Spool(checkpoints.file).append(" ");
+}
+
+void warn_of_disk(const study::Study& study, const fs::path& out) {
+    const double needed = network::estimate(*study.network->model, usable_memory()).recorded_bytes;
+    std::error_code unknown;
+    const std::uintmax_t free = fs::space(out, unknown).available;
+    if (unknown || needed <= static_cast<double>(free)) return;
+    print_warnings(
+        {fmt::format("the monitors will record {}, and the disk has {} free",
+                     describe_bytes(static_cast<std::uint64_t>(std::min(needed, 1e19))), describe_bytes(free))});
+}
+
+}  // namespace
+
+int run_network(const study::Study& study, const StudyOptions& options, const CheckpointOptions& checkpoints,
+                const Stopwatch& watch) {
+    const double reading_seconds = watch.seconds();
+    check_checkpoints(study, options.out, checkpoints);
+    const OpenedTarget opened(options.device);
+    const Control control{&catch_interrupt()};
+    study::NetworkRun run(study, opened.target(!options.skips_spot_check), options.out, checkpoints.resumed, control);
+    warn_of_disk(study, options.out);
+    {
+        ProgressLine progress;
+        for (Stopwatch since_saved; !run.is_finished() && !control.is_stopped();) {
+            run.advance();
+            progress.show_part(run.part_done());
+            if (!checkpoints.every || since_saved.seconds() < *checkpoints.every) continue;
+            run.save_checkpoint(checkpoints.file);
+            since_saved = {};
+        }
+    }
+    run.conclude();
+    const study::RunRecord record = run.record();
+    print_warnings(record.warnings);
+    if (!checkpoints.file.empty()) run.save_checkpoint(checkpoints.file);
+    run.write_results(options.out, {reading_seconds + run.build_seconds(), watch.seconds()}, true);
+    fmt::print("Wrote {} monitor(s) over {:.9g} s to {} ({}, {} precision)\n", run.network().model->monitors.size(),
+               run.time(), options.out, record.device.id, to_string(record.precision));
+    if (!run.is_finished()) {
+        fmt::print(stderr, "stopped at {:.9g} s of {:.9g} s{}\n", run.time(), run.network().model->duration,
+                   checkpoints.file.empty() ? "" : "; go on with --resume " + checkpoints.file);
+    }
+    if (record.failed_spot_check()) return diverged_status;
+    return run.is_finished() ? 0 : 1;
+}
+
+}  // namespace concord::app

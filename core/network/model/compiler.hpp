@@ -1,0 +1,80 @@
+// What the parts of `compile` share. Each file adds one kind of object to the model.
+#pragma once
+
+#include "core/network/model/methods.hpp"
+#include "core/network/model/statements.hpp"
+
+namespace concord::network {
+
+/// Brian's slots of a step.
+enum class Slot { BeforeStart, Start, Groups, Thresholds, Synapses, Resets };
+
+/// Brian runs operations by slot, then by order, then by the names that it gives them.
+struct Scheduled {
+    Slot slot;
+    int order;
+    std::string name;
+    Operation operation;
+};
+
+/// A group's or a set of synapses' equations, once their names are known.
+struct Declared {
+    System clock_driven;
+    System event_driven;
+    Writes constant_over_dt;
+    Writes sums;
+};
+
+struct Compiler {
+    explicit Compiler(Model& made) : model(made), globals{made} {}
+
+    Model& model;
+    Globals globals;
+    /// For each population.
+    std::vector<Names> names;
+    std::vector<Scheduled> scheduled;
+
+    Expr constant(double number) const { return model.graph->constant(number); }
+    /// 1 before the groups' update, when the last step's refractoriness still stands, and 0 from there on.
+    Expr lag() const { return model.graph->placeholder(-1); }
+    int add_variable(Variable variable);
+    /// Throws FieldError unless it is a time above 0.
+    int clock_of(const Given& dt);
+    /// A group or a part of one, as in "P[10:20]", or with `may_be_synapses` a set of synapses.
+    Range range_of(const Given& given, bool may_be_synapses = false) const;
+    /// With `i` and `N` as they are in that part.
+    Names names_in(const Range& range) const;
+    void require_spikes(const Range& range, const Given& given) const;
+
+    // declarations.cpp
+    /// Starts a population and its names with what all have.
+    int add_population(const std::string& name, const Origin& origin);
+    /// `is_active` is whether a neuron is not refractory, where it can be.
+    Declared declare(int population, const Given& equations, Expr is_active = {});
+    Writes integrated(int population, const System& system, const Dynamics& dynamics);
+    void add_initial(int population, const Named& initial, const Names& scope);
+    void add_regular_operations(int population, const Dynamics& dynamics, const Writes& constant_over_dt);
+
+    // groups.cpp, synapses.cpp, connect_rule.cpp, inputs.cpp, monitors.cpp and schedule.cpp
+    void add_group(const GroupText& text);
+    void add_synapses(const SynapsesText& text);
+    ConnectRule connect_rule(const SynapsesText& text, int population) const;
+    void add_timed_array(const TimedArrayText& text);
+    void add_poisson_input(const PoissonInputText& text);
+    void add_monitor(const MonitorText& text);
+    void finish_schedule();
+};
+
+/// A name whose value no statement can change.
+Meaning fixed(Typed typed, std::string because = "it is not a variable");
+
+/// Throws FieldError unless an expression could use this name, and it means nothing yet.
+void check_new_name(const std::string& name, const Origin& origin, const Place& within = {});
+
+/// The positions of definitions in an order in which each comes after those that it names.
+/// `fail` is told of one that needs itself.
+std::vector<std::size_t> in_order_of_use(const std::vector<std::string>& names,
+                                         const std::vector<const language::Expression*>& definitions,
+                                         const std::function<void(std::size_t)>& fail);
+
+}  // namespace concord::network

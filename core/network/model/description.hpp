@@ -1,0 +1,149 @@
+// A network as its user wrote it: texts and numbers, each with its place. Nothing here has been checked.
+#pragma once
+
+#include <optional>
+
+#include "core/arrays/array.hpp"
+#include "core/base/errors.hpp"
+
+namespace concord::network {
+
+struct Origin {
+    FieldPath path;
+    /// For a text, of its first line.
+    Place place;
+
+    /// `within` is a place in the text.
+    [[noreturn]] void fail(const std::string& cause, const Place& within = {}) const;
+};
+
+/// A text, a number, a list of numbers, or nothing where it was left out.
+struct Given {
+    Given() = default;
+    Given(const char* given) : text(given) {}
+    Given(std::string given) : text(std::move(given)) {}
+    Given(double given) : numbers{given} {}
+    Given(std::vector<double> given) : numbers(std::move(given)), is_list(true) {}
+
+    explicit operator bool() const { return text || is_list || !numbers.empty(); }
+    [[noreturn]] void fail(const std::string& cause, const Place& within = {}) const { origin.fail(cause, within); }
+
+    /// What `parse` makes of the text, with any mistake placed in the study.
+    template <typename Parse>
+    auto parsed(Parse parse) const {
+        if (!text) fail("expected a text in quotes");
+        try {
+            return parse(*text);
+        } catch (const InputError& error) {
+            fail(error.cause(), error.place());
+        }
+    }
+
+    std::optional<std::string> text;
+    std::vector<double> numbers;
+    bool is_list = false;
+    Origin origin;
+};
+
+struct Named {
+    std::string name;
+    Given value;
+};
+
+struct RegularText {
+    Given code;
+    Given dt;
+};
+
+/// What groups and synapses both have.
+struct Dynamics {
+    Given equations;
+    Given method;
+    std::vector<Named> initial;
+    std::vector<RegularText> regularly;
+};
+
+enum class GroupKind { Neurons, Poisson, Generator };
+
+struct GroupText {
+    std::string name;
+    GroupKind kind = GroupKind::Neurons;
+    int size = 0;
+    Dynamics dynamics;
+    Given threshold;
+    Given reset;
+    Given refractory;
+    Given rates;
+    Given indices;
+    Given times;
+    Origin origin;
+};
+
+struct ConnectText {
+    Given condition;
+    Given p;
+    Given n;
+    Given i;
+    Given j;
+    bool skips_invalid = false;
+    Origin origin;
+};
+
+struct SynapsesText {
+    std::string name;
+    Given source;
+    Given target;
+    Dynamics dynamics;
+    Given on_pre;
+    Given on_post;
+    ConnectText connect;
+    Given delay;
+    Origin origin;
+};
+
+struct TimedArrayText {
+    std::string name;
+    /// Of shape (times,) or (times, neurons).
+    arrays::Array values;
+    Given unit;
+    Given dt;
+    Origin origin;
+};
+
+struct PoissonInputText {
+    std::string name;
+    Given target;
+    Given variable;
+    int n = 0;
+    Given rate;
+    Given weight;
+};
+
+enum class MonitorKind { Spikes, Rate, State };
+
+struct MonitorText {
+    std::string name;
+    MonitorKind kind = MonitorKind::Spikes;
+    Given source;
+    /// Empty: all of its own.
+    std::vector<Given> variables;
+    /// A slice or a list; left out, all.
+    Given record;
+    Given dt;
+    Origin origin;
+};
+
+struct Description {
+    Given duration;
+    Given dt;
+    std::uint64_t seed = 0;
+    std::vector<Named> constants;
+    std::vector<GroupText> groups;
+    std::vector<SynapsesText> synapses;
+    std::vector<TimedArrayText> timed_arrays;
+    std::vector<PoissonInputText> poisson_inputs;
+    std::vector<MonitorText> monitors;
+    Origin origin;
+};
+
+}  // namespace concord::network

@@ -1,0 +1,90 @@
+#include "core/network/model/model.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/arrays/expression.hpp"
+#include "core/base/text.hpp"
+
+namespace concord::network {
+
+Exprs Operation::formulas() const {
+    Exprs all{threshold};
+    for (const Writes* list : {&writes, &on_spike}) {
+        for (const Write& write : *list) all.push_back(write.value);
+    }
+    return all;
+}
+
+std::int64_t Model::ticks(int clock) const {
+    // Brian's rule: a time within 0.01% of a tick counts as on it.
+    return static_cast<std::int64_t>(std::min(std::ceil(duration / clocks[clock] - 1e-4), 1e18));
+}
+
+Expr Model::read(int variable, Side side) const {
+    const int dependence = variables[variable].is_shared ? OnState : OnState | OnElement;
+    return graph->add(
+        {.kind = Kind::Variable, .side = side, .dependence = static_cast<std::uint8_t>(dependence), .index = variable});
+}
+
+Expr Model::steps_since(int stamp) const {
+    return graph->add({.kind = Kind::Elapsed, .dependence = OnState | OnElement | OnTime, .index = stamp});
+}
+
+Conflicts Model::conflicts(const Operation& operation) const {
+    const auto writes_at = [&](Side side, std::int64_t variable = -1) {
+        return std::any_of(operation.writes.begin(), operation.writes.end(), [&](const Write& write) {
+            return write.side == side && (variable < 0 || write.variable == variable);
+        });
+    };
+    if (!writes_at(Side::Pre) && !writes_at(Side::Post)) return Conflicts::None;
+    if (writes_at(Side::Pre) && writes_at(Side::Post)) return Conflicts::Anywhere;
+    const Side written = writes_at(Side::Pre) ? Side::Pre : Side::Post;
+    const Population& synapses = populations[operation.population];
+    if (synapses.source.first < synapses.target.end() && synapses.target.first < synapses.source.end()) {
+        for (const int id : graph->reach(operation.formulas())) {
+            const Node& node = (*graph)[id];
+            if (node.kind == Kind::Variable && node.side == opposite(written) && writes_at(written, node.index))
+                return Conflicts::Anywhere;
+        }
+    }
+    return written == Side::Pre ? Conflicts::AtSource : Conflicts::AtTarget;
+}
+
+const Operation* Model::pathway(int synapses, Side side) const {
+    const auto found = std::find_if(schedule.begin(), schedule.end(), [&](const Operation& operation) {
+        return operation.kind == Operation::Kind::Pathway && operation.population == synapses && operation.side == side;
+    });
+    return found == schedule.end() ? nullptr : &*found;
+}
+
+Selection select_elements(const Given& record, int size) {
+    if (!record) return {size};
+    if (!record.text) {
+        Selection listed{static_cast<int>(record.numbers.size())};
+        for (const double index : record.numbers) {
+            if (index != std::floor(index) || index < 0 || index >= size) {
+                record.fail(fmt::format("there is no index {}: the source has {}, numbered from 0", index, size));
+            }
+            listed.list.push_back(static_cast<int>(index));
+        }
+        return listed;
+    }
+    if (record.text->find(':') == std::string::npos ||
+        record.text->find_first_not_of("0123456789+-: ") != std::string::npos) {
+        record.fail(fmt::format("expected a slice, such as 0:100:10, not '{}'", excerpt(*record.text)));
+    }
+    try {
+        const arrays::Array source{.layout = arrays::Layout::dense({size})};
+        const arrays::Layout taken =
+            arrays::read_expression("a[" + *record.text + "]", {{"a", source}}).leaves[0].view.layout;
+        const auto count = static_cast<int>(taken.shape[0]);
+        return {count, count == 0 ? 0 : static_cast<int>(taken.offset),
+                count > 1 ? static_cast<int>(taken.strides[0]) : 1};
+    } catch (const InputError& error) {
+        record.fail(error.cause());
+    }
+}
+
+}  // namespace concord::network

@@ -1,0 +1,60 @@
+// A network running on a device. Steps are queued in batches, and the host waits only at the end of each.
+#pragma once
+
+#include "core/network/run/tuning.hpp"
+#include "core/network/wiring/network.hpp"
+
+namespace concord::network {
+
+/// All that changes as a network runs. It suits every device.
+struct State {
+    /// How often each clock has ticked. The first counts the steps.
+    std::vector<int> ticks;
+    /// Only of the variables that change. Those of synapses are by slot.
+    Values values;
+    /// For each population, in order: the spikes that may still be on their way.
+    std::vector<std::vector<Spike>> recent;
+};
+
+/// A variable has turned NaN.
+struct Fault {
+    int step;
+    int variable;
+    /// Of the neuron or the synapse.
+    int index;
+
+    std::string describe(const Model& model) const;
+};
+
+/// Takes the next records of a channel.
+using Recorder = std::function<void(int channel, std::span<const double> records)>;
+
+class Simulation {
+public:
+    /// Compiles the kernels. The device outlives it.
+    Simulation(const std::shared_ptr<const Network>& network, device::Device& device, device::Precision precision,
+               std::optional<Tuning> tuning = {});
+    ~Simulation();
+
+    const Network& network() const;
+    const std::vector<int>& ticks() const;
+    int step() const { return ticks()[0]; }
+    bool is_finished() const;
+
+    /// Runs one batch, of at most `steps`.
+    std::optional<Fault> run_batch(int steps, const Recorder& recorder);
+    /// Up to this step, or to the end. It goes on after a fault.
+    std::optional<Fault> run_until(int step, const Recorder& recorder);
+
+    State state();
+    void restore(const State& state);
+
+private:
+    class Engine;
+    std::unique_ptr<Engine> engine_;
+};
+
+/// The reals in one of a channel's records.
+int record_size(const Network& network, int channel);
+
+}  // namespace concord::network

@@ -1,0 +1,42 @@
+// Makes the synapses that a rule asks for.
+#pragma once
+
+#include "core/base/control.hpp"
+#include "core/base/unset_vector.hpp"
+#include "core/network/wiring/evaluator.hpp"
+
+namespace concord::network {
+
+constexpr std::int64_t synapse_limit = 2'000'000'000;
+
+/// The ends of each synapse, in the order of their numbers. Neurons are counted from the start of their group.
+struct Pairs {
+    /// Synapses that follow one another with the same neuron at the `outer` end.
+    struct Run {
+        int neuron;
+        int end;
+    };
+    Side outer = Side::Pre;
+    std::vector<Run> runs;
+    UnsetVector<int> partners;
+
+    int count() const { return static_cast<int>(partners.size()); }
+
+    /// Calls `visit(number, neuron)` for each synapse, with the neuron at that end.
+    template <typename Visit>
+    void for_each(Side side, Visit visit) const {
+        int number = 0;
+        for (const Run& run : runs) {
+            for (; number < run.end; ++number) visit(number, side == outer ? run.neuron : partners[number]);
+        }
+    }
+};
+
+/// `most` is how many there is room for. Throws FieldError, or Stopped.
+Pairs connect(const Model& model, const Values& values, const Population& synapses, std::int64_t expected,
+              std::int64_t most, const Control& control);
+
+/// From a sample of the rule's pairs, in a time that does not grow with the network. Throws FieldError.
+double expected_synapses(const Model& model, const Values& values, const Population& synapses);
+
+}  // namespace concord::network

@@ -1,0 +1,256 @@
+#include "core/network/wiring/network.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/base/text.hpp"
+#include "core/network/wiring/initial.hpp"
+
+namespace concord::network {
+namespace {
+
+constexpr int queued_spike_limit = 2'000'000'000;
+
+/// Those with a value for each element.
+int variables_of(const Model& model, int population) {
+    return static_cast<int>(
+        std::count_if(model.variables.begin(), model.variables.end(), [&](const Variable& variable) {
+            return variable.population == population && !variable.is_shared && variable.name != "N_outgoing" &&
+                   variable.name != "N_incoming";
+        }));
+}
+
+/// The places in the schedule of the operations that go through the synapses by neuron.
+std::vector<int> users_of_rows(const Model& model, int synapses) {
+    std::vector<int> users;
+    for (int k = 0; k < std::ssize(model.schedule); ++k) {
+        const Operation& operation = model.schedule[k];
+        if (operation.population == synapses && operation.side != Side::Own) users.push_back(k);
+    }
+    return users;
+}
+
+bool has_numbers(const Model& model, int synapses) {
+    const auto watches = [&](const Monitor& monitor) { return monitor.source.population == synapses; };
+    return variables_of(model, synapses) > 0 || users_of_rows(model, synapses).size() > 1 ||
+           std::any_of(model.monitors.begin(), model.monitors.end(), watches);
+}
+
+/// At the most, while building or running. A variable is held once as it starts and once as it is.
+double bytes_for_each(const Model& model, int number) {
+    const Population& population = model.populations[number];
+    const double variables = 16.0 * variables_of(model, number);
+    if (!population.is_synapses()) return variables + (population.spikes ? 12 : 4);
+    const bool has_delays = !population.delay.formula || population.delay.formula.depends(OnElement);
+    const double rows =
+        has_numbers(model, number) ? 8.0 * static_cast<double>(users_of_rows(model, number).size() + 1) : 4;
+    return variables + rows + (has_delays ? 8 : 4);
+}
+
+void add_to_estimate(const Model& model, int population, double size, std::uint64_t memory_bytes, Estimate& all) {
+    all.sizes.push_back(size);
+    all.memory_bytes += size * bytes_for_each(model, population);
+    const bool is_synapses = model.populations[population].is_synapses();
+    if (is_synapses) all.synapses += size;
+    const std::string what = fmt::format("with {}{:.4g} {}", is_synapses ? "about " : "a size of ", size,
+                                         is_synapses ? "synapses" : "neurons");
+    const std::string needed = describe_bytes(static_cast<std::uint64_t>(std::min(all.memory_bytes, 1e19)));
+    const Origin& origin = model.populations[population].origin;
+    if (all.memory_bytes > static_cast<double>(memory_bytes)) {
+        origin.fail(fmt::format("{} here, the network needs about {} of memory, and there is {}; make it smaller", what,
+                                needed, describe_bytes(memory_bytes)));
+    }
+    if (size > synapse_limit)
+        origin.fail(
+            fmt::format("{} ({}), this is over the limit of {} in a set; split it", what, needed, synapse_limit));
+}
+
+/// Gives the groups their initial values, on which a rule may depend.
+Estimate estimate_into(const Model& model, std::uint64_t memory_bytes, Values& values) {
+    Estimate all;
+    const auto count = static_cast<int>(model.populations.size());
+    int groups = 0;
+    for (; groups < count && !model.populations[groups].is_synapses(); ++groups)
+        add_to_estimate(model, groups, model.populations[groups].size, memory_bytes, all);
+    values.resize(model.variables.size());
+    for (int group = 0; group < groups; ++group) assign_initial_values({model, group}, values);
+    for (int k = groups; k < count; ++k)
+        add_to_estimate(model, k, expected_synapses(model, values, model.populations[k]), memory_bytes, all);
+    for (const Channel& channel : model.channels) {
+        const Monitor& monitor = model.monitors[channel.monitor];
+        if (monitor.kind != MonitorKind::State) continue;
+        const int population = monitor.source.population;
+        const auto size = static_cast<int>(population < groups ? monitor.source.size : all.sizes[population]);
+        const double recorded = monitor.record.is_list ? static_cast<double>(monitor.record.numbers.size())
+                                                       : select_elements(monitor.record, size).count;
+        all.recorded_bytes += 8 * recorded * static_cast<double>(model.ticks(monitor.clock));
+    }
+    return all;
+}
+
+/// Variables lie in the order of the rows that go through them most: a sum's, or else the longer of the pathways'.
+void put_busiest_first(const Model& model, const Population& synapses, std::vector<int>& users) {
+    const auto key = [&](int user) {
+        const Operation& operation = model.schedule[user];
+        return std::pair{operation.kind == Operation::Kind::Pathway, synapses.end(operation.side).size};
+    };
+    std::stable_sort(users.begin(), users.end(), [&](int a, int b) { return key(a) < key(b); });
+}
+
+std::uint64_t digest_of(const Pairs& pairs) {
+    std::uint64_t digest = 0;
+    for (const Side end : {Side::Pre, Side::Post}) {
+        pairs.for_each(end, [&](int number, int neuron) {
+            digest += (2 * static_cast<std::uint64_t>(number) + static_cast<int>(end)) * neuron;
+        });
+    }
+    return digest;
+}
+
+void sort_synapses(Network& network, int number, const Pairs& pairs, const Delays& delays) {
+    const Model& model = *network.model;
+    const Population& synapses = model.populations[number];
+    const bool is_numbered = has_numbers(model, number);
+    Wiring& wiring = network.wirings[number];
+    std::vector<int> users = users_of_rows(model, number);
+    put_busiest_first(model, synapses, users);
+    const Delays none;
+    for (const int user : users) {
+        const Operation& operation = model.schedule[user];
+        const Side near = operation.side;
+        const bool is_pathway = operation.kind == Operation::Kind::Pathway;
+        wiring.rows_of_operation[user] = static_cast<int>(wiring.rows.size());
+        wiring.rows.push_back({near});
+        const RowOrder order{near, is_pathway && network.owner_of(operation) == opposite(near), is_numbered};
+        wiring.rows.back() =
+            sort_into_rows(pairs, synapses.end(near), is_pathway && near == Side::Pre ? delays : none, order);
+    }
+    if (users.empty())
+        wiring.rows.push_back(sort_into_rows(pairs, synapses.source, none, {Side::Pre, false, is_numbered}));
+    wiring.numbers = std::exchange(wiring.rows[0].slots, {});
+}
+
+/// Until now, the values, the monitors and the later rows have gone by number.
+void move_to_slots(Network& network, int synapses) {
+    const Model& model = *network.model;
+    Wiring& wiring = network.wirings[synapses];
+    Integers slot_of(wiring.numbers.size());
+    for (int slot = 0; slot < std::ssize(slot_of); ++slot) slot_of[wiring.numbers[slot]] = slot;
+    for (Rows& rows : wiring.rows) {
+        for (int& slot : rows.slots) slot = slot_of[slot];
+    }
+    for (std::size_t variable = 0; variable < model.variables.size(); ++variable) {
+        std::vector<double>& values = network.values[variable];
+        if (model.variables[variable].population != synapses || model.variables[variable].is_shared) continue;
+        std::vector<double> moved(values.size());
+        for (std::size_t number = 0; number < values.size(); ++number) moved[slot_of[number]] = values[number];
+        values = std::move(moved);
+    }
+    for (std::size_t monitor = 0; monitor < model.monitors.size(); ++monitor) {
+        if (model.monitors[monitor].source.population != synapses) continue;
+        const Selection numbers = select_elements(model.monitors[monitor].record, network.sizes[synapses]);
+        Selection& slots = network.recorded[monitor] = {numbers.count, 0, 1, std::vector<int>(numbers.count)};
+        for (int k = 0; k < numbers.count; ++k) slots.list[k] = slot_of[numbers[k]];
+    }
+}
+
+void select_neurons(Network& network, int group) {
+    for (std::size_t number = 0; number < network.recorded.size(); ++number) {
+        const Monitor& monitor = network.model->monitors[number];
+        if (monitor.source.population != group) continue;
+        Selection& selection = network.recorded[number] = select_elements(monitor.record, monitor.source.size);
+        selection.first += monitor.source.first;
+        for (int& neuron : selection.list) neuron += monitor.source.first;
+    }
+}
+
+}  // namespace
+
+int Network::number_of(int population, int element) const {
+    const Integers& numbers = wirings[population].numbers;
+    return numbers.empty() ? element : numbers[element];
+}
+
+int Network::element_at(int population, int element, Side side) const {
+    if (side == Side::Own) return number_of(population, element);
+    const Rows& rows = wirings[population].rows[0];
+    if (side != rows.near) return rows.far[element];
+    const auto segment =
+        static_cast<int>(std::upper_bound(rows.starts.begin(), rows.starts.end(), element) - rows.starts.begin()) - 1;
+    const std::vector<int>& firsts = rows.first_segments;
+    const auto row = firsts.empty() ? segment / std::ssize(rows.delays)
+                                    : std::upper_bound(firsts.begin(), firsts.end(), segment) - firsts.begin() - 1;
+    return model->populations[population].end(side).first + static_cast<int>(row);
+}
+
+const Rows& Network::rows_of(int operation) const {
+    const Wiring& wiring = wirings[model->schedule[operation].population];
+    return wiring.rows[wiring.rows_of_operation.at(operation)];
+}
+
+Side Network::owner_of(const Operation& pathway) const {
+    switch (model->conflicts(pathway)) {
+        case Conflicts::None: return wirings[pathway.population].rows[0].near;
+        case Conflicts::AtSource: return Side::Pre;
+        case Conflicts::AtTarget: return Side::Post;
+        default: return Side::Own;
+    }
+}
+
+int Network::history(int group) const {
+    int longest = 0;
+    for (std::size_t k = 0; k < wirings.size(); ++k) {
+        if (model->populations[k].source.population != group) continue;
+        for (const Rows& rows : wirings[k].rows) longest = std::max(longest, rows.delays.back());
+    }
+    return longest;
+}
+
+Estimate estimate(const Model& model, std::uint64_t memory_bytes) {
+    Values values;
+    return estimate_into(model, memory_bytes, values);
+}
+
+std::shared_ptr<const Network> build(const std::shared_ptr<const Model>& model, std::uint64_t memory_bytes,
+                                     const Control& control) {
+    const auto network = std::make_shared<Network>(Network{model});
+    Values& values = network->values;
+    const Estimate expected = estimate_into(*model, memory_bytes, values);
+    network->wirings.resize(model->populations.size());
+    network->recorded.resize(model->monitors.size());
+    for (int number = 0; number < std::ssize(model->populations); ++number) {
+        const Population& population = model->populations[number];
+        if (!population.is_synapses()) {
+            network->sizes.push_back(population.size);
+            derive_values({*model, number}, values);
+            select_neurons(*network, number);
+            continue;
+        }
+        const double room = expected.sizes[number] + (static_cast<double>(memory_bytes) - expected.memory_bytes) /
+                                                         bytes_for_each(*model, number);
+        const Pairs pairs = connect(*model, values, population, static_cast<std::int64_t>(expected.sizes[number]),
+                                    static_cast<std::int64_t>(std::min<double>(room, synapse_limit)), control);
+        network->sizes.push_back(pairs.count());
+        network->wirings[number].digest = digest_of(pairs);
+        const Elements synapses{*model, number, &pairs};
+        count_synapses(synapses, values);
+        const Delays delays = delays_of(synapses, values);
+        const int sources = model->populations[population.source.population].size;
+        if ((delays.steps.back() + 2.0) * sources > queued_spike_limit) {
+            population.delay.given.fail(fmt::format(
+                "a delay of {} steps is too long for a group of {} neurons: the two multiplied must stay under {}",
+                delays.steps.back(), sources, queued_spike_limit));
+        }
+        assign_initial_values(synapses, values);
+        derive_values(synapses, values);
+        control.throw_if_stopped();
+        sort_synapses(*network, number, pairs, delays);
+        move_to_slots(*network, number);
+    }
+    return network;
+}
+
+}  // namespace concord::network

@@ -1,0 +1,59 @@
+// A model with its synapses made and its initial values worked out. It is the same for every device.
+#pragma once
+
+#include "core/network/wiring/rows.hpp"
+
+namespace concord::network {
+
+constexpr int delay_step_limit = 1'000'000;
+
+/// A synapse's variables are stored at its slot, which is its position in the first of the rows.
+struct Wiring {
+    std::vector<Rows> rows;
+    /// Which of them each of the model's operations uses, by its place in the schedule.
+    std::map<int, int> rows_of_operation;
+    /// Each slot's number. Empty for synapses that have no variables and no monitor.
+    Integers numbers;
+    /// Tells this wiring from another.
+    std::uint64_t digest = 0;
+};
+
+struct Network {
+    std::shared_ptr<const Model> model;
+    /// These two are for each population.
+    std::vector<int> sizes;
+    std::vector<Wiring> wirings;
+    /// For each monitor: the neurons in their group, or the slots.
+    std::vector<Selection> recorded;
+    /// At time 0. Those of synapses are by slot.
+    Values values;
+
+    int size_of(const Variable& variable) const { return variable.is_shared ? 1 : sizes[variable.population]; }
+    /// The neuron's index or the synapse's number.
+    int number_of(int population, int element) const;
+    /// That, or the neuron at an end of the synapse.
+    int element_at(int population, int element, Side side) const;
+    const Rows& rows_of(int operation) const;
+    /// The end by whose neurons a pathway's work may be shared out, or Own if it may not be.
+    Side owner_of(const Operation& pathway) const;
+    /// The longest delay from a group, in steps.
+    int history(int group) const;
+};
+
+struct Estimate {
+    /// For each population: its neurons, or about how many synapses.
+    std::vector<double> sizes;
+    double synapses = 0;
+    double memory_bytes = 0;
+    /// Of the state monitors' files.
+    double recorded_bytes = 0;
+};
+
+/// Quick for any network. Throws FieldError, and so for one that needs more than `memory_bytes`.
+Estimate estimate(const Model& model, std::uint64_t memory_bytes);
+
+/// Throws as `estimate` does, FieldError for other mistakes, or Stopped.
+std::shared_ptr<const Network> build(const std::shared_ptr<const Model>& model, std::uint64_t memory_bytes,
+                                     const Control& control = {});
+
+}  // namespace concord::network

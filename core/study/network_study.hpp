@@ -1,0 +1,33 @@
+// What a study of the kind "network" holds.
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "core/network/model/model.hpp"
+
+namespace concord::study {
+
+struct NetworkStudy {
+    network::Description description;
+    /// Working with a model adds to its formulas, so another thread compiles one of its own.
+    std::shared_ptr<const network::Model> model;
+    /// By the names of the inputs that read them.
+    std::map<std::string, std::filesystem::path> files;
+    /// In the diagram, by the path of a table such as groups.P.
+    std::map<FieldPath, std::array<double, 2>> positions;
+};
+
+/// One for each of the monitor's channels, and for a state monitor, last, that of the times.
+inline std::vector<std::string> result_files(const network::Model& model, int monitor) {
+    const std::string& name = model.monitors[monitor].name;
+    if (model.monitors[monitor].kind != network::MonitorKind::State) return {name + ".csv"};
+    std::vector<std::string> files;
+    for (const network::Channel& channel : model.channels) {
+        if (channel.monitor == monitor) files.push_back(name + "." + channel.variable + ".npy");
+    }
+    files.push_back(name + ".t.npy");
+    return files;
+}
+
+}  // namespace concord::study

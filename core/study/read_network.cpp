@@ -1,0 +1,245 @@
+#include "core/study/read_network.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "core/base/text.hpp"
+#include "core/io/npy.hpp"
+#include "core/io/number_table.hpp"
+
+namespace concord::study {
+namespace {
+
+using network::Given;
+
+constexpr std::size_t member_limit = 1000;
+
+network::Origin origin_of(const Field& field) {
+    return {field.path(), field.place_of_text()};
+}
+
+Given given(const Field& field) {
+    Given value;
+    if (field.is_text()) {
+        value = field.text();
+    } else if (field.is_list()) {
+        value = field.numbers();
+    } else if (field.is_flag()) {
+        value = field.flag() ? "True" : "False";
+    } else if (field.is_table()) {
+        field.fail("expected a text in quotes, a number or a list of numbers");
+    } else {
+        value = field.number(true);
+    }
+    value.origin = origin_of(field);
+    return value;
+}
+
+/// Nothing where it was left out, but still with a place.
+Given given(const Field& table, const std::string& key) {
+    if (const auto field = table.find(key)) return given(*field);
+    Given absent;
+    absent.origin = origin_of(table);
+    absent.origin.path.push_back(key);
+    return absent;
+}
+
+std::vector<Field> members_of(const Field& table, const std::string& key) {
+    const std::optional<Field> section = table.find(key);
+    std::vector<Field> members = section ? section->members() : std::vector<Field>{};
+    if (members.size() > member_limit)
+        section->fail(fmt::format("{} are too many; the limit is {}", members.size(), member_limit));
+    return members;
+}
+
+std::size_t kind_of(const Field& table, const std::vector<std::string>& kinds) {
+    const std::optional<Field> kind = table.find("kind");
+    return kind ? kind->choice("kind", kinds) : 0;
+}
+
+network::Named read_constant(const Field& field) {
+    if (!field.is_table()) return {field.key(), given(field)};
+    field.allow_only({"value", "fit", "min", "max"});
+    return {field.key(), given(field.require("value"))};
+}
+
+network::Dynamics read_dynamics(const Field& table) {
+    network::Dynamics dynamics{given(table, "equations"), given(table, "method")};
+    for (const Field& field : members_of(table, "initial")) dynamics.initial.push_back({field.key(), given(field)});
+    if (const auto regularly = table.find("regularly")) {
+        for (const Field& item : regularly->items(R"([{ code = "v += 1*mV", dt = "5*ms" }])", member_limit)) {
+            item.allow_only({"code", "dt"});
+            dynamics.regularly.push_back({given(item.require("code")), given(item, "dt")});
+        }
+    }
+    return dynamics;
+}
+
+network::GroupText read_group(const Field& table) {
+    const auto kind = static_cast<network::GroupKind>(kind_of(table, {"neurons", "poisson", "generator"}));
+    if (kind == network::GroupKind::Neurons) {
+        table.allow_only(
+            {"kind", "size", "equations", "threshold", "reset", "refractory", "method", "initial", "regularly"});
+    } else if (kind == network::GroupKind::Poisson) {
+        table.allow_only({"kind", "size", "rates", "regularly"});
+        table.require("rates");
+    } else {
+        table.allow_only({"kind", "size", "indices", "times"});
+        for (const char* key : {"indices", "times"}) table.require(key);
+    }
+    return {table.key(),
+            kind,
+            static_cast<int>(table.require("size").whole_number(1, network::group_size_limit)),
+            read_dynamics(table),
+            given(table, "threshold"),
+            given(table, "reset"),
+            given(table, "refractory"),
+            given(table, "rates"),
+            given(table, "indices"),
+            given(table, "times"),
+            origin_of(table)};
+}
+
+network::SynapsesText read_synapses(const Field& table) {
+    table.allow_only(
+        {"source", "target", "equations", "method", "on_pre", "on_post", "connect", "delay", "initial", "regularly"});
+    const Field connect = table.require("connect");
+    connect.allow_only({"condition", "p", "n", "i", "j", "skip_if_invalid"});
+    const std::optional<Field> skips = connect.find("skip_if_invalid");
+    return {table.key(),
+            given(table.require("source")),
+            given(table.require("target")),
+            read_dynamics(table),
+            given(table, "on_pre"),
+            given(table, "on_post"),
+            {given(connect, "condition"), given(connect, "p"), given(connect, "n"), given(connect, "i"),
+             given(connect, "j"), skips && skips->flag(), origin_of(connect)},
+            given(table, "delay"),
+            origin_of(table)};
+}
+
+network::MonitorText read_monitor(const Field& table) {
+    check_result_name(table, "monitor");
+    const auto kind =
+        static_cast<network::MonitorKind>(table.require("kind").choice("kind", {"spikes", "rate", "state"}));
+    network::MonitorText monitor{
+        .name = table.key(), .kind = kind, .source = given(table.require("source")), .origin = origin_of(table)};
+    if (kind != network::MonitorKind::State) {
+        table.allow_only({"kind", "source"});
+        return monitor;
+    }
+    table.allow_only({"kind", "source", "variables", "record", "dt"});
+    monitor.dt = given(table, "dt");
+    if (const Field variables = table.require("variables"); variables.is_text()) {
+        monitor.variables = {given(variables)};
+    } else if (!variables.is_flag() || !variables.flag()) {
+        for (const Field& item : variables.items(R"(["v"])", member_limit)) monitor.variables.push_back(given(item));
+        if (monitor.variables.empty()) variables.fail("name a variable, or write true for all");
+    }
+    if (const auto record = table.find("record")) {
+        if (record->is_flag() && !record->flag())
+            record->fail("this would record nothing; write true, a list of indices or a slice");
+        if (!record->is_flag()) monitor.record = given(*record);
+    }
+    return monitor;
+}
+
+arrays::Array read_rows(const Field& values) {
+    if (!values.is_list_of_lists()) {
+        const std::vector<double> numbers = values.numbers();
+        return arrays::Array::of(numbers, {std::ssize(numbers)});
+    }
+    const std::vector<Field> rows = values.items("", network::step_limit);
+    const arrays::Index columns = std::ssize(rows[0].numbers());
+    std::vector<double> numbers;
+    for (const Field& row : rows) {
+        const std::vector<double> cells = row.numbers();
+        if (std::ssize(cells) != columns)
+            row.fail(fmt::format("this row has {} values and the first has {}", cells.size(), columns));
+        numbers.insert(numbers.end(), cells.begin(), cells.end());
+    }
+    return arrays::Array::of(numbers, {std::ssize(rows), columns});
+}
+
+void read_input(const Field& table, const std::filesystem::path& folder, NetworkStudy& study,
+                std::vector<std::string>& warnings) {
+    if (kind_of(table, {"timed", "poisson"}) == 1) {
+        table.allow_only({"kind", "target", "variable", "n", "rate", "weight"});
+        study.description.poisson_inputs.push_back(
+            {table.key(), given(table.require("target")), given(table.require("variable")),
+             static_cast<int>(table.require("n").whole_number(0, network::group_size_limit)),
+             given(table.require("rate")), given(table.require("weight"))});
+        return;
+    }
+    table.allow_only({"kind", "values", "file", "unit", "dt"});
+    const std::optional<Field> file = table.find("file");
+    if (file.has_value() == table.find("values").has_value())
+        table.fail("give either values = [...] or file = \"...\"");
+    arrays::Array values;
+    if (file) {
+        const std::filesystem::path& path = study.files[table.key()] = folder / file->text();
+        try {
+            values = lower_case(path.extension().string()) == ".npy" ? io::read_npy(path, warnings)
+                                                                     : io::read_number_table(path, warnings);
+        } catch (const InputError& error) {
+            file->fail(error.what());
+        }
+        // A copy, since the file may change while the study is open.
+        values = arrays::Array::of(values.to_vector<double>(), values.shape());
+    } else {
+        values = read_rows(table.require("values"));
+    }
+    study.description.timed_arrays.push_back(
+        {table.key(), values, given(table, "unit"), given(table.require("dt")), origin_of(table)});
+}
+
+void read_diagram(const Field& root, NetworkStudy& study) {
+    for (const Field& section : members_of(root, "diagram")) {
+        for (const Field& item : section.members()) {
+            const std::vector<double> at = item.numbers();
+            if (at.size() != 2 || std::abs(at[0]) > 1e6 || std::abs(at[1]) > 1e6)
+                item.fail("expected a position, such as [120, 40]");
+            study.positions[{section.key(), item.key()}] = {at[0], at[1]};
+        }
+    }
+}
+
+/// Some systems do not tell upper case from lower.
+void check_result_files(const Field& root, const network::Model& model) {
+    std::set<std::string> names;
+    for (std::size_t monitor = 0; monitor < model.monitors.size(); ++monitor) {
+        for (const std::string& file : result_files(model, static_cast<int>(monitor))) {
+            if (!names.insert(lower_case(file)).second)
+                root.require("monitors")
+                    .require(model.monitors[monitor].name)
+                    .fail(excerpt(file) + " would be written twice; rename the monitor or the variable");
+        }
+    }
+}
+
+}  // namespace
+
+NetworkStudy read_network(const Field& root, const std::filesystem::path& folder, std::vector<std::string>& warnings) {
+    root.allow_only(
+        {"format", "kind", "run", "constants", "groups", "synapses", "inputs", "monitors", "fit", "diagram"});
+    NetworkStudy study;
+    network::Description& description = study.description;
+    description.origin = origin_of(root);
+    const Field run = root.require("run");
+    run.allow_only({"duration", "dt", "seed"});
+    description.duration = given(run.require("duration"));
+    description.dt = given(run, "dt");
+    if (const auto seed = run.find("seed")) description.seed = seed->whole_number(0, (1L << 53) - 1);
+    for (const Field& field : members_of(root, "constants")) description.constants.push_back(read_constant(field));
+    for (const Field& table : members_of(root, "groups")) description.groups.push_back(read_group(table));
+    for (const Field& table : members_of(root, "synapses")) description.synapses.push_back(read_synapses(table));
+    for (const Field& table : members_of(root, "inputs")) read_input(table, folder, study, warnings);
+    for (const Field& table : members_of(root, "monitors")) description.monitors.push_back(read_monitor(table));
+    read_diagram(root, study);
+    study.model = network::compile(description);
+    check_result_files(root, *study.model);
+    return study;
+}
+
+}  // namespace concord::study

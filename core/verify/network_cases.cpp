@@ -1,0 +1,82 @@
+#include "core/verify/network_cases.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/verify/stretch.hpp"
+#include "core/verify/trial_networks.hpp"
+
+namespace concord::verify {
+namespace {
+
+constexpr int stretch_steps = 16;
+constexpr int stretches = 4;
+/// Elements times steps, for which the judge runs between two stretches.
+constexpr double work_between = 1e5;
+
+Stretch worst_stretch(const network::Description& description, const Bench& bench) {
+    std::shared_ptr<const network::Network> built;
+    try {
+        built = network::build(network::compile(description), usable_memory(), bench.control);
+    } catch (const InputError& error) {
+        throw CannotJudge(error.what());
+    }
+    network::Simulation judge(built, bench.judge, bench.precision);
+    bench.restart_clock();
+    network::Simulation tested(built, bench.device, bench.precision);
+    const double elements = std::accumulate(built->sizes.begin(), built->sizes.end(), 1.0);
+    const double longest = std::max<double>(static_cast<double>(built->model->ticks(0)) / stretches, stretch_steps);
+    const auto apart = static_cast<int>(std::clamp<double>(work_between / elements, stretch_steps, longest));
+
+    Stretch worst{.tolerance = 1};
+    network::State state = judge.state();
+    for (int round = 0; round < stretches && worst.holds; ++round) {
+        bench.control.throw_if_stopped();
+        if (round > 0) {
+            judge.restore(state);
+            judge.run_until(judge.step() + apart, [](int, std::span<const double>) {});
+            state = judge.state();
+        }
+        bench.restart_clock();
+        Stretch found = compare_stretch(tested, judge, state, stretch_steps, bench.precision);
+        if (found.error / found.tolerance >= worst.error / worst.tolerance) worst = std::move(found);
+    }
+    return worst;
+}
+
+Case case_of(Row label, network::Description description) {
+    return {std::move(label), [description = std::move(description)](const Bench& bench, Row row) {
+                const Stretch found = worst_stretch(description, bench);
+                row.status = found.holds ? Status::Pass : Status::Fail;
+                row.error = found.error;
+                row.tolerance = found.tolerance;
+                row.note = found.holds ? "" : found.finding;
+                row.curves = found.curves;
+                return std::vector{row};
+            }};
+}
+
+}  // namespace
+
+std::vector<Batch> network_cases(std::uint32_t seed) {
+    std::vector<Batch> batches;
+    for (TrialNetwork& trial : trial_networks(seed)) {
+        batches.push_back({case_of({.part = "networks", .name = trial.name, .is_quick = trial.is_quick},
+                                   std::move(trial.description))});
+    }
+    return batches;
+}
+
+std::vector<Batch> network_study_cases(const network::Description& description) {
+    std::vector<Batch> batches{{case_of({.part = "networks", .name = "the network"}, description)}};
+    for (std::size_t k = 0; k < description.constants.size(); ++k) {
+        network::Description moved = description;
+        auto& [name, value] = moved.constants[k];
+        if (value.text) value.text = "1.1*(" + *value.text + "\n)";
+        for (double& number : value.numbers) number *= 1.1;
+        batches.push_back({case_of({.part = "sensitivity", .name = "the network", .parameter = name}, moved)});
+    }
+    return batches;
+}
+
+}  // namespace concord::verify

@@ -1,0 +1,16 @@
+// Small, busy networks that between them use every kind of kernel.
+#pragma once
+
+#include "core/network/model/description.hpp"
+
+namespace concord::verify {
+
+struct TrialNetwork {
+    std::string name;
+    network::Description description;
+    bool is_quick = false;
+};
+
+std::vector<TrialNetwork> trial_networks(std::uint32_t seed);
+
+}  // namespace concord::verify
