@@ -27,6 +27,13 @@ std::uint64_t usable_memory() {
     return bytes;
 }
 
+void prefer_large_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t size) {
+#ifdef MADV_HUGEPAGE
+    if (size >= least_mapped && std::align(sysconf(_SC_PAGESIZE), 1, start, size) != nullptr)
+        madvise(start, size, MADV_HUGEPAGE);
+#endif
+}
+
 Pages::Pages(std::size_t size) : origin_(size < least_mapped ? Origin::Heap : Origin::System) {
     void* start =
         origin_ == Origin::Heap ? operator new(size, alignment)
@@ -34,10 +41,7 @@ Pages::Pages(std::size_t size) : origin_(size < least_mapped ? Origin::Heap : Or
     if (start == MAP_FAILED)
         throw OutOfMemory("there is no room in memory for " + describe_bytes(size) + "; work on a smaller part");
     bytes_ = {static_cast<std::byte*>(start), size};
-#ifdef MADV_HUGEPAGE
-    // With small pages, touching new memory takes longer than a pass over it.
-    if (origin_ == Origin::System) madvise(start, size, MADV_HUGEPAGE);
-#endif
+    prefer_large_pages(start, size);
 }
 
 std::unique_ptr<Pages> Pages::of_file(int descriptor, std::size_t size) {

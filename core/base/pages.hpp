@@ -10,6 +10,9 @@ namespace concord {
 /// The most that this process can have: the machine's memory, or less under a limit.
 std::uint64_t usable_memory();
 
+/// With small pages, touching new memory takes longer than a pass over it, and scattered reads wait for page tables.
+void prefer_large_pages(void* start, std::size_t size);
+
 class Pages {
 public:
     /// Unset, and aligned for any vector. It costs nothing until it is touched. Throws OutOfMemory.

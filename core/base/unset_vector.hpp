@@ -3,13 +3,19 @@
 #include <new>
 #include <vector>
 
+#include "core/base/pages.hpp"
+
 namespace concord {
 
 template <typename T>
 struct UnsetAllocator : std::allocator<T> {
     /// A vector load that straddles two lines of the cache costs as much as two.
     static constexpr std::align_val_t line{64};
-    T* allocate(std::size_t count) { return static_cast<T*>(operator new(count * sizeof(T), line)); }
+    T* allocate(std::size_t count) {
+        void* place = operator new(count * sizeof(T), line);
+        prefer_large_pages(place, count * sizeof(T));
+        return static_cast<T*>(place);
+    }
     void deallocate(T* place, std::size_t /*count*/) { operator delete(place, line); }
 
     template <typename U>

@@ -58,6 +58,30 @@ public:
         for (const int ahead : {15, 31}) writer.builder().prefetch(writer.use(far_), end + ahead);
     }
 
+    /// Enough of a segment for the processor to see that the rest follows.
+    void prefetch_start(Term first, Term end) {
+        writer.repeat(minimum((end - first + 30) / 16, 8), [&](Term line) {
+            for (Buffer* list : {&far_, slots_}) {
+                if (list != nullptr) writer.builder().prefetch(writer.use(*list), first + line * 16);
+            }
+        });
+    }
+
+    /// Where they lie scattered, the variables of a vector of synapses that will soon be run.
+    void prefetch_variables(Term first, Term end) {
+        if (slots_ == nullptr) return;
+        const Model& model = writer.store().model();
+        for (int lane = 0; lane < writer.lanes(); ++lane) {
+            const Term slot = writer.load(*slots_, minimum(first + lane, end - 1));
+            for (const int id : model.graph->reach(writer.operation().formulas())) {
+                const Node& node = (*model.graph)[id];
+                const bool is_read = node.kind == Kind::Variable || node.kind == Kind::Elapsed;
+                if (is_read && node.side == Side::Own && (node.dependence & OnElement) != 0)
+                    writer.builder().prefetch(writer.use(writer.store().variable(static_cast<int>(node.index))), slot);
+            }
+        }
+    }
+
     Writer writer;
     const Rows& rows;
 
@@ -77,6 +101,8 @@ private:
     Buffer* slots_;
 };
 
+/// In synapses.
+constexpr int prefetch_distance = 16;
 constexpr int everyone = std::numeric_limits<int>::max();
 
 /// Each segment cut where its far neurons pass from one part to the next.
@@ -134,11 +160,18 @@ Stage processor_stage(Store& store, const SpikeQueue& queue, int operation) {
     const Term cut = builder.block() * writer.number(is_cut ? 1 : 0);
     const Term slab = writer.number(is_cut || share.parts == 1 ? everyone : share.slab);
     const Term least = (builder.block() - cut) * slab;
-    pathway.for_each_segment(least, least + slab, 1, [&](Term neuron, Term segment) {
-        const Term first = writer.load(starts, segment * cuts + cut);
-        const Term end = writer.load(starts, segment * cuts + cut + 1);
+    const auto for_each_stretch = [&](const std::function<void(Term, Term, Term)>& visit) {
+        pathway.for_each_segment(least, least + slab, 1, [&](Term neuron, Term segment) {
+            visit(neuron, writer.load(starts, segment * cuts + cut), writer.load(starts, segment * cuts + cut + 1));
+        });
+    };
+    // All of a step's misses of the cache are then under way at once.
+    if (pathway.rows.delays.size() == 1)
+        for_each_stretch([&](Term, Term first, Term end) { pathway.prefetch_start(first, end); });
+    for_each_stretch([&](Term neuron, Term first, Term end) {
         pathway.prefetch_after(end + (end - first) * (cuts - 1));
         writer.repeat((end - first + (lanes - 1)) / lanes, [&](Term vector) {
+            pathway.prefetch_variables(first + vector * lanes + prefetch_distance, end);
             if (lanes == 1) return pathway.run_synapse(neuron, first + vector);
             const Term position = first + vector * lanes + builder.lane();
             writer.when(position < end, [&] { pathway.run_synapse(neuron, position); });
