@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <QApplication>
 #include <clocale>
+#include <csignal>
 
 #include "app/devices/all_devices.hpp"
 #include "ui/window/batch_export.hpp"
@@ -102,6 +103,7 @@ int start(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     concord::app::serve_if_asked(argc, argv);
+    std::signal(SIGXFSZ, SIG_IGN);  // a write then fails, and says so
     try {
         return start(argc, argv);
     } catch (const std::exception& error) {

@@ -7,5 +7,7 @@ concord_library(concord_plots ui/plots PUBLIC concord_workspace Qt6::Svg Qt6::Pr
 target_compile_definitions(concord_plots PUBLIC QCUSTOMPLOT_USE_LIBRARY)
 concord_library(concord_editors ui/editors PUBLIC concord_workspace)
 concord_library(concord_device_dialog ui/devices PUBLIC concord_plots concord_editors Qt6::Charts)
-concord_library(concord_ui ui/window PUBLIC concord_plots concord_editors concord_device_dialog)
+concord_library(concord_monitors ui/monitors PUBLIC concord_plots concord_editors)
+concord_library(concord_network_editor ui/network PUBLIC concord_editors)
+concord_library(concord_ui ui/window PUBLIC concord_monitors concord_network_editor concord_device_dialog)
 target_compile_definitions(concord_workspace PUBLIC QT_NO_KEYWORDS)

@@ -10,6 +10,9 @@ namespace concord::study {
 /// Turns TOML's errors into InputErrors.
 toml::table parse_toml(std::string_view text, const std::string& file);
 
+/// As TOML, on one line.
+std::string inline_text(const toml::node& node);
+
 /// Applies PATH=VALUE.
 void apply_override(toml::table& document, const std::string& assignment);
 
@@ -19,6 +22,7 @@ public:
         : node_(&node), file_(&file), path_(std::move(path)) {}
 
     const std::string& key() const { return path_.back(); }
+    const toml::node& node() const { return *node_; }
     const FieldPath& path() const { return path_; }
     Place place() const;
     /// That of the first line of a text of several.

@@ -55,9 +55,11 @@ Fingerprint fingerprint_of(const network::Description& description) {
             spelt(set.dynamics) + spelt({set.source, set.target, set.on_pre, set.on_post, set.delay, rule.condition,
                                          rule.p, rule.n, rule.i, rule.j}));
     }
-    for (const network::TimedArrayText& input : description.timed_arrays)
-        add("inputs." + input.name,
-            arrays::describe(input.values.shape()) + spelt({input.values.to_vector<double>(), input.unit, input.dt}));
+    for (const network::TimedArrayText& input : description.timed_arrays) {
+        const std::vector<double> values = input.values.to_vector<double>();
+        const std::string bytes(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double));
+        add("inputs." + input.name, arrays::describe(input.values.shape()) + spelt({input.unit, input.dt}) + bytes);
+    }
     for (const network::PoissonInputText& input : description.poisson_inputs)
         add("inputs." + input.name,
             std::to_string(input.n) + spelt({input.target, input.variable, input.rate, input.weight}));

@@ -31,7 +31,7 @@ std::string describe_infinite(const network::Network& network, const network::St
 
 NetworkRun::NetworkRun(const Study& study, const Target& target, const fs::path& folder, const fs::path& resumed,
                        const Control& control)
-    : study_(study), fingerprint_(fingerprint_of(study.network->description)) {
+    : study_(study) {
     const network::Description& description = study.network->description;
     if (description.groups.empty())
         throw InputError({study.path.string()}, "the network has no neurons; add a [groups.NAME] table");
@@ -41,11 +41,14 @@ NetworkRun::NetworkRun(const Study& study, const Target& target, const fs::path&
 
     Stopwatch watch;
     const std::optional<Checkpoint> checkpoint =
-        resumed.empty() ? std::nullopt : std::optional(Checkpoint(resumed, fingerprint_));
+        resumed.empty() ? std::nullopt : std::optional(Checkpoint(resumed, study.network->fingerprint));
     network_ = network::build(network::compile(description), usable_memory(), control);
     const std::optional<Progress> progress = checkpoint ? std::optional(checkpoint->progress(*network_)) : std::nullopt;
     recordings_.emplace(network_, folder);
-    if (checkpoint) checkpoint->replay(*recordings_);
+    if (checkpoint && progress) {
+        checkpoint->replay(*recordings_);
+        recordings_->settle(progress->state.ticks);
+    }
     build_seconds_ = watch.seconds();
 
     watch = {};
@@ -60,6 +63,15 @@ NetworkRun::NetworkRun(const Study& study, const Target& target, const fs::path&
 }
 
 void NetworkRun::advance() {
+    try {
+        run_batch();
+    } catch (const ComputeError& error) {
+        failure_ = error.what();
+        throw;
+    }
+}
+
+void NetworkRun::run_batch() {
     int steps = batch_steps_;
     if (spot_check_) {
         spot_check_->check_if_due(record_.compute_seconds);
@@ -74,6 +86,7 @@ void NetworkRun::advance() {
             recordings_->append(channel, {reinterpret_cast<const char*>(records.data()), records.size_bytes()});
             writing += write_watch.seconds();
         });
+    recordings_->settle(simulation_->ticks());
     const double seconds = watch.seconds();
     record_.compute_seconds += seconds - writing;
     write_seconds_ += writing;
@@ -115,23 +128,28 @@ RunRecord NetworkRun::record() const {
         record.verdict = verify::Verdict::Diverges;
         record.warnings.push_back(warning == earlier_distrust_ ? "before the checkpoint, " + warning : warning);
     }
-    if (!infinite_.empty()) record.warnings.push_back(infinite_);
+    for (const std::string& warning : {infinite_, failure_}) {
+        if (!warning.empty()) record.warnings.push_back(warning);
+    }
     return record;
 }
 
 void NetworkRun::save_checkpoint(const fs::path& path) {
     refuse_to_overwrite_input(study_, path);
-    write_checkpoint(path, fingerprint_, *network_, {simulation_->state(), distrust()}, *recordings_);
+    if (!failure_.empty()) throw ComputeError("a run that has failed cannot be saved: " + failure_);
+    write_checkpoint(path, study_.network->fingerprint, *network_, {simulation_->state(), distrust()}, *recordings_);
 }
 
 void NetworkRun::write_results(const fs::path& folder, Timing timing, bool is_final) {
     const Stopwatch watch;
     check_result_folder(study_, folder);
     FileBatch batch;
-    recordings_->add_files(batch, folder, simulation_->ticks(), is_final);
+    recordings_->add_files(batch, folder, is_final);
     const network::Model& model = *network_->model;
-    Json particulars{
-        {"complete", is_finished()}, {"time", time()}, {"synapses", Json::object()}, {"spikes", Json::object()}};
+    Json particulars{{"complete", is_finished() && failure_.empty()},
+                     {"time", time()},
+                     {"synapses", Json::object()},
+                     {"spikes", Json::object()}};
     for (std::size_t k = 0; k < model.populations.size(); ++k) {
         if (model.populations[k].is_synapses()) particulars["synapses"][model.populations[k].name] = network_->sizes[k];
     }

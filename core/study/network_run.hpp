@@ -24,8 +24,9 @@ public:
     void conclude();
 
     const network::Network& network() const { return *network_; }
+    const std::shared_ptr<const network::Network>& shared_network() const { return network_; }
     /// See Recordings::view.
-    arrays::Array recorded(int channel) const { return recordings_->view(channel, simulation_->ticks()); }
+    arrays::Array recorded(int channel) const { return recordings_->view(channel); }
     RunRecord record() const;
     double build_seconds() const { return build_seconds_; }
 
@@ -34,10 +35,10 @@ public:
     void write_results(const std::filesystem::path& folder, Timing timing, bool is_final);
 
 private:
+    void run_batch();
     std::string distrust() const;
 
     Study study_;
-    Fingerprint fingerprint_;
     std::shared_ptr<const network::Network> network_;
     std::optional<network::Simulation> simulation_;
     std::optional<verify::NetworkSpotCheck> spot_check_;
@@ -46,6 +47,8 @@ private:
     /// From a checkpoint.
     std::string earlier_distrust_;
     std::string infinite_;
+    /// Why it cannot go on.
+    std::string failure_;
     double build_seconds_ = 0;
     double write_seconds_ = 0;
     int batch_steps_ = 1;

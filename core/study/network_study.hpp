@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/network/model/model.hpp"
+#include "core/study/fingerprint.hpp"
 
 namespace concord::study {
 
@@ -16,7 +17,14 @@ struct NetworkStudy {
     std::map<std::string, std::filesystem::path> files;
     /// In the diagram, by the path of a table such as groups.P.
     std::map<FieldPath, std::array<double, 2>> positions;
+    /// What plots show, by a path such as plots.trace.v.
+    std::map<FieldPath, std::string> expressions;
+    Fingerprint fingerprint;
 };
+
+inline bool simulate_alike(const NetworkStudy& a, const NetworkStudy& b) {
+    return a.fingerprint == b.fingerprint && a.model->duration == b.model->duration;
+}
 
 /// One for each of the monitor's channels, and for a state monitor, last, that of the times.
 inline std::vector<std::string> result_files(const network::Model& model, int monitor) {

@@ -222,7 +222,7 @@ void check_result_files(const Field& root, const network::Model& model) {
 
 NetworkStudy read_network(const Field& root, const std::filesystem::path& folder, std::vector<std::string>& warnings) {
     root.allow_only(
-        {"format", "kind", "run", "constants", "groups", "synapses", "inputs", "monitors", "fit", "diagram"});
+        {"format", "kind", "run", "constants", "groups", "synapses", "inputs", "monitors", "fit", "diagram", "plots"});
     NetworkStudy study;
     network::Description& description = study.description;
     description.origin = origin_of(root);
@@ -237,8 +237,12 @@ NetworkStudy read_network(const Field& root, const std::filesystem::path& folder
     for (const Field& table : members_of(root, "inputs")) read_input(table, folder, study, warnings);
     for (const Field& table : members_of(root, "monitors")) description.monitors.push_back(read_monitor(table));
     read_diagram(root, study);
+    for (const Field& monitor : members_of(root, "plots")) {
+        for (const Field& plot : monitor.members()) study.expressions[plot.path()] = plot.text();
+    }
     study.model = network::compile(description);
     check_result_files(root, *study.model);
+    study.fingerprint = fingerprint_of(description);
     return study;
 }
 

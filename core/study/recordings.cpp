@@ -31,7 +31,7 @@ void write_times(int count, double dt, const Sink& sink) {
 }  // namespace
 
 Recordings::Recordings(std::shared_ptr<const network::Network> network, const std::filesystem::path& folder)
-    : network_(std::move(network)) {
+    : network_(std::move(network)), ticks_(network_->model->clocks.size()), bytes_(network_->model->channels.size()) {
     const network::Model& model = *network_->model;
     for (int channel = 0; channel < std::ssize(model.channels); ++channel) {
         const std::vector<std::string> files = result_files(model, model.channels[channel].monitor);
@@ -48,25 +48,31 @@ void Recordings::append(int channel, std::string_view records) {
     spools_[channel]->append(records);
 }
 
-std::size_t Recordings::bytes(int channel) const {
-    return spools_[channel]->size() - header_size;
+void Recordings::settle(const std::vector<int>& ticks) {
+    ticks_ = ticks;
+    for (std::size_t channel = 0; channel < spools_.size(); ++channel)
+        bytes_[channel] = spools_[channel]->size() - header_size;
 }
 
 void Recordings::read(int channel, const Sink& sink) const {
-    spools_[channel]->read(header_size, sink);
+    std::size_t left = bytes_[channel];
+    spools_[channel]->read(header_size, [&](std::string_view part) {
+        sink(part.substr(0, left));
+        left -= std::min(left, part.size());
+    });
 }
 
-arrays::Shape Recordings::shape(int channel, const std::vector<int>& ticks) const {
+arrays::Shape Recordings::shape(int channel) const {
     const network::Monitor& monitor = monitor_of(channel);
     if (monitor.kind == MonitorKind::Spikes)
         return {static_cast<arrays::Index>(bytes(channel) / (2 * sizeof(double))), 2};
-    if (monitor.kind == MonitorKind::Rate) return {ticks[0]};
-    return {record_size(*network_, channel), ticks[monitor.clock]};
+    if (monitor.kind == MonitorKind::Rate) return {ticks_[0]};
+    return {record_size(*network_, channel), ticks_[monitor.clock]};
 }
 
-arrays::Array Recordings::view(int channel, const std::vector<int>& ticks) const {
+arrays::Array Recordings::view(int channel) const {
     const std::shared_ptr<const Pages> pages = spools_[channel]->pages();
-    const arrays::Shape found = shape(channel, ticks);
+    const arrays::Shape found = shape(channel);
     const bool is_state = monitor_of(channel).kind == MonitorKind::State;
     return {.layout = is_state ? arrays::Layout::dense(found, arrays::reversed_axes(2)) : arrays::Layout::dense(found),
             .bytes = pages->bytes().subspan(header_size),
@@ -95,27 +101,28 @@ void Recordings::write_table(int channel, const Sink& sink) const {
     });
 }
 
-void Recordings::add_files(FileBatch& batch, const std::filesystem::path& folder, const std::vector<int>& ticks,
-                           bool is_final) {
+void Recordings::add_files(FileBatch& batch, const std::filesystem::path& folder, bool is_final) {
     const network::Model& model = *network_->model;
     for (int number = 0; number < std::ssize(model.monitors); ++number) {
         const network::Monitor& monitor = model.monitors[number];
         const std::vector<std::string> files = result_files(model, number);
         batch.add_streamed(folder / files.back(), [&](const Sink& sink) {
             if (monitor.kind != MonitorKind::State) return write_table(monitor.first_channel, sink);
-            write_times(ticks[monitor.clock], model.clocks[monitor.clock], sink);
+            write_times(ticks_[monitor.clock], model.clocks[monitor.clock], sink);
         });
         for (int k = 0; k + 1 < std::ssize(files); ++k) {
             Spool& spool = *spools_[monitor.first_channel + k];
-            const std::string header =
-                io::npy_header(arrays::Type::Float64, shape(monitor.first_channel + k, ticks), true);
+            const std::string header = io::npy_header(arrays::Type::Float64, shape(monitor.first_channel + k), true);
             assert(header.size() == header_size);
-            spool.overwrite(0, header);
             if (is_final) {
+                spool.overwrite(0, header);
                 batch.add(folder / files[k], spool);
-            } else {
-                batch.add_streamed(folder / files[k], [&](const Sink& sink) { spool.read(0, sink); });
+                continue;
             }
+            batch.add_streamed(folder / files[k], [&](const Sink& sink) {
+                sink(header);
+                read(monitor.first_channel + k, sink);
+            });
         }
     }
 }

@@ -18,12 +18,8 @@ namespace {
 using Keys = std::span<const std::string>;
 
 std::string dotted(Keys keys) {
-    std::vector<std::string> spelt;
-    for (const std::string& key : keys) {
-        const bool is_bare = std::all_of(key.begin(), key.end(),
-                                         [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '-'; });
-        spelt.push_back(is_bare && !key.empty() ? key : toml_string(key));
-    }
+    std::vector<std::string> spelt(keys.size());
+    std::transform(keys.begin(), keys.end(), spelt.begin(), toml_key);
     return join(spelt, ".");
 }
 
@@ -39,27 +35,6 @@ Node* find(Node& root, Keys keys) {
 
 bool is_one_value(const toml::node& node) {
     return !node.is_table() || node.as_table()->is_inline();
-}
-
-std::string inline_text(const toml::node& node) {
-    if (node.is_string()) return toml_string(node.as_string()->get());
-    if (node.is_floating_point()) {
-        const std::string number = toml_number(node.as_floating_point()->get());
-        return number.find_first_of(".en") == std::string::npos ? number + ".0" : number;
-    }
-    std::vector<std::string> items;
-    if (const toml::array* array = node.as_array()) {
-        for (const toml::node& item : *array) items.push_back(inline_text(item));
-        return "[" + join(items, ", ") + "]";
-    }
-    if (const toml::table* table = node.as_table()) {
-        for (const auto& member : *table)
-            items.push_back(dotted(FieldPath{std::string(member.first.str())}) + " = " + inline_text(member.second));
-        return "{ " + join(items, ", ") + " }";
-    }
-    std::ostringstream stream;
-    stream << toml::toml_formatter(node);
-    return stream.str();
 }
 
 /// Drops tables with nothing in them, which come and go with their headers and mean nothing.
@@ -122,6 +97,23 @@ public:
                 kept.append(text_, line_starts_[line - 1], line_starts_[line] - line_starts_[line - 1]);
         }
         return first_right({kept});
+    }
+
+    std::string rename(const std::string& key) {
+        const auto* existing = find<const toml::node>(before_, path_);
+        if (existing == nullptr) return text_;
+        toml::table& table = *find<toml::node>(after_, parent())->as_table();
+        table.insert_or_assign(key, *existing);
+        table.erase(path_.back());
+        const toml::source_region at =
+            find<const toml::node>(before_, parent())->as_table()->find(path_.back())->first.source();
+        const std::string first_only = text_.substr(0, offset(at.begin)) + toml_key(key) + text_.substr(offset(at.end));
+        // The headers of its own tables have the key too.
+        std::string every_header = text_;
+        for (const char end : {']', '.'})
+            every_header = replace_all(every_header, "[" + dotted(path_) + end,
+                                       "[" + dotted(parent()) + "." + toml_key(key) + end);
+        return first_right({first_only, every_header});
     }
 
 private:
@@ -195,12 +187,43 @@ private:
 
 }  // namespace
 
+std::string inline_text(const toml::node& node) {
+    if (node.is_string()) return toml_string(node.as_string()->get());
+    if (node.is_floating_point()) {
+        const std::string number = toml_number(node.as_floating_point()->get());
+        return number.find_first_of(".en") == std::string::npos ? number + ".0" : number;
+    }
+    std::vector<std::string> items;
+    if (const toml::array* array = node.as_array()) {
+        for (const toml::node& item : *array) items.push_back(inline_text(item));
+        return "[" + join(items, ", ") + "]";
+    }
+    if (const toml::table* table = node.as_table()) {
+        for (const auto& member : *table)
+            items.push_back(toml_key(member.first.str()) + " = " + inline_text(member.second));
+        return items.empty() ? "{}" : "{ " + join(items, ", ") + " }";
+    }
+    std::ostringstream stream;
+    stream << toml::toml_formatter(node);
+    return stream.str();
+}
+
 std::string with_value(const std::string& text, const FieldPath& path, const std::string& value) {
     return Editor(text, path).set(value);
 }
 
 std::string without_value(const std::string& text, const FieldPath& path) {
     return Editor(text, path).erase();
+}
+
+std::string with_key(const std::string& text, const FieldPath& path, const std::string& key) {
+    return Editor(text, path).rename(key);
+}
+
+std::string toml_key(std::string_view key) {
+    const bool is_bare =
+        std::all_of(key.begin(), key.end(), [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '-'; });
+    return is_bare && !key.empty() ? std::string(key) : toml_string(key);
 }
 
 std::string toml_string(std::string_view text) {

@@ -29,6 +29,28 @@ QLabel* heading_label(const QString& text) {
     return label;
 }
 
+void style_as_outline(QTreeWidget& tree, const QString& id, const QString& accessible_name) {
+    tree.setObjectName(id);
+    tree.setAccessibleName(accessible_name);
+    tree.setHeaderHidden(true);
+    tree.setRootIsDecorated(false);
+    tree.setItemsExpandable(false);
+    tree.setIndentation(10);
+    tree.setFrameShape(QFrame::NoFrame);
+    tree.setContextMenuPolicy(Qt::ActionsContextMenu);
+    tree.setStyleSheet("QTreeView::item { padding: 3px; }");
+}
+
+QTreeWidgetItem* add_outline_heading(QTreeWidget& tree, const QString& text) {
+    auto* heading = new QTreeWidgetItem(&tree, {text});
+    QFont bold = tree.font();
+    bold.setBold(true);
+    heading->setFont(0, bold);
+    heading->setFlags(Qt::ItemIsEnabled);
+    heading->setExpanded(true);
+    return heading;
+}
+
 QPushButton* push_button(const QString& id, const QString& text) {
     auto* button = new QPushButton(text);
     button->setObjectName(id);

@@ -5,6 +5,7 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QSlider>
+#include <QTreeWidget>
 
 namespace concord::ui {
 
@@ -13,6 +14,10 @@ QLabel* plain_label(const QString& text);
 /// The same, in a softer colour.
 QLabel* quiet_label(const QString& text);
 QLabel* heading_label(const QString& text);
+
+/// A list under bold headings, which cannot be folded.
+void style_as_outline(QTreeWidget& tree, const QString& id, const QString& accessible_name);
+QTreeWidgetItem* add_outline_heading(QTreeWidget& tree, const QString& text);
 
 /// Enter in a dialog leaves it alone.
 QPushButton* push_button(const QString& id, const QString& text);

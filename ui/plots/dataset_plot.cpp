@@ -1,11 +1,10 @@
 #include "ui/plots/dataset_plot.hpp"
 
-#include "ui/workspace/device_words.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
 
-DatasetPlot::DatasetPlot(QWidget* parent) : QCustomPlot(parent) {
+DatasetPlot::DatasetPlot(QWidget* parent) : Figure(parent) {
     setAccessibleName(tr("Plot of the data, the model and the residuals"));
     setAutoAddPlottableToLegend(false);
     setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
@@ -38,7 +37,7 @@ void DatasetPlot::show_all() {
     rebuild({});
 }
 
-std::unique_ptr<DatasetPlot> DatasetPlot::paper_copy() const {
+std::unique_ptr<QCustomPlot> DatasetPlot::paper_copy() const {
     auto copy = std::make_unique<DatasetPlot>();
     copy->view_ = view_;
     copy->axes_ = axes_;
@@ -65,27 +64,12 @@ void DatasetPlot::rebuild(const std::optional<Zoom>& zoom) {
     } else if (view_.dataset) {
         draw_curve(*this, view_, axes_, colours);
     }
-    if (view_.diverges) add_warning();
+    if (view_.diverges) add_divergence_warning(*this, is_on_paper_);
     if (zoom && plottableCount() > 0) {
         plottable(0)->keyAxis()->setRange(zoom->x);
         plottable(0)->valueAxis()->setRange(zoom->y);
     }
     replot(rpQueuedReplot);
-}
-
-// Part of the picture, so that every copy and export has it. Two short lines fit the narrowest.
-void DatasetPlot::add_warning() {
-    auto* warning = new QCPItemText(this);
-    warning->setClipToAxisRect(false);
-    warning->setText(tr("Warning: this may be wrong.\nIts device diverges from the CPU."));
-    warning->setFont(font());
-    warning->setColor(alarm_colour(is_on_paper_ ? QPalette(Qt::white) : palette()));
-    warning->setPositionAlignment(Qt::AlignTop | Qt::AlignHCenter);
-    warning->setPadding({0, 6, 0, 0});
-    warning->position->setType(QCPItemPosition::ptViewportRatio);
-    warning->position->setCoords(0.5, 0);
-    plotLayout()->setAutoMargins(QCP::msNone);
-    plotLayout()->setMargins({0, 2 * fontMetrics().lineSpacing() + 4, 0, 0});
 }
 
 void DatasetPlot::point_at(const QPointF& position) {

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "ui/plots/drawing.hpp"
+#include "ui/plots/figure.hpp"
 
 namespace concord::ui {
 
-class DatasetPlot : public QCustomPlot {
+class DatasetPlot : public Figure {
     Q_OBJECT
 
 public:
@@ -16,8 +17,10 @@ public:
     void show_all();
     const DatasetView& view() const { return view_; }
 
-    /// The same picture, zoom included, in colours for paper whatever the window's theme.
-    std::unique_ptr<DatasetPlot> paper_copy() const;
+    std::string name() const override { return view_.dataset->name; }
+    bool has_results() const override { return view_.result != nullptr; }
+    std::unique_ptr<QCustomPlot> paper_copy() const override;
+    std::string csv() const override { return study::curve_csv(*view_.dataset, *view_.result, {true, view_.diverges}); }
 
 Q_SIGNALS:
     /// The coordinates under the pointer, or nothing.
@@ -33,7 +36,6 @@ private:
     };
     std::optional<Zoom> zoom() const;
     void rebuild(const std::optional<Zoom>& zoom);
-    void add_warning();
     void point_at(const QPointF& position);
 
     DatasetView view_;

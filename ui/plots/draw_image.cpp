@@ -82,21 +82,12 @@ void draw_image(QCustomPlot& plot, const DatasetView& view, bool is_log, const P
     if (view.result) images.emplace_back(from_utf8(dataset.recipe.name), view.result->intensity);
     if (images.empty()) return;
 
-    auto* scale = new QCPColorScale(&plot);
-    plot.plotLayout()->addElement(1, static_cast<int>(images.size()), scale);
+    QCPColorScale* scale = add_colour_scale(plot, 1, static_cast<int>(images.size()), colours);
     scale->setMarginGroup(QCP::msTop | QCP::msBottom, new QCPMarginGroup(&plot));
-    // Lightness rises steadily, so the map reads in grey and for colour-blind readers too.
-    QCPColorGradient gradient;
-    gradient.setColorStops({{0, QColor(0x10, 0x18, 0x4A)},
-                            {0.35, QColor(0x1F, 0x68, 0x96)},
-                            {0.7, QColor(0x6F, 0xBF, 0x84)},
-                            {1, QColor(0xFC, 0xEC, 0x5A)}});
-    scale->setGradient(gradient);
     scale->setDataRange(range_of(images[0].second, is_log));
     scale->setDataScaleType(is_log ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
     scale->setLabel("I (cm⁻¹)");
     set_scale(*scale->axis(), is_log);
-    style_axis(*scale->axis(), colours);
     for (int i = 0; i < std::ssize(images); ++i)
         add_map(plot, *scale, dataset.points, images[i].second, images[i].first, i, colours);
 }

@@ -4,7 +4,8 @@
 #include <QPdfWriter>
 #include <QSvgGenerator>
 
-#include "ui/plots/dataset_plot.hpp"
+#include "core/base/errors.hpp"
+#include "ui/plots/figure.hpp"
 
 namespace concord::ui {
 namespace {
@@ -17,7 +18,7 @@ QSize pixels(FigureSize size, int dots_per_inch) {
     return (QSizeF(size.width_mm, size.height_mm) * dots_per_inch / millimetres_per_inch).toSize();
 }
 
-void paint(const DatasetPlot& plot, QPaintDevice& device, FigureSize size, double scale) {
+void paint(const Figure& plot, QPaintDevice& device, FigureSize size, double scale) {
     const QSize layout = pixels(size, layout_dots_per_inch);
     QCPPainter painter(&device);
     painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching | QCPPainter::pmNonCosmetic);
@@ -32,14 +33,14 @@ std::string bytes_of(const std::function<void(QBuffer&)>& write) {
     return buffer.data().toStdString();
 }
 
-std::string png(const DatasetPlot& plot, FigureSize size) {
+std::string png(const Figure& plot, FigureSize size) {
     return bytes_of([&](QBuffer& buffer) {
         if (!plot_image(plot, size).save(&buffer, "PNG"))
             throw ComputeError("the picture is too large; lower its size or resolution");
     });
 }
 
-std::string svg(const DatasetPlot& plot, FigureSize size) {
+std::string svg(const Figure& plot, FigureSize size) {
     return bytes_of([&](QBuffer& buffer) {
         QSvgGenerator generator;
         generator.setOutputDevice(&buffer);
@@ -51,7 +52,7 @@ std::string svg(const DatasetPlot& plot, FigureSize size) {
     });
 }
 
-std::string pdf(const DatasetPlot& plot, FigureSize size) {
+std::string pdf(const Figure& plot, FigureSize size) {
     return bytes_of([&](QBuffer& buffer) {
         QPdfWriter writer(&buffer);
         writer.setCreator("Concord " CONCORD_VERSION);
@@ -63,8 +64,8 @@ std::string pdf(const DatasetPlot& plot, FigureSize size) {
     });
 }
 
-std::string csv(const DatasetPlot& plot, FigureSize /*size*/) {
-    return study::curve_csv(*plot.view().dataset, *plot.view().result, {true, plot.view().diverges});
+std::string csv(const Figure& plot, FigureSize /*size*/) {
+    return plot.csv();
 }
 
 }  // namespace
@@ -75,7 +76,7 @@ const std::array<ExportFormat, 4>& export_formats() {
     return formats;
 }
 
-QImage plot_image(const DatasetPlot& plot, FigureSize size) {
+QImage plot_image(const Figure& plot, FigureSize size) {
     QImage image(pixels(size, size.dots_per_inch), QImage::Format_RGB32);
     if (image.isNull()) return image;
     image.fill(Qt::white);

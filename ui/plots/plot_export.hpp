@@ -7,7 +7,7 @@
 
 namespace concord::ui {
 
-class DatasetPlot;
+class Figure;
 
 struct FigureSize {
     double width_mm = 180;
@@ -18,11 +18,11 @@ struct FigureSize {
 struct ExportFormat {
     const char* ending;
     const char* name;
-    std::string (*render)(const DatasetPlot& plot, FigureSize size);
+    std::string (*render)(const Figure& plot, FigureSize size);
 };
 /// PNG, SVG, PDF and CSV.
 const std::array<ExportFormat, 4>& export_formats();
 
-QImage plot_image(const DatasetPlot& plot, FigureSize size);
+QImage plot_image(const Figure& plot, FigureSize size);
 
 }  // namespace concord::ui

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "ui/workspace/device_words.hpp"
+
 namespace concord::ui {
 namespace {
 
@@ -87,6 +89,35 @@ void add_to_legend(QCPLegend& legend, QCPGraph& graph) {
     legend.insertColumn(column);
     legend.addElement(0, column, new QCPPlottableLegendItem(&legend, &graph));
     legend.setColumnStretchFactor(column, 1e-3);
+}
+
+void add_divergence_warning(QCustomPlot& plot, bool is_on_paper) {
+    auto* warning = new QCPItemText(&plot);
+    warning->setClipToAxisRect(false);
+    // Two short lines fit the narrowest plot.
+    warning->setText(QObject::tr("Warning: this may be wrong.\nIts device diverges from the CPU."));
+    warning->setFont(plot.font());
+    warning->setColor(alarm_colour(is_on_paper ? QPalette(Qt::white) : plot.palette()));
+    warning->setPositionAlignment(Qt::AlignTop | Qt::AlignHCenter);
+    warning->setPadding({0, 6, 0, 0});
+    warning->position->setType(QCPItemPosition::ptViewportRatio);
+    warning->position->setCoords(0.5, 0);
+    plot.plotLayout()->setAutoMargins(QCP::msNone);
+    plot.plotLayout()->setMargins({0, 2 * plot.fontMetrics().lineSpacing() + 4, 0, 0});
+}
+
+QCPColorScale* add_colour_scale(QCustomPlot& plot, int row, int column, const PlotColours& colours) {
+    auto* scale = new QCPColorScale(&plot);
+    plot.plotLayout()->addElement(row, column, scale);
+    QCPColorGradient gradient;
+    gradient.setColorStops({{0, QColor(0x10, 0x18, 0x4A)},
+                            {0.35, QColor(0x1F, 0x68, 0x96)},
+                            {0.7, QColor(0x6F, 0xBF, 0x84)},
+                            {1, QColor(0xFC, 0xEC, 0x5A)}});
+    gradient.setNanHandling(QCPColorGradient::nhTransparent);
+    scale->setGradient(gradient);
+    style_axis(*scale->axis(), colours);
+    return scale;
 }
 
 void style_axis(QCPAxis& axis, const PlotColours& colours) {

@@ -26,6 +26,12 @@ void clear_plot(QCustomPlot& plot, const PlotColours& colours);
 QCPLegend* add_legend(QCustomPlot& plot, const PlotColours& colours);
 void add_to_legend(QCPLegend& legend, QCPGraph& graph);
 
+/// Part of the picture, so that every copy and export has it.
+void add_divergence_warning(QCustomPlot& plot, bool is_on_paper);
+
+/// Its lightness rises steadily, so a map reads in grey and for colour-blind readers too.
+QCPColorScale* add_colour_scale(QCustomPlot& plot, int row, int column, const PlotColours& colours);
+
 /// A box with ticks on all four sides.
 QCPAxisRect* add_axis_box(QCustomPlot& plot, int row, int column, const PlotColours& colours);
 void style_axis(QCPAxis& axis, const PlotColours& colours);

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "core/base/files.hpp"
+#include "ui/monitors/monitor_pane.hpp"
 #include "ui/plots/dataset_plot.hpp"
 
 namespace concord::ui {
@@ -22,6 +23,36 @@ void print_messages(const Workspace& workspace) {
     }
 }
 
+void add_figure(FileBatch& batch, const Figure& figure, const Workspace& workspace,
+                const std::filesystem::path& folder) {
+    const std::string name = figure.name() == "window" ? "window.plot" : figure.name();
+    for (const ExportFormat& format : export_formats()) {
+        const std::filesystem::path file = folder / (name + "." + format.ending);
+        study::refuse_to_overwrite_input(workspace.study(), file);
+        batch.add(file, format.render(figure, {}));
+    }
+}
+
+void add_monitors(FileBatch& batch, const MonitorPane& monitors, const Workspace& workspace,
+                  const std::filesystem::path& folder) {
+    QCoreApplication::processEvents();
+    while (monitors.is_sketching()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    for (const MonitorPlot* plot : monitors.plots()) {
+        if (!plot->has_results())
+            throw InputError("the expression for the plot of " + plot->name() +
+                             " has a mistake; open the study to see it");
+        add_figure(batch, *plot, workspace, folder);
+    }
+}
+
+void write_results(Workspace& workspace, const std::filesystem::path& folder) {
+    if (!workspace.is_network()) return workspace.write_results(folder);
+    workspace.runner().write_results(folder);
+    wait_until_idle(workspace);
+    if (const Message said = workspace.messages().front(); said.level == Message::Level::Error)
+        throw ComputeError(said.text.toStdString());
+}
+
 }  // namespace
 
 int export_everything(MainWindow& window, const QStringList& paths, bool fit, const std::filesystem::path& folder) {
@@ -33,11 +64,13 @@ int export_everything(MainWindow& window, const QStringList& paths, bool fit, co
             throw InputError(mistake->text.toStdString());
         }
     }
-    if (workspace.selected() < 0)
-        throw InputError("there is nothing to export; name a study with datasets, or a data file");
+    if (!workspace.is_open())
+        throw InputError("there is nothing to export; name a study with datasets or a network, or a data file");
     study::check_result_folder(workspace.study(), folder);
     window.show();
+    if (fit && workspace.is_network()) throw InputError("this version runs networks, but does not fit them");
     if (fit) workspace.fit();
+    if (workspace.is_network()) workspace.run_network();
     if (workspace.exit_status() == 0) wait_until_idle(workspace);
     print_messages(workspace);
     const int status = workspace.exit_status();
@@ -46,16 +79,14 @@ int export_everything(MainWindow& window, const QStringList& paths, bool fit, co
     FileBatch batch;
     for (int d = static_cast<int>(workspace.study().datasets.size()) - 1; d >= 0; --d) {
         workspace.select(d);
-        std::string name = workspace.study().datasets[d].name;
-        if (name == "window") name += ".plot";
-        for (const ExportFormat& format : export_formats())
-            batch.add(folder / (name + "." + format.ending), format.render(window.plot(), {}));
+        add_figure(batch, window.plot(), workspace, folder);
     }
+    add_monitors(batch, window.monitors(), workspace, folder);
     QCoreApplication::processEvents();
     QBuffer picture;
     window.grab().save(&picture, "PNG");
     batch.add(folder / "window.png", picture.data().toStdString());
-    workspace.write_results(folder / "results");
+    write_results(workspace, folder / "results");
     batch.commit();
     return status;
 }

@@ -13,11 +13,15 @@ namespace fs = std::filesystem;
 
 std::vector<Example> examples() {
     std::vector<Example> found;
+    std::vector<Example> networks;
     for (const Resource& resource : resources()) {
         if (!resource.path.starts_with("examples/") || !resource.path.ends_with(".toml")) continue;
-        found.push_back({from_path(fs::path(resource.path).stem()),
-                         from_utf8(resource.text.substr(1, resource.text.find('\n'))).trimmed()});
+        const bool is_network = resource.text.find("kind = \"network\"") != std::string_view::npos;
+        (is_network ? networks : found)
+            .push_back({from_path(fs::path(resource.path).stem()),
+                        from_utf8(resource.text.substr(1, resource.text.find('\n'))).trimmed()});
     }
+    found.insert(found.end(), networks.begin(), networks.end());
     return found;
 }
 

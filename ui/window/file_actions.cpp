@@ -7,7 +7,7 @@
 #include <QSpinBox>
 
 #include "core/base/files.hpp"
-#include "ui/plots/dataset_plot.hpp"
+#include "ui/plots/figure.hpp"
 #include "ui/window/examples.hpp"
 #include "ui/window/preferences.hpp"
 #include "ui/workspace/qt_text.hpp"
@@ -50,6 +50,10 @@ void FileActions::choose_and_open() {
                                        tr("Studies and data (*);;Studies (*.toml)")));
 }
 
+void FileActions::start_network() {
+    if (may_discard()) workspace_.document().start_network();
+}
+
 void FileActions::close_study() {
     if (may_discard()) workspace_.document().clear();
 }
@@ -67,12 +71,15 @@ bool FileActions::save_as() {
 bool FileActions::save_to(const QString& path) {
     if (!attempt([&] { workspace_.document().save(to_path(path)); })) return false;
     Preferences().add_recent_study(path);
-    workspace_.notify(Message{Message::Level::Note, tr("Saved %1").arg(path)});
-    return true;
+    const bool is_whole = !workspace_.editing().has_drafts();
+    workspace_.notify(is_whole ? Message{Message::Level::Note, tr("Saved %1").arg(path)}
+                               : Message{Message::Level::Warning,
+                                         tr("Saved %1, without what you typed that has a mistake.").arg(path)});
+    return is_whole;
 }
 
 bool FileActions::may_discard() {
-    if (!workspace_.document().is_modified()) return true;
+    if (workspace_.editing().apply_drafts() && !workspace_.document().is_modified()) return true;
     QMessageBox question(QMessageBox::Question, tr("Unsaved changes"),
                          tr("Save the changes to %1?").arg(workspace_.document().name()),
                          QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &window_);
@@ -115,13 +122,15 @@ std::optional<FigureSize> FileActions::ask_size() {
     return size_ = {static_cast<double>(width->value()), static_cast<double>(height->value()), resolution->value()};
 }
 
-void FileActions::export_plot(const DatasetPlot& plot, const ExportFormat& format) {
-    if (std::string_view(format.ending) == "png" && !ask_size()) return;
-    const QString name = from_utf8(plot.view().dataset->name) + "-plot";
+void FileActions::export_plot(const Figure& plot, const ExportFormat& format) {
+    // A run that starts or fails meanwhile takes its plots away.
+    const QPointer<const Figure> alive(&plot);
+    if ((std::string_view(format.ending) == "png" && !ask_size()) || !alive) return;
+    const QString name = from_utf8(plot.name()) + "-plot";
     const QString path = ask_where(tr("Export as %1").arg(format.name), name, format.name, format.ending);
-    if (path.isEmpty()) return;
+    if (path.isEmpty() || !alive) return;
     attempt([&] {
-        if (!plot.view().result) throw ComputeError(tr("There is no curve to export. Press Run first.").toStdString());
+        if (!plot.has_results()) throw ComputeError(tr("There is nothing to export. Press Run first.").toStdString());
         study::refuse_to_overwrite_input(workspace_.study(), to_path(path));
         write_file(to_path(path), format.render(plot, size_));
         workspace_.notify(Message{Message::Level::Note, tr("Exported %1").arg(path)});
@@ -132,9 +141,21 @@ void FileActions::export_results() {
     const QString folder = QFileDialog::getExistingDirectory(&window_, tr("Folder for the results"), folder_);
     if (folder.isEmpty()) return;
     attempt([&] {
+        if (workspace_.is_network()) return workspace_.runner().write_results(to_path(folder));
         workspace_.write_results(to_path(folder));
         workspace_.notify(Message{Message::Level::Note, tr("Exported the results to %1").arg(folder)});
     });
+}
+
+void FileActions::save_run() {
+    const QString path = ask_where(tr("Save the run"), workspace_.document().name(), tr("Checkpoints"), "checkpoint");
+    if (!path.isEmpty()) attempt([&] { workspace_.runner().save_state(to_path(path)); });
+}
+
+void FileActions::resume_run() {
+    const QString path = QFileDialog::getOpenFileName(&window_, tr("Resume a saved run"), folder_,
+                                                      tr("Checkpoints (*.checkpoint);;All files (*)"));
+    if (!path.isEmpty()) workspace_.run_network(to_path(path));
 }
 
 }  // namespace concord::ui

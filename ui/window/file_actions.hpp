@@ -18,14 +18,18 @@ public:
     void open(const QStringList& paths);
     void open_example(const QString& name);
     void choose_and_open();
+    void start_network();
     void close_study();
     bool save();
     bool save_as();
     /// Offers to save any changes. False when the user cancels.
     bool may_discard();
 
-    void export_plot(const DatasetPlot& plot, const ExportFormat& format);
+    void export_plot(const Figure& plot, const ExportFormat& format);
     void export_results();
+    /// A network's checkpoint.
+    void save_run();
+    void resume_run();
 
 private:
     bool attempt(const std::function<void()>& action);

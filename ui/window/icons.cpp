@@ -23,6 +23,7 @@ constexpr auto drawings = std::to_array<Drawing>({
     {"M16 5l4 4-4 4M20 9H10c-7 0-7 10 0 10h4"},
     {"M7 4l13 8-13 8z"},
     {"M3 6c10 0 7 13 18 13M5 10v.4M11 5v.4M10 16v.4M17 14v.4"},
+    {"M8 5v14M16 5v14"},
     {"M6 6h12v12H6z"},
     {"M12 15V3M8 7l4-4 4 4M4 13v7h16v-7"},
     {"M12 3c12 0 12 18 0 18S0 3 12 3zM12 11v5M12 7.5v.3", "#2f8fce"},

@@ -9,9 +9,12 @@
 
 #include "ui/devices/device_dialog.hpp"
 #include "ui/editors/dataset_panel.hpp"
+#include "ui/monitors/monitor_pane.hpp"
+#include "ui/plots/dataset_plot.hpp"
 #include "ui/window/device_banner.hpp"
 #include "ui/window/icons.hpp"
 #include "ui/window/message_list.hpp"
+#include "ui/window/network_page.hpp"
 #include "ui/window/plot_pane.hpp"
 #include "ui/window/preferences.hpp"
 #include "ui/window/status_bar.hpp"
@@ -59,6 +62,8 @@ MainWindow::MainWindow(const device::DeviceCatalogue& catalogue) : workspace_(ca
 // The widgets refer to the workspace, which would otherwise go first.
 MainWindow::~MainWindow() {
     workspace_.disconnect();
+    workspace_.runner().disconnect();
+    workspace_.editing().disconnect();
     workspace_.document().undo_stack().disconnect();
     delete takeCentralWidget();
 }
@@ -80,6 +85,7 @@ void MainWindow::add_panes() {
     pages_ = new QStackedWidget;
     pages_->addWidget(new WelcomePage(workspace_, files_));
     pages_->addWidget(panes_);
+    pages_->addWidget(network_page_ = new NetworkPage(workspace_));
     auto* banner = new DeviceBanner(workspace_);
     setCentralWidget(new QWidget);
     auto* layout = new QVBoxLayout(centralWidget());
@@ -95,9 +101,18 @@ const DatasetPlot& MainWindow::plot() const {
     return plot_pane_->plot();
 }
 
+const MonitorPane& MainWindow::monitors() const {
+    return network_page_->monitors();
+}
+
+const Figure* MainWindow::figure() const {
+    if (workspace_.is_network()) return monitors().current();
+    return workspace_.can_change() && workspace_.view(workspace_.selected()).result ? &plot() : nullptr;
+}
+
 void MainWindow::refresh() {
-    const bool is_open = !workspace_.study().datasets.empty();
-    pages_->setCurrentIndex(is_open ? 1 : 0);
+    const bool is_open = workspace_.is_open();
+    pages_->setCurrentIndex(workspace_.is_network() ? 2 : static_cast<int>(is_open));
     setWindowTitle(is_open ? workspace_.document().name() + "[*] – Concord" : "Concord[*]");
     setWindowModified(workspace_.document().is_modified());
     for (const auto& [action, is_possible] : actions_) action->setEnabled(is_possible());
@@ -116,6 +131,7 @@ void MainWindow::restore_layout() {
     const Preferences preferences;
     restoreGeometry(preferences.value("geometry").toByteArray());
     panes_->restoreState(preferences.value("panes").toByteArray());
+    network_page_->restoreState(preferences.value("network_panes").toByteArray());
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
@@ -124,6 +140,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     Preferences preferences;
     preferences.setValue("geometry", saveGeometry());
     if (panes_->isVisible()) preferences.setValue("panes", panes_->saveState());
+    if (network_page_->isVisible()) preferences.setValue("network_panes", network_page_->saveState());
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

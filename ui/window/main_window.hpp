@@ -11,6 +11,9 @@ class QStackedWidget;
 namespace concord::ui {
 
 class DatasetPanel;
+class DatasetPlot;
+class MonitorPane;
+class NetworkPage;
 class PlotPane;
 class StudyTree;
 
@@ -24,6 +27,7 @@ public:
     Workspace& workspace() { return workspace_; }
     FileActions& files() { return files_; }
     const DatasetPlot& plot() const;
+    const MonitorPane& monitors() const;
     /// The size and the panes of the last visit.
     void restore_layout();
 
@@ -39,9 +43,12 @@ private:
                         std::function<bool()> is_possible, const std::function<void()>& perform);
     void add_file_menu(QToolBar& bar);
     void add_edit_menu(QToolBar& bar);
+    void add_pause_action(QMenu* menu, QToolBar& bar);
     void add_compute_menu(QToolBar& bar);
     void add_export_menu(QToolBar& bar);
     void add_help_menu();
+    /// The plot that an export takes, or null.
+    const Figure* figure() const;
     void choose_device();
     void refresh();
 
@@ -49,6 +56,7 @@ private:
     FileActions files_;
     QStackedWidget* pages_ = nullptr;
     QSplitter* panes_ = nullptr;
+    NetworkPage* network_page_ = nullptr;
     StudyTree* tree_ = nullptr;
     PlotPane* plot_pane_ = nullptr;
     DatasetPanel* panel_ = nullptr;

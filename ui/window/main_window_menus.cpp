@@ -8,9 +8,11 @@
 #include "core/study/edits.hpp"
 #include "ui/editors/dataset_panel.hpp"
 #include "ui/editors/entry_field.hpp"
+#include "ui/plots/figure.hpp"
 #include "ui/window/examples.hpp"
 #include "ui/window/icons.hpp"
 #include "ui/window/main_window.hpp"
+#include "ui/window/network_page.hpp"
 #include "ui/window/study_tree.hpp"
 
 namespace concord::ui {
@@ -20,11 +22,15 @@ bool always() {
     return true;
 }
 
-void add_tool(QToolBar& bar, QAction* action, Icon drawing) {
+void label_tool(QAction* action, Icon drawing) {
     action->setIcon(icon(drawing));
     action->setIconText(action->text().remove('&').remove(u'…'));
     action->setToolTip(
         QString("%1 (%2)").arg(action->iconText(), action->shortcut().toString(QKeySequence::NativeText)));
+}
+
+void add_tool(QToolBar& bar, QAction* action, Icon drawing) {
+    label_tool(action, drawing);
     bar.addAction(action);
 }
 
@@ -38,6 +44,7 @@ QAction* MainWindow::add_action(QMenu* menu, const QString& id, const QString& t
     connect(action, &QAction::triggered, this, [this, perform] {
         // A value that is still being typed counts, though no button takes the focus from its field.
         for (EntryField* field : findChildren<EntryField*>()) field->finish_editing();
+        workspace_.editing().apply_drafts();
         perform();
     });
     actions_.emplace_back(action, std::move(is_possible));
@@ -46,7 +53,7 @@ QAction* MainWindow::add_action(QMenu* menu, const QString& id, const QString& t
 
 void MainWindow::add_file_menu(QToolBar& bar) {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
-    const auto is_open = [this] { return workspace_.selected() >= 0; };
+    const auto is_open = [this] { return workspace_.is_open(); };
     add_tool(bar,
              add_action(menu, "open", tr("&Open…"), QKeySequence::Open, always, [this] { files_.choose_and_open(); }),
              Icon::Open);
@@ -55,8 +62,10 @@ void MainWindow::add_file_menu(QToolBar& bar) {
         add_action(offered, example.name, example.title, {}, always,
                    [this, example] { files_.open_example(example.name); });
     }
-    add_action(menu, "add_model", tr("Add a &model without data"), QKeySequence::New, always,
-               [this] { workspace_.add_dataset({}); });
+    add_action(
+        menu, "add_model", tr("Add a &model without data"), QKeySequence::New,
+        [this] { return !workspace_.is_network(); }, [this] { workspace_.add_dataset({}); });
+    add_action(menu, "new_network", tr("New &network"), tr("Ctrl+Shift+N"), always, [this] { files_.start_network(); });
     menu->addSeparator();
     add_tool(bar, add_action(menu, "save", tr("&Save"), QKeySequence::Save, is_open, [this] { files_.save(); }),
              Icon::Save);
@@ -94,6 +103,27 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
     });
     remove->setShortcutContext(Qt::WidgetShortcut);
     tree_->addAction(remove);
+    QAction* remove_part = add_action(
+        menu, "remove_selected", tr("Remove from the &network"), QKeySequence::Delete,
+        [this] { return workspace_.editing().selected().has_value(); },
+        [this] { workspace_.editing().remove_selected(); });
+    remove_part->setShortcutContext(Qt::WidgetShortcut);
+    network_page_->add_part_action(remove_part);
+}
+
+void MainWindow::add_pause_action(QMenu* menu, QToolBar& bar) {
+    NetworkRunner* runner = &workspace_.runner();
+    QAction* pause = add_action(
+        menu, "pause", tr("&Pause"), tr("F7"), [runner] { return runner->is_running() || runner->can_resume(); },
+        [runner] { runner->is_running() ? runner->pause() : runner->resume(); });
+    add_tool(bar, pause, Icon::Pause);
+    pause->setVisible(false);
+    connect(&workspace_, &Workspace::changed, pause, [this, pause, runner, was_halted = false]() mutable {
+        pause->setVisible(workspace_.is_network());
+        if (std::exchange(was_halted, runner->can_resume()) == runner->can_resume()) return;
+        pause->setText(was_halted ? tr("Resu&me") : tr("&Pause"));
+        label_tool(pause, was_halted ? Icon::Run : Icon::Pause);
+    });
 }
 
 void MainWindow::add_compute_menu(QToolBar& bar) {
@@ -105,34 +135,48 @@ void MainWindow::add_compute_menu(QToolBar& bar) {
                                         [](const study::Dataset& d) { return d.measurement != nullptr; });
     };
     bar.addSeparator();
-    add_tool(bar, add_action(menu, "run", tr("&Run"), tr("F5"), can_run, [this] { workspace_.run(); }), Icon::Run);
+    add_tool(bar,
+             add_action(
+                 menu, "run", tr("&Run"), tr("F5"), [=, this] { return can_run() || workspace_.is_network(); },
+                 [this] { workspace_.is_network() ? workspace_.run_network() : workspace_.run(); }),
+             Icon::Run);
     add_tool(bar, add_action(menu, "fit", tr("&Fit"), tr("F6"), can_fit, [this] { workspace_.fit(); }), Icon::Fit);
+    add_pause_action(menu, bar);
     add_tool(bar,
              add_action(
                  menu, "stop", tr("&Stop"), tr("Esc"), [this] { return workspace_.is_busy(); },
                  [this] { workspace_.stop(); }),
              Icon::Stop);
     menu->addSeparator();
+    add_action(
+        menu, "save_run", tr("S&ave the run…"), {},
+        [this] { return workspace_.runner().view() && !workspace_.runner().failure(); }, [this] { files_.save_run(); });
+    add_action(
+        menu, "resume_run", tr("Resume a sa&ved run…"), {}, [this] { return workspace_.is_network(); },
+        [this] { files_.resume_run(); });
+    menu->addSeparator();
     add_action(menu, "devices", tr("&Device…"), tr("Ctrl+D"), always, [this] { choose_device(); });
 }
 
 void MainWindow::add_export_menu(QToolBar& bar) {
     QMenu* menu = menuBar()->addMenu(tr("E&xport"));
-    const auto has_curve = [this] { return workspace_.can_change() && workspace_.view(workspace_.selected()).result; };
+    const auto has_curve = [this] { return figure() != nullptr; };
+    const auto has_results = [this] { return figure() != nullptr || workspace_.runner().view(); };
     for (const ExportFormat& format : export_formats()) {
         const QString text =
             std::string_view(format.ending) == "csv" ? tr("The plot's numbers as %1…") : tr("The plot as %1…");
         add_action(menu, QString("export_") + format.ending, text.arg(format.name), {}, has_curve,
-                   [this, &format] { files_.export_plot(plot(), format); });
+                   [this, &format] { files_.export_plot(*figure(), format); });
     }
-    add_action(menu, "copy_plot", tr("&Copy the plot"), tr("Ctrl+Shift+C"), has_curve,
-               [this] { QApplication::clipboard()->setImage(plot_image(plot(), {})); });
+    add_action(menu, "copy_plot", tr("&Copy the plot"), tr("Ctrl+Shift+C"), has_curve, [this] {
+        if (figure()->has_results()) QApplication::clipboard()->setImage(plot_image(*figure(), {}));
+    });
     menu->addSeparator();
-    add_action(menu, "export_results", tr("All &results to a folder…"), {}, has_curve,
+    add_action(menu, "export_results", tr("All &results to a folder…"), {}, has_results,
                [this] { files_.export_results(); });
 
     auto* opener = new QAction(icon(Icon::Export), tr("Export"), this);
-    actions_.emplace_back(opener, has_curve);
+    actions_.emplace_back(opener, has_results);
     bar.addSeparator();
     bar.addAction(opener);
     const QWidget* button = bar.widgetForAction(opener);
@@ -142,7 +186,8 @@ void MainWindow::add_export_menu(QToolBar& bar) {
 void MainWindow::add_help_menu() {
     add_action(menuBar()->addMenu(tr("&Help")), "about", tr("&About Concord"), {}, always, [this] {
         QMessageBox::about(this, tr("About Concord"),
-                           tr("Concord %1 simulates and fits small-angle scattering.\n\nIt is free software under the "
+                           tr("Concord %1 simulates and fits small-angle scattering, and simulates spiking "
+                              "networks.\n\nIt is free software under the "
                               "GNU General Public License, version 3 or later, and comes with no warranty.")
                                .arg(CONCORD_VERSION));
     });

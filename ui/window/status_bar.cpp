@@ -10,6 +10,24 @@
 
 namespace concord::ui {
 
+namespace {
+
+QString describe_run(const NetworkRunner& runner) {
+    using Phase = NetworkRunner::Phase;
+    if (!runner.view()) return runner.is_running() ? QObject::tr("Making the network…") : QString();
+    const QString time = format_number(runner.view()->time, 5);
+    switch (runner.phase()) {
+        case Phase::Running: return QObject::tr("Simulated %1 s").arg(time);
+        case Phase::Paused: return QObject::tr("Paused at %1 s").arg(time);
+        case Phase::Finished:
+            return QObject::tr("Simulated %1 s in %2 s")
+                .arg(time, format_number(runner.view()->record.compute_seconds, 3));
+        default: return QObject::tr("Stopped at %1 s").arg(time);
+    }
+}
+
+}  // namespace
+
 StatusBar::StatusBar(Workspace& workspace)
     : workspace_(workspace),
       progress_(new QProgressBar),
@@ -38,7 +56,9 @@ StatusBar::StatusBar(Workspace& workspace)
     connect(device_, &QToolButton::clicked, this, &StatusBar::device_clicked);
     connect(&workspace, &Workspace::changed, this, &StatusBar::refresh);
     connect(&workspace, &Workspace::progressed, this, &StatusBar::show_progress);
-    connect(&workspace.document(), &Document::changed, this, [this] { busy_for_ = {}; });
+    connect(&workspace.document(), &Document::changed, this, [this] {
+        if (!workspace_.is_network()) busy_for_ = {};
+    });
     refresh();
 }
 
@@ -50,11 +70,14 @@ void StatusBar::refresh() {
         delay_.start();
     }
     was_busy_ = is_busy;
+    if (workspace_.runner().phase() != NetworkRunner::Phase::Running) first_part_.reset();
     const bool is_slow = is_busy && !delay_.isActive();
     progress_->setVisible(is_slow);
 
     const auto results = workspace_.current_results();
-    if (workspace_.is_fitting()) {
+    if (workspace_.is_network()) {
+        activity_->setText(describe_run(workspace_.runner()));
+    } else if (workspace_.is_fitting()) {
         activity_->setText(results && results->fit ? tr("Fitting: %1 evaluations").arg(results->fit->evaluations)
                                                    : tr("Fitting…"));
     } else if (is_slow) {
@@ -78,11 +101,19 @@ void StatusBar::refresh() {
 }
 
 void StatusBar::show_progress(double part_done) {
-    if (!workspace_.is_busy() || delay_.isActive() || part_done < 0.01) return;
+    if (workspace_.is_network()) activity_->setText(describe_run(workspace_.runner()));
+    // A network may go on from part way.
+    if (workspace_.is_network() && !first_part_) {
+        first_part_ = part_done;
+        busy_for_ = {};
+    }
+    const double gained = part_done - first_part_.value_or(0);
+    if (!workspace_.is_busy() || delay_.isActive() || gained < (workspace_.is_network() ? 1e-9 : 0.01)) return;
     progress_->setRange(0, 100);
     progress_->setValue(static_cast<int>(100 * part_done));
-    activity_->setText(
-        tr("Computing: about %1 s left").arg(std::ceil(busy_for_.seconds() * (1 - part_done) / part_done), 0, 'f', 0));
+    activity_->setText(tr("%1: about %2 s left")
+                           .arg(workspace_.is_network() ? activity_->text() : tr("Computing"))
+                           .arg(std::ceil(busy_for_.seconds() * (1 - part_done) / gained), 0, 'f', 0));
 }
 
 }  // namespace concord::ui

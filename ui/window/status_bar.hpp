@@ -33,6 +33,7 @@ private:
     QToolButton* device_;
     bool was_busy_ = false;
     Stopwatch busy_for_;
+    std::optional<double> first_part_;
     /// Keeps the progress bar from flashing for work that ends at once.
     QTimer delay_;
 };

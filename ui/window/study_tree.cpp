@@ -1,5 +1,6 @@
 #include "ui/window/study_tree.hpp"
 
+#include "ui/editors/controls.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
@@ -14,24 +15,9 @@ void set_child_count(QTreeWidgetItem& parent, std::size_t count) {
 
 StudyTree::StudyTree(Workspace& workspace)
     : workspace_(workspace),
-      datasets_(new QTreeWidgetItem(this, {tr("Data sets")})),
-      fits_(new QTreeWidgetItem(this, {tr("Fit history")})) {
-    setObjectName("study_tree");
-    setAccessibleName(tr("Study"));
-    setHeaderHidden(true);
-    setRootIsDecorated(false);
-    setItemsExpandable(false);
-    setIndentation(10);
-    setFrameShape(NoFrame);
-    setContextMenuPolicy(Qt::ActionsContextMenu);
-    setStyleSheet("QTreeView::item { padding: 3px; }");
-    QFont bold = font();
-    bold.setBold(true);
-    for (QTreeWidgetItem* heading : {datasets_, fits_}) {
-        heading->setFont(0, bold);
-        heading->setFlags(Qt::ItemIsEnabled);
-        heading->setExpanded(true);
-    }
+      datasets_(add_outline_heading(*this, tr("Data sets"))),
+      fits_(add_outline_heading(*this, tr("Fit history"))) {
+    style_as_outline(*this, "study_tree", tr("Study"));
     connect(&workspace, &Workspace::changed, this, &StudyTree::refresh);
     connect(this, &QTreeWidget::itemActivated, this, &StudyTree::go_back_to);
     connect(this, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* item) {

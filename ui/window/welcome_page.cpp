@@ -21,7 +21,7 @@ QListWidget* link_list(const QString& id, const QString& name, const std::functi
     list->setCursor(Qt::PointingHandCursor);
     list->setStyleSheet("QListView::item { padding: 5px; }");
     list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    list->setFixedHeight(170);
+    list->setFixedHeight(200);
     for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated}) {
         QObject::connect(list, signal, list, [list, open](const QListWidgetItem* item) {
             if (list->isVisible() && item->data(Qt::UserRole).isValid()) open(item->data(Qt::UserRole).toString());
@@ -42,19 +42,22 @@ QFrame* drop_zone(Workspace& workspace, FileActions& files) {
     auto* open = new QPushButton(QObject::tr("Open…"));
     auto* simulate = new QPushButton(QObject::tr("Plot a model without data"));
     simulate->setObjectName("simulate");
+    QPushButton* network = push_button("start_network", QObject::tr("Build a network"));
+    QObject::connect(network, &QPushButton::clicked, &files, &FileActions::start_network);
     QObject::connect(open, &QPushButton::clicked, &files, &FileActions::choose_and_open);
     QObject::connect(simulate, &QPushButton::clicked, &workspace, [&workspace] { workspace.add_dataset({}); });
 
     auto* layout = new QGridLayout(zone);
     layout->setContentsMargins(30, 44, 30, 44);
     layout->setSpacing(12);
-    layout->addWidget(invitation, 0, 0, 1, 4, Qt::AlignCenter);
-    layout->addWidget(quiet_label(QObject::tr("Columns of q, I, dI and dq as text or CSV, or canSAS XML")), 1, 0, 1, 4,
+    layout->addWidget(invitation, 0, 0, 1, 5, Qt::AlignCenter);
+    layout->addWidget(quiet_label(QObject::tr("Columns of q, I, dI and dq as text or CSV, or canSAS XML")), 1, 0, 1, 5,
                       Qt::AlignCenter);
     layout->addWidget(open, 2, 1);
     layout->addWidget(simulate, 2, 2);
+    layout->addWidget(network, 2, 3);
     layout->setColumnStretch(0, 1);
-    layout->setColumnStretch(3, 1);
+    layout->setColumnStretch(4, 1);
     return zone;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/files.hpp"
 #include "core/study/edits.hpp"
+#include "core/study/ready_made.hpp"
 #include "core/study/results.hpp"
 #include "ui/workspace/qt_text.hpp"
 
@@ -53,6 +54,10 @@ void Document::replace(State state, const fs::path& path) {
 
 void Document::clear() {
     replace(parse(study::empty_study_text(), fs::absolute("untitled.toml")), {});
+}
+
+void Document::start_network() {
+    replace(parse(study::empty_network_text(), fs::absolute("untitled.toml")), {});
 }
 
 void Document::open(const fs::path& path, bool as_copy) {

@@ -28,6 +28,7 @@ public:
 
     // These throw on a mistake, and then change nothing.
     void clear();
+    void start_network();
     /// A copy must be saved under a new name.
     void open(const std::filesystem::path& path, bool as_copy = false);
     void save(const std::filesystem::path& path);

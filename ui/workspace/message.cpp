@@ -10,6 +10,8 @@ Message message_for(const std::exception& error) {
     Message message{Message::Level::Error, from_utf8(error.what())};
     if (const auto* in_field = dynamic_cast<const study::FieldError*>(&error)) {
         message.field = in_field->field();
+        message.line = in_field->within().line;
+        message.column = in_field->within().column;
         message.text =
             from_utf8(in_field->cause()).replace(QRegularExpression(R"(^datasets\.([^.:]*)(\.parameters)?)"), "\\1");
     }

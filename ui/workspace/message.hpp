@@ -12,6 +12,9 @@ struct Message {
     QString text;
     /// Where in the study it leads, if anywhere.
     study::FieldPath field;
+    /// In the field's own text, from 1; or 0.
+    int line = 0;
+    int column = 0;
 
     bool operator==(const Message&) const = default;
 };

@@ -10,6 +10,13 @@ QString format_number(double number, int digits) {
     return QString::number(number, 'g', digits);
 }
 
+QString format_count(double count, bool is_estimate) {
+    const bool is_rounded = is_estimate && count > 100;
+    QString text = QString::number(is_rounded ? QString::number(count, 'g', 3).toDouble() : count, 'f', 0);
+    for (qsizetype at = text.size() - 3; at > 0 && count >= 10'000; at -= 3) text.insert(at, QChar(0x202F));
+    return is_rounded ? "≈" + text : text;
+}
+
 std::optional<double> read_number(const QString& text) {
     return io::parse_number(text.trimmed().toStdString(), true);
 }

@@ -19,6 +19,8 @@ inline std::filesystem::path to_path(const QString& text) {
 }
 
 QString format_number(double number, int digits = 6);
+/// With its thousands set apart. An estimate of more than 100 is rounded to three digits, and says so.
+QString format_count(double count, bool is_estimate = false);
 /// Takes a decimal point or a decimal comma.
 std::optional<double> read_number(const QString& text);
 /// A model file's unit in proper type, such as 10⁻⁶ Å⁻².

@@ -5,6 +5,7 @@
 
 #include "core/study/edits.hpp"
 #include "core/study/toml_edit.hpp"
+#include "ui/workspace/network_messages.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
@@ -32,17 +33,28 @@ study::FieldPath field_named_in(const std::string& warning, const study::Study& 
 
 }  // namespace
 
-Workspace::Workspace(const device::DeviceCatalogue& catalogue) : catalogue_(catalogue), engine_(catalogue) {
+Workspace::Workspace(const device::DeviceCatalogue& catalogue)
+    : catalogue_(catalogue), engine_(catalogue), editing_(document_), runner_(catalogue) {
     connect(&document_, &Document::replaced, this, [this] {
         is_fitting_ = false;
         shown_ = {};
         fits_.clear();
         selected_.clear();
         engine_.stop();
+        runner_.clear();
     });
     connect(&document_, &Document::changed, this, [this] {
         notice_.reset();
         if (!is_adopting_) run();
+    });
+    connect(&editing_, &NetworkEditing::changed, this, [this] {
+        if (is_network()) Q_EMIT changed();
+    });
+    connect(&editing_, &NetworkEditing::refused, this, &Workspace::notify);
+    connect(&runner_, &NetworkRunner::noticed, this, &Workspace::notify);
+    connect(&runner_, &NetworkRunner::changed, this, &Workspace::note_run);
+    connect(&runner_, &NetworkRunner::recorded, this, [this] {
+        if (runner_.view()) Q_EMIT progressed(runner_.view()->part_done);
     });
     connect(&engine_, &Engine::progressed, this, &Workspace::progressed);
     connect(&engine_, &Engine::finished, this, &Workspace::finish);
@@ -82,6 +94,7 @@ void Workspace::repeat_on_cpu() {
     const FitRecord* last = current_fit();
     const std::string start = last != nullptr && last->diverges ? last->start_text : "";
     choose_device({.threads = device_.threads, .spot_checks = device_.spot_checks});
+    if (is_network()) return run_network();
     if (!start.empty() && !edit(tr("return to the fit's start"), [&] { return std::string(start); })) fit();
 }
 
@@ -127,6 +140,11 @@ std::vector<Message> Workspace::messages() const {
     std::vector<Message> all;
     for (const auto& message : {notice_, failure_}) {
         if (message) all.push_back(*message);
+    }
+    if (is_network()) {
+        for (Message& message : network_messages(editing_, runner_)) {
+            if (all.empty() || message.level != Message::Level::Note) all.push_back(std::move(message));
+        }
     }
     if (const FitRecord* fit = current_fit()) {
         if (fit->summary.outcome == fit::Outcome::Converged && !fit->diverges) {
@@ -184,6 +202,7 @@ std::optional<Message> Workspace::edit(const QString& label, const std::function
 std::optional<Message> Workspace::add_dataset(const std::filesystem::path& file) {
     const std::string name = study::free_dataset_name(study(), file.empty() ? "curve" : file.stem().string());
     std::optional<Message> mistake = edit(tr("add %1").arg(from_utf8(name)), [&] {
+        if (is_network()) throw InputError(tr("A network takes no scattering data. Close it first.").toStdString());
         const bool has_slit =
             !file.empty() && !document_.read_data(std::filesystem::absolute(file), 0)->slit_length.empty();
         const std::string text = study::with_dataset(document_.text(), name, file);
@@ -214,8 +233,28 @@ void Workspace::run() {
     Q_EMIT changed();
 }
 
+void Workspace::run_network(const std::filesystem::path& resumed) {
+    notice_.reset();
+    if (editing_.apply_drafts()) runner_.start(document_.study(), device_, resumed);
+}
+
+void Workspace::stop() {
+    engine_.stop();
+    runner_.stop();
+}
+
+void Workspace::note_run() {
+    const std::shared_ptr<const RunView>& view = runner_.view();
+    if (view && view->record.failed_spot_check() &&
+        view->record.device.id == (device_info_ ? device_info_->id : device_.id))
+        has_failed_spot_check_ = true;
+    Q_EMIT changed();
+}
+
 void Workspace::fit() {
     if (is_fitting_) return;
+    if (is_network())
+        return notify(Message{Message::Level::Error, tr("This version runs networks, but does not fit them.")});
     if (!has_free_parameter(study())) {
         exit_status_ = 2;
         return notify(

@@ -4,6 +4,8 @@
 #include "ui/workspace/document.hpp"
 #include "ui/workspace/engine.hpp"
 #include "ui/workspace/message.hpp"
+#include "ui/workspace/network_editing.hpp"
+#include "ui/workspace/network_runner.hpp"
 
 namespace concord::ui {
 
@@ -37,6 +39,10 @@ public:
 
     Document& document() { return document_; }
     const study::Study& study() const { return *document_.study(); }
+    bool is_network() const { return study().network != nullptr; }
+    bool is_open() const { return is_network() || !study().datasets.empty(); }
+    NetworkEditing& editing() { return editing_; }
+    NetworkRunner& runner() { return runner_; }
     const device::DeviceCatalogue& catalogue() const { return catalogue_; }
     const DeviceChoice& device() const { return device_; }
     void choose_device(DeviceChoice choice);
@@ -66,7 +72,7 @@ public:
     /// Stays until the next edit or notice.
     void notify(std::optional<Message> notice);
     /// What concord-cli would have returned for the last computation.
-    int exit_status() const { return exit_status_; }
+    int exit_status() const { return is_network() ? runner_.exit_status() : exit_status_; }
 
     /// Applies the text that `rewrite` gives. A mistake changes nothing, and is reported and returned.
     std::optional<Message> edit(const QString& label, const std::function<std::string()>& rewrite, int gesture = 0);
@@ -76,10 +82,12 @@ public:
     /// The files that concord-cli writes. Throws when there are no current results.
     void write_results(const std::filesystem::path& folder) const;
 
+    /// A curve follows every change. A network runs only when it is told to, and from a checkpoint if one is named.
     void run();
+    void run_network(const std::filesystem::path& resumed = {});
     void fit();
-    void stop() { engine_.stop(); }
-    bool is_busy() const { return engine_.is_busy(); }
+    void stop();
+    bool is_busy() const { return engine_.is_busy() || runner_.is_busy(); }
     bool is_fitting() const { return is_fitting_; }
 
 Q_SIGNALS:
@@ -89,12 +97,15 @@ Q_SIGNALS:
 
 private:
     void note_device(Report& report);
+    void note_run();
     void finish(Report report);
     void adopt_fit(const Report& report);
 
     device::DeviceCatalogue catalogue_;
     Document document_;
     Engine engine_;
+    NetworkEditing editing_;
+    NetworkRunner runner_;
     DeviceChoice device_;
     std::optional<device::DeviceInfo> device_info_;
     verify::Verdict stored_verdict_ = verify::Verdict::Unchecked;

@@ -1,0 +1,50 @@
+// The named tables of a network, such as groups.P, and how they hang together.
+#pragma once
+
+#include "core/study/study.hpp"
+
+namespace concord::study {
+
+struct NetworkPart {
+    enum class Kind {
+        Neurons,
+        Poisson,
+        Generator,
+        Synapses,
+        TimedArray,
+        PoissonInput,
+        SpikeMonitor,
+        RateMonitor,
+        StateMonitor
+    };
+    Kind kind;
+    FieldPath path;
+    /// The parts that its `source` and `target` name, or empty.
+    FieldPath source;
+    FieldPath target;
+    /// Its place among the model's populations, or -1.
+    int population = -1;
+
+    const std::string& name() const { return path[1]; }
+    bool is_group() const { return kind <= Kind::Generator; }
+    bool is_monitor() const { return kind >= Kind::SpikeMonitor; }
+};
+
+/// Groups, synapses, inputs, monitors.
+std::vector<NetworkPart> parts_of(const NetworkStudy& study);
+
+/// The part that holds this field, if any does.
+std::optional<NetworkPart> part_at(const NetworkStudy& study, const FieldPath& field);
+
+/// `stem`, or that with a number, such that no part has the name.
+std::string free_part_name(const NetworkStudy& study, const std::string& stem);
+
+/// What hangs on it goes too.
+std::string without_part(std::string text, const NetworkStudy& study, const FieldPath& part);
+
+/// What hangs on it follows. Throws InputError for a name that is taken.
+std::string with_part_name(std::string text, const NetworkStudy& study, const FieldPath& part, const std::string& name);
+
+std::string with_position(const std::string& text, const FieldPath& part, std::array<double, 2> position);
+
+}  // namespace concord::study

@@ -1,0 +1,277 @@
+#include "ui/monitors/monitor_plot.hpp"
+
+#include "ui/plots/plot_style.hpp"
+#include "ui/workspace/qt_text.hpp"
+
+namespace concord::ui {
+namespace {
+
+/// The same in every plot, so that their time axes line up.
+constexpr int left_margin = 72;
+constexpr int right_margin = 92;
+constexpr arrays::Index legend_limit = 6;
+
+/// Labels its ticks in a multiple of the unit, or by a function.
+class LabelledTicker : public QCPAxisTicker {
+public:
+    LabelledTicker(std::function<QString(double)> label, double least_step)
+        : label_(std::move(label)), least_step_(least_step) {}
+
+protected:
+    double getTickStep(const QCPRange& range) override {
+        const double step = QCPAxisTicker::getTickStep(range);
+        return least_step_ > 0 ? std::max(std::floor(step), least_step_) : step;
+    }
+    int getSubTickCount(double step) override { return least_step_ > 0 ? 0 : QCPAxisTicker::getSubTickCount(step); }
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
+        return label_(tick);
+    }
+
+private:
+    std::function<QString(double)> label_;
+    double least_step_;
+};
+
+void set_ticks(QCPAxis& axis, const std::function<QString(double)>& label, double least_step, int count) {
+    const QSharedPointer<QCPAxisTicker> ticker(new LabelledTicker(label, least_step));
+    ticker->setTickCount(count);
+    axis.setTicker(ticker);
+    if (QCPAxisRect* box = axis.axisRect()) box->axis(QCPAxis::opposite(axis.axisType()))->setTicker(ticker);
+}
+
+/// With the prefix that suits its range, as in "v (mV)".
+void label_axis(QCPAxis& axis, const QString& quantity, const QString& unit, int ticks) {
+    const double largest = std::max(std::abs(axis.range().lower), std::abs(axis.range().upper));
+    const bool takes_prefix = !unit.isEmpty() && unit.size() <= 2 && unit != "Hz" && unit != "kg" && largest > 0;
+    const int power =
+        takes_prefix ? static_cast<int>(std::clamp(std::floor(std::log10(largest / 1.5) / 3), -4.0, 0.0)) : 0;
+    const QString prefix = power == 0 ? QString() : QString(QStringView(u"mµnp")[-power - 1]);
+    axis.setLabel(unit.isEmpty() ? quantity : QString("%1 (%2%3)").arg(quantity, prefix, unit));
+    set_ticks(
+        axis, [factor = std::pow(1000, -power)](double tick) { return format_number(tick * factor, 8); }, 0, ticks);
+}
+
+bool is_map(const Series& series) {
+    return series.kind != Series::Kind::Spikes && series.values.shape()[0] > line_limit;
+}
+
+QStringList legend_of(const Series& series) {
+    const arrays::Index rows = series.values.shape()[0];
+    QStringList names;
+    if (series.kind != Series::Kind::Values || rows > legend_limit || (rows == 1 && !series.index_of_row)) return names;
+    for (arrays::Index row = 0; row < rows; ++row)
+        names.append(QString::number(series.index_of_row ? series.index_of_row(row) : row));
+    if (!names.empty()) names[0].prepend(series.row_name + " ");
+    return names;
+}
+
+/// Okabe and Ito's, but for their yellow, which is faint on white.
+QColor line_colour(std::size_t line, const PlotColours& colours) {
+    const std::array all{colours.data, colours.model,           QColor(0x00, 0x9E, 0x73), QColor(0xCC, 0x79, 0xA7),
+                         colours.ink,  QColor(0x99, 0x99, 0x99)};
+    return all.at(line % all.size());
+}
+
+QCPColorMap* add_cells(QCPAxisRect& box, const Sketch& sketch) {
+    auto* map = new QCPColorMap(box.axis(QCPAxis::atBottom), box.axis(QCPAxis::atLeft));
+    const int columns = sketch.cell_counts.width();
+    const int rows = sketch.cell_counts.height();
+    const auto centres = [](Span edges, int count) {
+        return QCPRange(edges.low + edges.size() / count / 2, edges.high - edges.size() / count / 2);
+    };
+    map->setInterpolate(false);
+    map->setTightBoundary(false);
+    map->data()->setSize(columns, rows);
+    map->data()->setRange(centres(sketch.x, columns), centres(sketch.y, rows));
+    for (int cell = 0; cell < std::ssize(sketch.cells); ++cell) {
+        const double value = sketch.cells[cell];
+        map->data()->setCell(cell % columns, cell / columns, std::isfinite(value) ? value : NAN);
+    }
+    return map;
+}
+
+void draw_raster(QCPAxisRect& box, const Series& series, const Sketch& sketch, const PlotColours& colours) {
+    QCPAxis& y = *box.axis(QCPAxis::atLeft);
+    const double margin = series.neurons * 0.02;
+    y.setRange(-0.5 - margin, series.neurons - 0.5 + margin);
+    y.setLabel(series.row_name);
+    set_ticks(
+        y, [](double tick) { return QString::number(std::lround(tick)); }, 1, 4);
+    if (sketch.cells.empty()) {
+        QCPGraph* dots = box.parentPlot()->graph(0);
+        dots->setLineStyle(QCPGraph::lsNone);
+        dots->setAdaptiveSampling(false);
+        dots->setAntialiasedScatters(false);
+        QPainterPath dash({0, series.neurons <= 40 ? -3.0 : -0.5});
+        dash.lineTo(0, series.neurons <= 40 ? 3.0 : 0.5);
+        dots->setScatterStyle(QCPScatterStyle(dash, QPen(colours.data, dots->dataCount() > 5000 ? 1 : 1.5)));
+        return;
+    }
+    std::vector<double> counts;
+    std::copy_if(sketch.cells.begin(), sketch.cells.end(), std::back_inserter(counts),
+                 [](double count) { return count > 0; });
+    // One burst must not leave all the rest faint.
+    const auto darkest = counts.begin() + std::ssize(counts) * 98 / 100;
+    std::nth_element(counts.begin(), darkest, counts.end());
+    QCPColorGradient gradient;
+    gradient.setColorStops({{0, colours.background}, {1, colours.data}});
+    QCPColorMap* map = add_cells(box, sketch);
+    map->setGradient(gradient);
+    map->setDataRange({0, *darkest});
+}
+
+void draw_map(QCPAxisRect& box, QCPColorScale& scale, const Series& series, const Sketch& sketch) {
+    QCPAxis& y = *box.axis(QCPAxis::atLeft);
+    y.setRange(sketch.y.low, sketch.y.high);
+    y.setLabel(series.row_name);
+    set_ticks(
+        y,
+        [index_of = series.index_of_row, rows = series.values.shape()[0]](double tick) {
+            const arrays::Index row = std::clamp<arrays::Index>(std::lround(tick), 0, rows - 1);
+            return QString::number(index_of ? index_of(row) : row);
+        },
+        1, 4);
+    const double widening = sketch.values.size() > 0 ? 0 : std::max(std::abs(sketch.values.high) * 0.1, 1e-12);
+    scale.setDataRange({sketch.values.low - widening, sketch.values.high + widening});
+    if (!sketch.cells.empty()) add_cells(box, sketch)->setColorScale(&scale);
+    label_axis(*scale.axis(), series.quantity, series.unit, 4);
+}
+
+}  // namespace
+
+MonitorPlot::MonitorPlot(std::string name) : name_(std::move(name)) {
+    setObjectName(from_utf8("plot " + name_));
+    setAccessibleName(tr("Plot of %1").arg(from_utf8(name_)));
+    setAutoAddPlottableToLegend(false);
+    setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
+    setFocusPolicy(Qt::StrongFocus);
+    setMinimumSize(320, 130);
+    connect(this, &QCustomPlot::mouseDoubleClick, this, &MonitorPlot::all_chosen, Qt::QueuedConnection);
+    rebuild();
+}
+
+void MonitorPlot::show_sketch(std::shared_ptr<const Series> series, Sketch sketch) {
+    series_ = std::move(series);
+    sketch_ = std::move(sketch);
+    // The axes stay while they can, or a drag would end with each new sketch.
+    const auto frame =
+        series_ ? std::tuple{is_map(*series_), series_->diverges, legend_of(*series_)} : decltype(frame_){};
+    if (std::exchange(frame_, frame) != frame) return rebuild();
+    draw();
+}
+
+void MonitorPlot::set_span(Span span) {
+    span_ = span;
+    box_->axis(QCPAxis::atBottom)->setRange(span.low, span.high);
+    replot(rpQueuedReplot);
+}
+
+QSize MonitorPlot::pixels() const {
+    return QSize(width() - left_margin - right_margin, height() - 50) * devicePixelRatioF();
+}
+
+void MonitorPlot::rebuild() {
+    const auto& [has_scale, diverges, names] = frame_;
+    const PlotColours colours = is_on_paper_ ? PlotColours::on_paper() : PlotColours::matching(palette());
+    clear_plot(*this, colours);
+    box_ = add_axis_box(*this, 0, 0, colours);
+    box_->setAutoMargins(QCP::msBottom);
+    box_->setMargins({left_margin, 8, has_scale ? 4 : right_margin, 0});
+    box_->setRangeDrag(Qt::Horizontal);
+    box_->setRangeZoom(Qt::Horizontal);
+    scale_ = has_scale ? add_colour_scale(*this, 0, 1, colours) : nullptr;
+    if (scale_ != nullptr) {
+        scale_->setMarginGroup(QCP::msBottom, new QCPMarginGroup(this));
+        box_->setMarginGroup(QCP::msBottom, scale_->marginGroup(QCP::msBottom));
+        scale_->setAutoMargins(QCP::msBottom);
+        scale_->setMargins({0, 8, 0, 0});
+        scale_->setBarWidth(10);
+        scale_->setRangeDrag(false);
+        scale_->setRangeZoom(false);
+        plotLayout()->setColumnSpacing(0);
+    }
+    if (diverges) add_divergence_warning(*this, is_on_paper_);
+    connect(box_->axis(QCPAxis::atBottom), qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this,
+            [this](const QCPRange& range) {
+                if (Span{range.lower, range.upper} != span_) Q_EMIT span_chosen({range.lower, range.upper});
+            });
+    draw();
+}
+
+void MonitorPlot::draw() {
+    const PlotColours colours = is_on_paper_ ? PlotColours::on_paper() : PlotColours::matching(palette());
+    clearPlottables();
+    for (QCPItemText* name : findChildren<QCPItemText*>("legend")) removeItem(name);
+    set_span(span_);
+    QCPAxis& x = *box_->axis(QCPAxis::atBottom);
+    QCPAxis& y = *box_->axis(QCPAxis::atLeft);
+    label_axis(x, series_ ? series_->column_name : tr("time"), !series_ || series_->is_timed ? "s" : "", 6);
+    y.setTickLabels(has_results());
+    if (!series_) return y.setLabel({});
+
+    for (std::size_t k = 0; k < sketch_.lines.size(); ++k) {
+        QCPGraph* graph = addGraph(&x, &y);
+        graph->setData(sketch_.lines[k].x, sketch_.lines[k].y, true);
+        graph->setPen(QPen(line_colour(k, colours), 1));
+        graph->setAdaptiveSampling(false);
+        if (graph->dataCount() <= 50) graph->setScatterStyle({QCPScatterStyle::ssDisc, 4});
+    }
+    const QStringList& names = std::get<QStringList>(frame_);
+    for (int k = 0; k < names.size(); ++k) {
+        auto* name = new QCPItemText(this);
+        name->setObjectName("legend");
+        name->setText("— " + names[k]);
+        name->setFont(font());
+        name->setColor(line_colour(k, colours));
+        name->setClipToAxisRect(false);
+        name->setPositionAlignment(Qt::AlignTop | Qt::AlignLeft);
+        name->setPadding({6, k * fontMetrics().height(), 0, 0});
+        name->position->setAxisRect(box_);
+        name->position->setType(QCPItemPosition::ptAxisRectRatio);
+        name->position->setCoords(1, 0);
+    }
+    if (series_->kind == Series::Kind::Spikes) return draw_raster(*box_, *series_, sketch_, colours);
+    if (scale_ != nullptr) {
+        draw_map(*box_, *scale_, *series_, sketch_);
+        scale_->setMinimumSize(right_margin - 4, 0);
+        return;
+    }
+    frame(y, {sketch_.bin > 0 ? 0 : sketch_.values.low, sketch_.values.high});
+    label_axis(y, series_->quantity, series_->unit, 4);
+    if (sketch_.bin > 0) x.setLabel(tr("%1, in bins of %2 ms").arg(x.label(), format_number(sketch_.bin * 1000)));
+}
+
+std::unique_ptr<QCustomPlot> MonitorPlot::paper_copy() const {
+    auto copy = std::make_unique<MonitorPlot>(name_);
+    copy->is_on_paper_ = true;
+    copy->span_ = span_;
+    copy->rebuild();
+    copy->show_sketch(series_, sketch_of(*series_, span_, {1000, 800}));
+    return copy;
+}
+
+void MonitorPlot::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange) rebuild();
+    QCustomPlot::changeEvent(event);
+}
+
+void MonitorPlot::resizeEvent(QResizeEvent* event) {
+    QCustomPlot::resizeEvent(event);
+    Q_EMIT resized();
+}
+
+void MonitorPlot::keyPressEvent(QKeyEvent* event) {
+    const auto choose = [&](double low, double high) {
+        Q_EMIT span_chosen({span_.low + low * span_.size(), span_.high + high * span_.size()});
+    };
+    switch (event->key()) {
+        case Qt::Key_Left: return choose(-0.1, -0.1);
+        case Qt::Key_Right: return choose(0.1, 0.1);
+        case Qt::Key_Plus: return choose(0.25, -0.25);
+        case Qt::Key_Minus: return choose(-0.5, 0.5);
+        case Qt::Key_Home: return all_chosen();
+        default: QCustomPlot::keyPressEvent(event);
+    }
+}
+
+}  // namespace concord::ui

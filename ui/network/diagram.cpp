@@ -1,0 +1,261 @@
+#include "ui/network/diagram.hpp"
+
+#include <QLocale>
+#include <QMouseEvent>
+#include <QPainter>
+
+#include "ui/network/diagram_layout.hpp"
+#include "ui/network/forms.hpp"
+#include "ui/workspace/qt_text.hpp"
+
+namespace concord::ui {
+namespace {
+
+using Kind = study::NetworkPart::Kind;
+
+constexpr double dot_radius = 5.5;
+
+QPointF dot_on(const QRectF& box) {
+    return box.bottomRight() - QPointF(2, 2);
+}
+
+QColor colour_of(const study::NetworkPart& part) {
+    if (part.kind == Kind::Neurons) return {0x00, 0x72, 0xB2};
+    return part.is_monitor() ? QColor(0x00, 0x9E, 0x73) : QColor(0xE6, 0x9F, 0x00);
+}
+
+QString detail_of(const study::NetworkPart& part, const NetworkEditing& editing) {
+    if (part.is_group()) {
+        const QString size = format_count(editing.network()->model->populations[part.population].size);
+        return (part.kind == Kind::Neurons
+                    ? QObject::tr("%1 neurons")
+                    : (part.kind == Kind::Poisson ? QObject::tr("%1 Poisson") : QObject::tr("%1 given")))
+            .arg(size);
+    }
+    if (part.kind != Kind::Synapses) return name_of(part.kind);
+    return editing.estimate() ? format_count(editing.estimate()->sizes[part.population], true) : QString();
+}
+
+}  // namespace
+
+Diagram::Diagram(NetworkEditing& editing) : editing_(editing) {
+    setObjectName("diagram");
+    setAccessibleName(tr("Diagram of the network"));
+    setAccessibleDescription(tr("The arrow keys move the selected box."));
+    setFocusPolicy(Qt::StrongFocus);
+    setMouseTracking(true);
+    setMinimumSize(320, 200);
+    connect(&editing, &NetworkEditing::changed, this, &Diagram::refresh);
+}
+
+void Diagram::refresh() {
+    if (editing_.network() == nullptr) return;
+    if (drag_ == Drag::None) centres_ = box_centres(*editing_.network());
+    arrange();
+    if (drag_ == Drag::None) fit_view();
+}
+
+void Diagram::arrange() {
+    const std::vector<study::NetworkPart> parts = study::parts_of(*editing_.network());
+    const auto count_between = [&](const FieldPath& source, const FieldPath& target, auto end) {
+        return static_cast<int>(std::count_if(
+            parts.begin(), end, [&](const auto& part) { return part.source == source && part.target == target; }));
+    };
+    shapes_.clear();
+    for (auto part = parts.begin(); part != parts.end(); ++part) {
+        Shape shape{*part, {{}, box_size(*part)}, {}, detail_of(*part, editing_)};
+        shape.box.moveCenter(centres_[part->path]);
+        if (part->kind == Kind::Synapses) {
+            const int rank = count_between(part->source, part->target, part);
+            const bool is_two_way = count_between(part->target, part->source, parts.end()) > 0;
+            const double bend =
+                90 *
+                (is_two_way ? rank + 1 : rank - (count_between(part->source, part->target, parts.end()) - 1) / 2.0);
+            const QRectF from = shape_of(part->source)->box;
+            shape.arrow = part->source == part->target ? loop_over(from, rank)
+                                                       : arrow_between(from, shape_of(part->target)->box, bend);
+            const QString label = from_utf8(part->name()) + "  " + shape.detail;
+            shape.box.setSize(
+                QSizeF(std::min(fontMetrics().horizontalAdvance(label) + 12, 200), fontMetrics().height() + 4));
+            shape.box.moveCenter(shape.arrow.pointAtPercent(0.5) - QPointF(0, part->source == part->target || bend == 0
+                                                                                  ? shape.box.height() / 2 + 2
+                                                                                  : 0));
+        } else if (!part->source.empty()) {
+            shape.arrow = arrow_between(shape_of(part->source)->box, shape.box, 0);
+        } else if (!part->target.empty()) {
+            shape.arrow = arrow_between(shape.box, shape_of(part->target)->box, 0);
+        }
+        shapes_.push_back(std::move(shape));
+    }
+    update();
+}
+
+void Diagram::fit_view() {
+    QRectF all;
+    for (const Shape& shape : shapes_) all |= shape.box | shape.arrow.boundingRect();
+    all.adjust(-16, -16, 16, 16);
+    const double scale = std::min({1.0, width() / all.width(), height() / all.height()});
+    view_ = QTransform()
+                .translate(width() / 2.0, height() / 2.0)
+                .scale(scale, scale)
+                .translate(-all.center().x(), -all.center().y());
+}
+
+const Diagram::Shape* Diagram::shape_of(const FieldPath& path) const {
+    const auto found =
+        std::find_if(shapes_.begin(), shapes_.end(), [&](const Shape& shape) { return shape.part.path == path; });
+    return found == shapes_.end() ? nullptr : &*found;
+}
+
+const Diagram::Shape* Diagram::shape_at(QPointF point) const {
+    auto found =
+        std::find_if(shapes_.rbegin(), shapes_.rend(), [&](const Shape& shape) { return shape.box.contains(point); });
+    if (found == shapes_.rend()) {
+        const QPainterPathStroker stroker(QPen(Qt::black, 12));
+        found = std::find_if(shapes_.rbegin(), shapes_.rend(),
+                             [&](const Shape& shape) { return stroker.createStroke(shape.arrow).contains(point); });
+    }
+    return found == shapes_.rend() ? nullptr : &*found;
+}
+
+const Diagram::Shape* Diagram::dot_at(QPointF point) const {
+    const auto found = std::find_if(shapes_.begin(), shapes_.end(), [&](const Shape& shape) {
+        return shape.part.is_group() && QLineF(point, dot_on(shape.box)).length() < 2 * dot_radius;
+    });
+    return found == shapes_.end() ? nullptr : &*found;
+}
+
+QPoint Diagram::place_of(const FieldPath& part) const {
+    return view_.map(shape_of(part)->box.center()).toPoint();
+}
+
+QPoint Diagram::dot_of(const FieldPath& group) const {
+    return view_.map(dot_on(shape_of(group)->box)).toPoint();
+}
+
+void Diagram::paint_arrow(QPainter& painter, const Shape& shape, bool is_selected) const {
+    if (shape.arrow.isEmpty()) return;
+    const bool is_synapses = shape.part.kind == Kind::Synapses;
+    const QColor colour =
+        is_synapses ? palette().color(is_selected ? QPalette::Highlight : QPalette::Text) : colour_of(shape.part);
+    painter.strokePath(shape.arrow,
+                       QPen(colour, is_selected ? 2.4 : 1.3, shape.part.is_monitor() ? Qt::DashLine : Qt::SolidLine));
+    if (shape.part.is_monitor()) return;
+    const QPointF tip = shape.arrow.pointAtPercent(1);
+    const double angle = shape.arrow.angleAtPercent(0.97);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(colour);
+    painter.drawPolygon(
+        QPolygonF({tip, tip + QLineF::fromPolar(11, angle + 157).p2(), tip + QLineF::fromPolar(11, angle - 157).p2()}));
+}
+
+void Diagram::paint_box(QPainter& painter, const Shape& shape, bool is_selected) const {
+    const QString name = from_utf8(shape.part.name());
+    const auto write = [&](const QString& text, const QRectF& box, Qt::Alignment alignment) {
+        painter.drawText(box, static_cast<int>(alignment | Qt::AlignHCenter),
+                         painter.fontMetrics().elidedText(text, Qt::ElideRight, static_cast<int>(box.width()) - 6));
+    };
+    painter.setFont(font());
+    painter.setBrush(palette().color(QPalette::Base));
+    if (shape.part.kind == Kind::Synapses) {
+        painter.setPen(is_selected ? QPen(palette().color(QPalette::Highlight), 1.5) : QPen(Qt::NoPen));
+        painter.drawRoundedRect(shape.box, 4, 4);
+        painter.setPen(palette().color(QPalette::Text));
+        return write(name + "  " + shape.detail, shape.box, Qt::AlignVCenter);
+    }
+    QColor colour = colour_of(shape.part);
+    const double corner = shape.part.is_group() ? 12 : 3;
+    painter.setPen(QPen(colour, is_selected ? 3.5 : 1.3));
+    painter.drawRoundedRect(shape.box, corner, corner);
+    colour.setAlpha(is_selected ? 60 : 28);
+    painter.setBrush(colour);
+    painter.drawRoundedRect(shape.box, corner, corner);
+    if (shape.part.is_group()) {
+        painter.setPen(QPen(palette().color(QPalette::Base), 1.5));
+        painter.setBrush(colour_of(shape.part));
+        painter.drawEllipse(dot_on(shape.box), dot_radius + 1, dot_radius + 1);
+    }
+    const double half = shape.box.height() / 2;
+    painter.setPen(palette().color(QPalette::Text));
+    write(shape.detail, shape.box.adjusted(0, half, 0, 0), Qt::AlignTop);
+    QFont bold = font();
+    bold.setBold(true);
+    painter.setFont(bold);
+    write(name, shape.box.adjusted(0, 0, 0, -half), Qt::AlignBottom);
+}
+
+void Diagram::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    painter.fillRect(rect(), palette().color(QPalette::Base));
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(palette().color(QPalette::PlaceholderText));
+    if (shapes_.empty()) painter.drawText(rect(), Qt::AlignCenter, tr("Start with Add group, above."));
+    painter.setTransform(view_);
+    const std::optional<study::NetworkPart> selected = editing_.selected();
+    for (const Shape& shape : shapes_) paint_arrow(painter, shape, selected && selected->path == shape.part.path);
+    for (const Shape& shape : shapes_) paint_box(painter, shape, selected && selected->path == shape.part.path);
+    if (const Shape* source = shape_of(dragged_); source != nullptr && drag_ == Drag::Line) {
+        painter.setPen(QPen(palette().color(QPalette::Highlight), 2, Qt::DashLine));
+        painter.drawLine(dot_on(source->box), pointer_);
+    }
+}
+
+void Diagram::mousePressEvent(QMouseEvent* event) {
+    pointer_ = view_.inverted().map(event->position());
+    const Shape* dot = dot_at(pointer_);
+    const Shape* shape = dot != nullptr ? dot : shape_at(pointer_);
+    dragged_ = shape == nullptr ? FieldPath{} : shape->part.path;
+    has_moved_ = false;
+    if (event->button() == Qt::LeftButton && shape != nullptr && shape->part.kind != Kind::Synapses)
+        drag_ = dot != nullptr ? Drag::Line : Drag::Box;
+    editing_.select(dragged_);
+}
+
+void Diagram::mouseMoveEvent(QMouseEvent* event) {
+    const QPointF now = view_.inverted().map(event->position());
+    if (drag_ == Drag::None) return setCursor(dot_at(now) != nullptr ? Qt::CrossCursor : Qt::ArrowCursor);
+    if (!has_moved_ && (now - pointer_).manhattanLength() < 4) return;
+    has_moved_ = true;
+    if (drag_ == Drag::Box) centres_[dragged_] += now - pointer_;
+    pointer_ = now;
+    arrange();
+}
+
+void Diagram::mouseReleaseEvent(QMouseEvent* event) {
+    const Drag ended = std::exchange(drag_, Drag::None);
+    update();
+    if (!has_moved_ || ended == Drag::None) return;
+    if (ended == Drag::Box) return store_positions();
+    const Shape* target = shape_at(pointer_);
+    if (target != nullptr && target->part.is_group())
+        Q_EMIT joined(dragged_, FieldPath(target->part.path), event->globalPosition().toPoint());
+}
+
+// Of every box, or those without a place of their own would move aside.
+void Diagram::store_positions() {
+    std::map<FieldPath, std::array<double, 2>> positions;
+    for (const Shape& shape : shapes_) {
+        const QPoint centre = centres_[shape.part.path].toPoint();
+        const std::array<double, 2> position{1.0 * centre.x(), 1.0 * centre.y()};
+        const auto known = editing_.network()->positions.find(shape.part.path);
+        if (shape.part.kind != Kind::Synapses &&
+            (known == editing_.network()->positions.end() || known->second != position))
+            positions[shape.part.path] = position;
+    }
+    editing_.move(positions);
+}
+
+void Diagram::keyPressEvent(QKeyEvent* event) {
+    const std::map<int, QPointF> steps{
+        {Qt::Key_Left, {-20, 0}}, {Qt::Key_Right, {20, 0}}, {Qt::Key_Up, {0, -20}}, {Qt::Key_Down, {0, 20}}};
+    const std::optional<study::NetworkPart> part = editing_.selected();
+    if (!steps.contains(event->key()) || !part || part->kind == Kind::Synapses) return QWidget::keyPressEvent(event);
+    centres_[part->path] += steps.at(event->key());
+    store_positions();
+}
+
+void Diagram::resizeEvent(QResizeEvent* /*event*/) {
+    fit_view();
+}
+
+}  // namespace concord::ui

@@ -1,0 +1,81 @@
+#include "ui/network/diagram_layout.hpp"
+
+#include <cmath>
+
+namespace concord::ui {
+namespace {
+
+using Kind = study::NetworkPart::Kind;
+
+constexpr double column_pitch = 250;
+
+QRectF box_at(QPointF centre, QSizeF size) {
+    return {centre - QPointF(size.width(), size.height()) / 2, size};
+}
+
+QPointF edge_towards(const QRectF& box, QPointF goal) {
+    const QPointF way = goal - box.center();
+    const double reach =
+        std::max(std::abs(way.x()) / (box.width() / 2 + 3), std::abs(way.y()) / (box.height() / 2 + 3));
+    return reach > 0 ? box.center() + way / reach : box.center();
+}
+
+}  // namespace
+
+QSizeF box_size(const study::NetworkPart& part) {
+    return part.is_group() ? QSizeF(132, 58) : QSizeF(120, 42);
+}
+
+std::map<FieldPath, QPointF> box_centres(const study::NetworkStudy& network) {
+    const std::vector<study::NetworkPart> parts = study::parts_of(network);
+    std::map<FieldPath, QPointF> centres;
+    std::vector<QRectF> taken;
+    const auto place = [&](const study::NetworkPart& part, QPointF centre) {
+        centres[part.path] = centre;
+        taken.push_back(box_at(centre, box_size(part)));
+    };
+    for (const study::NetworkPart& part : parts) {
+        const auto given = network.positions.find(part.path);
+        if (given != network.positions.end() && part.kind != Kind::Synapses)
+            place(part, {given->second[0], given->second[1]});
+    }
+    int neurons = 0;
+    for (const study::NetworkPart& part : parts) {
+        if (part.kind == Kind::Synapses || centres.contains(part.path)) continue;
+        QPointF centre(part.is_monitor() ? 2 * column_pitch : 0, 0);
+        // In a zigzag, so that an arrow between two seldom crosses a third.
+        if (part.kind == Kind::Neurons)
+            centre = {column_pitch + (neurons % 3 == 2 ? 90 : 0), 190.0 * neurons}, ++neurons;
+        if (const auto followed = centres.find(part.is_monitor() ? part.source : part.target);
+            followed != centres.end())
+            centre.setY(followed->second.y());
+        if (part.is_monitor() && part.source[0] == "synapses") centre = {column_pitch / 2, 130};
+        const auto is_taken = [&](const QRectF& box) {
+            return box.adjusted(-10, -14, 10, 14).intersects(box_at(centre, box_size(part)));
+        };
+        while (std::any_of(taken.begin(), taken.end(), is_taken)) centre.ry() += 20;
+        place(part, centre);
+    }
+    return centres;
+}
+
+QPainterPath arrow_between(const QRectF& from, const QRectF& to, double bend) {
+    const QLineF line(from.center(), to.center());
+    const QPointF aside = line.length() > 0 ? QPointF(line.dy(), -line.dx()) / line.length() : QPointF();
+    const QPointF control = line.center() + aside * bend;
+    QPainterPath path(edge_towards(from, control));
+    path.quadTo(control, edge_towards(to, control));
+    return path;
+}
+
+QPainterPath loop_over(const QRectF& box, int rank) {
+    const double half = std::min(14.0 + 16 * rank, box.width() / 2 - 4);
+    const double top = box.top() - 46 - 42 * rank;
+    const double middle = box.center().x();
+    QPainterPath path({middle + half, box.top() - 2});
+    path.cubicTo({middle + half + 38 + 8 * rank, top}, {middle - half - 38 - 8 * rank, top},
+                 {middle - half, box.top() - 2});
+    return path;
+}
+
+}  // namespace concord::ui

@@ -1,0 +1,21 @@
+// Where the diagram's boxes stand, and the paths of its arrows.
+#pragma once
+
+#include <QPainterPath>
+
+#include "core/study/network_parts.hpp"
+
+namespace concord::ui {
+
+/// Synapses have none: they are arrows.
+QSizeF box_size(const study::NetworkPart& part);
+
+/// The centres that the study gives; the rest in columns: what drives, neurons, and monitors.
+std::map<FieldPath, QPointF> box_centres(const study::NetworkStudy& network);
+
+/// From edge to edge. `bend` sets apart the arrows between two boxes, and 0 is straight.
+QPainterPath arrow_between(const QRectF& from, const QRectF& to, double bend);
+/// From a box to itself, above it. Each `rank` is larger than the one before.
+QPainterPath loop_over(const QRectF& box, int rank);
+
+}  // namespace concord::ui

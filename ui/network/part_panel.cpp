@@ -1,0 +1,183 @@
+#include "ui/network/part_panel.hpp"
+
+#include <QFormLayout>
+
+#include "core/base/text.hpp"
+#include "ui/editors/controls.hpp"
+#include "ui/editors/entry_field.hpp"
+#include "ui/network/code_edit.hpp"
+#include "ui/network/highlighter.hpp"
+#include "ui/workspace/device_words.hpp"
+#include "ui/workspace/qt_text.hpp"
+
+namespace concord::ui {
+namespace {
+
+QLabel* mistake_label(const QString& id, const QPalette& palette) {
+    QLabel* label = plain_label({});
+    label->setObjectName(id);
+    label->setWordWrap(true);
+    label->setStyleSheet("color: " + alarm_colour(palette).name());
+    label->hide();
+    return label;
+}
+
+void add_variables(QStringList& words, const study::NetworkStudy& network, const FieldPath& path,
+                   const QString& ending) {
+    const std::optional<study::NetworkPart> part = study::part_at(network, path);
+    for (const network::Variable& variable : network.model->variables) {
+        const bool is_named = !variable.name.empty() && is_letter(variable.name[0]) && !variable.formula;
+        if (part && variable.population == part->population && is_named)
+            words.append(from_utf8(variable.name) + ending);
+    }
+}
+
+QStringList words_for(const study::NetworkStudy& network, const std::optional<study::NetworkPart>& part,
+                      const std::string& key) {
+    if (key == "method") return {"euler", "exact", "exponential_euler", "heun", "milstein", "rk2", "rk4"};
+    QStringList words;
+    if (key == "source" || key == "target") {
+        for (const network::Population& population : network.model->populations)
+            words.append(from_utf8(population.name));
+        return words;
+    }
+    if (part) {
+        for (const FieldPath& path : {part->path, part->is_monitor() ? part->source : part->target})
+            add_variables(words, network, path, "");
+    }
+    if (part && part->kind == study::NetworkPart::Kind::Synapses) {
+        add_variables(words, network, part->source, "_pre");
+        add_variables(words, network, part->target, "_post");
+    }
+    for (const network::Named& constant : network.description.constants) words.append(from_utf8(constant.name));
+    for (const network::TimedArrayText& input : network.description.timed_arrays) words.append(from_utf8(input.name));
+    words += built_in_words();
+    words += {"dt", "xi", "and", "or", "not", "for", "in", "if", "true", "false"};
+    words.removeDuplicates();
+    return words;
+}
+
+/// In a table of pairs, a mistake in one member is on the line that starts with its name.
+Message placed_in_pairs(Message mistake, const FieldPath& table, const QString& text) {
+    if (mistake.field.size() <= table.size()) return mistake;
+    const QStringList lines = text.split('\n');
+    const auto line = std::find_if(lines.begin(), lines.end(), [&](const QString& one) {
+        return one.section('=', 0, 0).trimmed() == from_utf8(mistake.field[table.size()]);
+    });
+    mistake.line = static_cast<int>(line - lines.begin()) + 1;
+    mistake.column = 0;
+    return mistake;
+}
+
+}  // namespace
+
+PartPanel::PartPanel(NetworkEditing& editing) : editing_(editing) {
+    setWidgetResizable(true);
+    setFrameShape(NoFrame);
+    setFocusPolicy(Qt::NoFocus);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setMinimumWidth(320);
+    connect(&editing, &NetworkEditing::changed, this, &PartPanel::refresh);
+}
+
+void PartPanel::rebuild(const std::optional<study::NetworkPart>& part) {
+    for (const Entry& entry : std::exchange(entries_, {})) entry.edit->disconnect(this);
+    // One of its fields may be the caller.
+    if (QWidget* earlier = takeWidget()) earlier->deleteLater();
+    auto* form = new QFormLayout(new QWidget);
+    form->setVerticalSpacing(5);
+    form->addRow(heading_label(part ? name_of(part->kind) : tr("The run and the constants")));
+    form->addRow(elsewhere_ = mistake_label("mistake", palette()));
+    name_ = nullptr;
+    if (part) {
+        name_ = new EntryField("name", tr("Name"), 12,
+                               [this](const QString& name) { return editing_.rename_selected(name.toStdString()); });
+        form->addRow(tr("Name"), name_);
+    }
+    for (const FormRow& row : form_of(part)) {
+        const QString id = from_utf8(row.field.path.back());
+        auto* edit = new CodeEdit(id, row.label, row.is_one_line());
+        edit->setPlaceholderText(row.hint);
+        entries_.push_back({row, edit, mistake_label(id + " mistake", palette())});
+        auto* both = new QVBoxLayout;
+        both->setSpacing(2);
+        both->addWidget(edit);
+        both->addWidget(entries_.back().mistake);
+        if (id == "equations" || id == "constants") {
+            both->insertWidget(0, plain_label(row.label));
+            form->addRow(both);
+        } else {
+            form->addRow(plain_label(row.label), both);
+        }
+        connect(edit, &CodeEdit::typed, this, [this, k = entries_.size() - 1] {
+            entries_[k].is_typed = true;
+            editing_.draft(entries_[k].row.field, entries_[k].edit->toPlainText().toStdString());
+        });
+        connect(edit, &CodeEdit::finished, this, [this] { editing_.apply_drafts(); });
+        connect(edit, &CodeEdit::abandoned, this, [this] {
+            for (Entry& entry : entries_) entry = {entry.row, entry.edit, entry.mistake};
+            editing_.drop_drafts();
+        });
+    }
+    setWidget(form->parentWidget());
+}
+
+void PartPanel::refresh() {
+    if (editing_.network() == nullptr) return;
+    const std::optional<study::NetworkPart> part = editing_.selected();
+    const std::pair wanted{part ? part->path : FieldPath{}, part ? part->kind : study::NetworkPart::Kind{}};
+    if (std::exchange(shown_, wanted) != wanted) rebuild(part);
+    if (name_ != nullptr) name_->show_value(from_utf8(part->name()));
+    std::vector<study::FormField> fields(entries_.size());
+    std::transform(entries_.begin(), entries_.end(), fields.begin(),
+                   [](const Entry& entry) { return entry.row.field; });
+    const std::vector<std::string> texts = editing_.texts(fields);
+    for (std::size_t k = 0; k < entries_.size(); ++k) {
+        Entry& entry = entries_[k];
+        const bool is_draft = editing_.has_draft(entry.row.field.path);
+        const bool is_new = std::exchange(entry.stored, texts[k]) != texts[k];
+        // What has just been typed stays as it was typed.
+        entry.edit->show_text(is_new && !entry.is_typed ? from_utf8(texts[k]) : entry.edit->toPlainText(), is_draft);
+        entry.is_typed = entry.is_typed && is_draft;
+        entry.edit->set_words(words_for(*editing_.network(), part, entry.row.field.path.back()));
+    }
+    show_mistake();
+}
+
+PartPanel::Entry* PartPanel::entry_of(const FieldPath& field) {
+    const auto found = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) {
+        const FieldPath& path = entry.row.field.path;
+        return path.size() <= field.size() && std::equal(path.begin(), path.end(), field.begin());
+    });
+    return found == entries_.end() ? nullptr : &*found;
+}
+
+void PartPanel::show_mistake() {
+    const std::optional<Message> mistake = editing_.mistake() ? editing_.mistake() : editing_.refusal();
+    const Entry* faulty = mistake ? entry_of(mistake->field) : nullptr;
+    for (const Entry& entry : entries_) {
+        entry.mistake->setVisible(&entry == faulty);
+        if (&entry != faulty) {
+            entry.edit->mark(std::nullopt);
+            continue;
+        }
+        const bool is_pairs = entry.row.field.spelling == study::Spelling::Pairs;
+        entry.edit->mark(is_pairs ? placed_in_pairs(*mistake, entry.row.field.path, entry.edit->toPlainText())
+                                  : *mistake);
+        entry.mistake->setText(mistake->text.section(": ", 1));
+    }
+    elsewhere_->setVisible(editing_.mistake() && faulty == nullptr);
+    if (mistake) elsewhere_->setText(tr("What you typed waits on this: %1").arg(mistake->text));
+}
+
+void PartPanel::lead_to(const FieldPath& field) {
+    if (field.empty()) return;
+    const std::optional<study::NetworkPart> part = study::part_at(*editing_.network(), field);
+    editing_.select(part ? part->path : FieldPath{});
+    if (const Entry* entry = entry_of(field)) {
+        entry->edit->setFocus();
+        ensureWidgetVisible(entry->edit);
+    }
+}
+
+}  // namespace concord::ui

@@ -1,0 +1,52 @@
+#include "ui/window/network_page.hpp"
+
+#include <QTabWidget>
+
+#include "ui/monitors/monitor_pane.hpp"
+#include "ui/network/diagram.hpp"
+#include "ui/network/diagram_pane.hpp"
+#include "ui/network/part_panel.hpp"
+#include "ui/network/part_tree.hpp"
+#include "ui/window/message_list.hpp"
+
+namespace concord::ui {
+
+NetworkPage::NetworkPage(Workspace& workspace) : tabs_(new QTabWidget), monitors_(new MonitorPane(workspace)) {
+    auto* tree = new PartTree(workspace.editing());
+    auto* diagram = new DiagramPane(workspace.editing());
+    auto* panel = new PartPanel(workspace.editing());
+    auto* messages = new MessageList(workspace);
+    messages->setObjectName("network_messages");
+    part_views_ = {tree, &diagram->diagram()};
+    tabs_->setObjectName("network_tabs");
+    tabs_->setDocumentMode(true);
+    tabs_->addTab(diagram, tr("&Diagram"));
+    tabs_->addTab(monitors_, tr("M&onitors"));
+    auto* middle = new QSplitter(Qt::Vertical);
+    middle->addWidget(tabs_);
+    middle->addWidget(messages);
+    middle->setStretchFactor(0, 1);
+    middle->setChildrenCollapsible(false);
+    middle->setSizes({1000, 50});
+    addWidget(tree);
+    addWidget(middle);
+    addWidget(panel);
+    setStretchFactor(1, 1);
+    setChildrenCollapsible(false);
+    setSizes({150, 690, 500});
+
+    connect(messages, &MessageList::chosen, panel, &PartPanel::lead_to);
+    connect(&workspace.document(), &Document::replaced, this, [this] { tabs_->setCurrentIndex(0); });
+    connect(&workspace.runner(), &NetworkRunner::changed, this, [this, &workspace] {
+        if (workspace.runner().phase() == NetworkRunner::Phase::Building) tabs_->setCurrentWidget(monitors_);
+    });
+}
+
+void NetworkPage::add_part_action(QAction* action) {
+    for (QWidget* view : part_views_) {
+        view->addAction(action);
+        view->setContextMenuPolicy(Qt::ActionsContextMenu);
+    }
+}
+
+}  // namespace concord::ui

@@ -1,0 +1,166 @@
+#include "ui/workspace/network_runner.hpp"
+
+#include "core/base/stopwatch.hpp"
+#include "core/study/network_run.hpp"
+#include "ui/workspace/qt_text.hpp"
+
+namespace concord::ui {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double frame_seconds = 0.1;
+
+/// The system's temporary folder may be held in memory.
+fs::path recordings_folder() {
+    const fs::path cache = user_folder(UserFolder::Cache, "recordings");
+    return cache.empty() ? fs::temp_directory_path() : cache;
+}
+
+}  // namespace
+
+/// But for the atomics, the working thread alone uses this.
+struct NetworkRunner::Live {
+    std::atomic<bool> is_halted = false;
+    std::atomic<Phase> halted_as = Phase::Stopped;
+    std::atomic<bool> is_cancelled = false;
+    std::shared_ptr<const study::Study> study;
+    std::unique_ptr<device::Device> device;
+    std::unique_ptr<device::Device> judge;
+    std::optional<study::NetworkRun> run;
+
+    std::shared_ptr<const RunView> view() const {
+        RunView now{study, run->shared_network(), {}, run->record(), run->time(), run->part_done()};
+        for (int channel = 0; channel < std::ssize(now.network->model->channels); ++channel)
+            now.recorded.push_back(run->recorded(channel));
+        return std::make_shared<const RunView>(std::move(now));
+    }
+};
+
+void NetworkRunner::start(const std::shared_ptr<const study::Study>& study, const DeviceChoice& device,
+                          const fs::path& resumed) {
+    clear();
+    live_ = std::make_shared<Live>();
+    live_->study = study;
+    phase_ = Phase::Building;
+    background_.submit([this, live = live_, device, resumed] {
+        return attempt(live, [&] {
+            live->device = catalogue_.open(device.id, device.threads);
+            if (live->device->info().is_external) live->judge = catalogue_.open_judge(device.id, device.threads);
+            live->run.emplace(*live->study,
+                              study::Target{*live->device, device.precision, live->judge.get(), device.spot_checks,
+                                            verify::Verdicts::of_user()},
+                              recordings_folder(), resumed, Control{&live->is_cancelled});
+            return Phase::Running;
+        });
+    });
+    Q_EMIT changed();
+}
+
+void NetworkRunner::go_on(const std::shared_ptr<Live>& live) {
+    background_.submit([this, live] {
+        return attempt(live, [&] {
+            if (!live->run) throw Stopped();
+            const auto can_go_on = [&] { return !live->run->is_finished() && !live->is_halted; };
+            for (const Stopwatch frame; can_go_on() && frame.seconds() < frame_seconds;) live->run->advance();
+            if (can_go_on()) return Phase::Running;
+            live->run->conclude();
+            return live->run->is_finished() ? Phase::Finished : live->halted_as.load();
+        });
+    });
+}
+
+Background::Outcome NetworkRunner::attempt(const std::shared_ptr<Live>& live, const std::function<Phase()>& work) {
+    Phase phase = Phase::Failed;
+    std::optional<Message> failure;
+    int status = 0;
+    std::shared_ptr<const RunView> view;
+    const auto guarded = [&](const std::function<void()>& action) {
+        try {
+            action();
+        } catch (const Stopped&) {
+            phase = Phase::Idle;
+        } catch (const std::exception& error) {
+            std::tie(phase, failure, status) =
+                std::tuple{Phase::Failed, message_for(error), concord::exit_status(error)};
+        }
+    };
+    guarded([&] { phase = work(); });
+    guarded([&] { view = live->run ? live->view() : nullptr; });
+    if (phase == Phase::Running) go_on(live);
+    return [=, this] {
+        if (live != live_) return;
+        const bool is_news = phase != phase_ || (view && view_ && view->record.verdict != view_->record.verdict);
+        std::tie(phase_, failure_, view_) = std::tuple{phase, failure, view};
+        exit_status_ = view && view->record.failed_spot_check() ? diverged_status : status;
+        Q_EMIT recorded();
+        if (is_news) Q_EMIT changed();
+    };
+}
+
+void NetworkRunner::halt(Phase phase) {
+    if (is_running()) {
+        live_->halted_as = phase;
+        live_->is_halted = true;
+        if (phase == Phase::Stopped) live_->is_cancelled = true;
+    } else if (phase_ == Phase::Paused) {
+        phase_ = phase;
+        Q_EMIT changed();
+    }
+}
+
+void NetworkRunner::resume() {
+    if (!can_resume()) return;
+    live_->is_halted = false;
+    phase_ = Phase::Running;
+    go_on(live_);
+    Q_EMIT changed();
+}
+
+void NetworkRunner::clear() {
+    if (!live_) return;
+    live_->is_halted = live_->is_cancelled = true;
+    // A device goes on the thread that opened it.
+    background_.submit([live = std::exchange(live_, nullptr)] {
+        live->run.reset();
+        live->device.reset();
+        return Background::Outcome();
+    });
+    std::tie(phase_, failure_, view_, exit_status_) = std::tuple{Phase::Idle, std::nullopt, nullptr, 0};
+    Q_EMIT recorded();
+    Q_EMIT changed();
+}
+
+void NetworkRunner::write(const std::function<void(Live&)>& work, const QString& success) {
+    if (!view_) throw ComputeError(tr("Nothing has been recorded. Press Run first.").toStdString());
+    ++writes_;
+    background_.submit([this, work, success, live = live_]() -> Background::Outcome {
+        Message message{Message::Level::Note, success};
+        try {
+            work(*live);
+        } catch (const std::exception& error) {
+            message = message_for(error);
+        }
+        return [this, message] {
+            --writes_;
+            Q_EMIT noticed(message);
+        };
+    });
+    Q_EMIT changed();
+}
+
+void NetworkRunner::save_state(const fs::path& file) {
+    write([file](Live& live) { live.run->save_checkpoint(file); }, tr("Saved the run in %1").arg(from_path(file)));
+}
+
+void NetworkRunner::write_results(const fs::path& folder) {
+    write(
+        [folder](Live& live) {
+            const study::RunRecord record = live.run->record();
+            const double build = live.run->build_seconds();
+            live.run->write_results(folder, {build, build + record.compile_seconds + record.compute_seconds}, false);
+        },
+        tr("Exported the results to %1").arg(from_path(folder)));
+}
+
+}  // namespace concord::ui

@@ -1,0 +1,82 @@
+// Runs a network on a thread of its own, and shows the window what it has recorded several times a second.
+#pragma once
+
+#include "ui/workspace/background.hpp"
+#include "ui/workspace/engine.hpp"
+#include "ui/workspace/message.hpp"
+
+namespace concord::network {
+struct Network;
+}
+
+namespace concord::ui {
+
+/// A run at one moment.
+struct RunView {
+    std::shared_ptr<const study::Study> study;
+    std::shared_ptr<const network::Network> network;
+    /// For each channel.
+    std::vector<arrays::Array> recorded;
+    study::RunRecord record;
+    double time = 0;
+    double part_done = 0;
+};
+
+class NetworkRunner : public QObject {
+    Q_OBJECT
+
+public:
+    enum class Phase { Idle, Building, Running, Paused, Stopped, Finished, Failed };
+
+    explicit NetworkRunner(device::DeviceCatalogue catalogue) : catalogue_(std::move(catalogue)) {}
+    ~NetworkRunner() override { clear(); }
+
+    /// Takes the place of any earlier run. `resumed` names a checkpoint, or is empty.
+    void start(const std::shared_ptr<const study::Study>& study, const DeviceChoice& device,
+               const std::filesystem::path& resumed = {});
+    void pause() { halt(Phase::Paused); }
+    void stop() { halt(Phase::Stopped); }
+    void resume();
+    void clear();
+
+    /// These two work in the background, and say how it went by `noticed`.
+    void save_state(const std::filesystem::path& file);
+    void write_results(const std::filesystem::path& folder);
+
+    Phase phase() const { return phase_; }
+    bool is_running() const { return phase_ == Phase::Building || phase_ == Phase::Running; }
+    bool can_resume() const { return phase_ == Phase::Paused || phase_ == Phase::Stopped; }
+    bool is_busy() const { return is_running() || writes_ > 0; }
+    /// Null until the network has been built.
+    const std::shared_ptr<const RunView>& view() const { return view_; }
+    const std::optional<Message>& failure() const { return failure_; }
+    /// What concord-cli would have returned.
+    int exit_status() const { return exit_status_; }
+
+Q_SIGNALS:
+    /// The phase or the verdict.
+    void changed();
+    /// There is a new view.
+    void recorded();
+    void noticed(const concord::ui::Message& message);
+
+private:
+    struct Live;
+
+    void halt(Phase phase);
+    void go_on(const std::shared_ptr<Live>& live);
+    /// On the working thread.
+    Background::Outcome attempt(const std::shared_ptr<Live>& live, const std::function<Phase()>& work);
+    void write(const std::function<void(Live&)>& work, const QString& success);
+
+    device::DeviceCatalogue catalogue_;
+    std::shared_ptr<Live> live_;
+    Phase phase_ = Phase::Idle;
+    std::shared_ptr<const RunView> view_;
+    std::optional<Message> failure_;
+    int exit_status_ = 0;
+    int writes_ = 0;
+    Background background_;
+};
+
+}  // namespace concord::ui
