@@ -15,7 +15,7 @@ if(CONCORD_SLIM)
         core/device/device_test.cpp core/kernel/functions_test.cpp core/kernel/lower_test.cpp
         core/scattering/derivatives_test.cpp core/scattering/integrals_test.cpp core/scattering/known_values_test.cpp
         core/scattering/launches_test.cpp core/study/compute_test.cpp
-        core/arrays/properties_test.cpp core/arrays/values_test.cpp)
+        core/arrays/properties_test.cpp core/arrays/values_test.cpp core/network/devices_test.cpp)
     target_link_libraries(device_tests PRIVATE GTest::gmock_main)
     return()
 endif()
@@ -38,7 +38,7 @@ endfunction()
 
 foreach(folder
         core/base core/language core/kernel core/device core/arrays core/scattering core/fit core/io core/verify
-        core/study gpu app)
+        core/network core/study gpu app)
     cmake_path(GET folder FILENAME name)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     concord_test_program(${name}_tests ${sources})
@@ -60,7 +60,7 @@ if(CONCORD_WINDOW)
     target_compile_definitions(app_tests PRIVATE CONCORD_WINDOW="$<TARGET_FILE:concord>")
 
     find_package(Qt6 REQUIRED COMPONENTS Test)
-    foreach(name window device_dialog)
+    foreach(name window network_window device_dialog)
         concord_test_program(${name}_tests ui/${name}_test.cpp)
         set_target_properties(${name}_tests PROPERTIES AUTOMOC ON)
         target_link_libraries(${name}_tests PRIVATE concord_ui Qt6::Test)

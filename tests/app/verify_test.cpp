@@ -20,7 +20,7 @@ TEST_F(Verify, TheCpuPassesTheWholeSuite) {
     EXPECT_THAT(out(), HasSubstr("against reference"));
     EXPECT_THAT(folder.read("t.csv"),
                 StartsWith("part,model,case,dimension,precision,parameter,error,tolerance,status\n"));
-    EXPECT_THAT(cells("part", "pass"), ElementsAre("arrays", "known", "maths", "random", "sensitivity"));
+    EXPECT_THAT(cells("part", "pass"), ElementsAre("arrays", "known", "maths", "networks", "random", "sensitivity"));
     EXPECT_THAT(cells("part", "skip"), ElementsAre());
     ASSERT_EQ(cli("run rods.toml --out r"), 0);
     EXPECT_EQ(json("r/run.json")["verdict"], "agrees");
@@ -31,7 +31,7 @@ TEST_F(Verify, AVerdictFollowsTheLastSuiteAndItsDriverAndPrecision) {
     ASSERT_EQ(faulty("", "verify --quick --models sphere --parts random"), 0);
     EXPECT_EQ(verdicts(), both("unchecked", "unchecked"));
     ASSERT_EQ(faulty("", "verify --quick --csv t.csv"), 0) << err();
-    EXPECT_THAT(cells("part", "pass"), ElementsAre("arrays", "known", "maths", "random", "sensitivity"));
+    EXPECT_THAT(cells("part", "pass"), ElementsAre("arrays", "known", "maths", "networks", "random", "sensitivity"));
     EXPECT_EQ(verdicts(), both("agrees", "agrees"));
     EXPECT_EQ(verdicts("upgraded"), both("unchecked", "unchecked"));
 

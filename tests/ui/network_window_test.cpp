@@ -1,0 +1,193 @@
+#include "driver.hpp"
+#include "tests/support/scratch.hpp"
+#include "ui/monitors/monitor_pane.hpp"
+#include "ui/network/diagram.hpp"
+#include "ui/window/preferences.hpp"
+
+namespace concord::test {
+namespace {
+
+class NetworkDriver : public Driver {
+public:
+    void open(const QString& example) {
+        window.files().open_example(example);
+        settle();
+    }
+
+    static void pick(QMenu* menu, const QString& text) {
+        const QList<QAction*> actions = menu->actions();
+        const auto found =
+            std::find_if(actions.begin(), actions.end(), [&](const QAction* one) { return one->text() == text; });
+        QVERIFY2(found != actions.end(), qPrintable(text));
+        QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(*found).center());
+    }
+
+    void add(const QString& button, const QString& text) const {
+        QMenu* menu = find<QPushButton>(button)->menu();
+        menu->popup({});
+        pick(menu, text);
+    }
+
+    void drag(QPoint from, QPoint to) const {
+        QTest::mousePress(&diagram(), Qt::LeftButton, {}, from);
+        QTest::mouseMove(&diagram(), to);
+        QTest::mouseRelease(&diagram(), Qt::LeftButton, {}, to);
+    }
+
+    void settle_plots() {
+        settle();
+        QVERIFY(QTest::qWaitFor([this] { return !window.monitors().is_sketching(); }, 60'000));
+    }
+
+    void run() {
+        click_tool("run");
+        settle_plots();
+    }
+
+    ui::Diagram& diagram() const { return *find<ui::Diagram>("diagram"); }
+    const ui::MonitorPlot& plot(const QString& name) const { return *find<ui::MonitorPlot>("plot " + name); }
+    QString study_text() { return ui::from_utf8(window.workspace().document().text()); }
+    QString message() const { return find<QListWidget>("network_messages")->item(0)->text(); }
+    double time() { return window.workspace().runner().view() ? window.workspace().runner().view()->time : 0; }
+};
+
+}  // namespace
+
+class NetworkTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    static void initTestCase() { QApplication::setAttribute(Qt::AA_DontUseNativeDialogs); }
+    static void init() { ui::Preferences().clear(); }
+
+    static void a_network_is_built_in_the_diagram_and_run() {
+        NetworkDriver user;
+        user.click("start_network");
+        user.add("add_group", "Poisson spikes");
+        user.add("add_group", "Leaky integrate-and-fire");
+        user.add("add_monitor", "Spikes");
+        user.drag(user.diagram().dot_of({"groups", "noise"}), user.diagram().place_of({"groups", "neurons"}));
+        NetworkDriver::pick(qobject_cast<QMenu*>(QApplication::activePopupWidget()), "Excitatory");
+        user.enter("p", "0,5");
+        QTRY_VERIFY(user.text("network_size").contains("≈5000 synapses"));
+        user.run();
+        QVERIFY(user.plot("spikes").graph(0)->dataCount() > 100);
+
+        user.find<QTabWidget>("network_tabs")->setCurrentIndex(0);
+        const QPoint box = user.diagram().place_of({"groups", "noise"});
+        user.drag(box, box + QPoint(0, 90));
+        QVERIFY(user.study_text().contains("[diagram.groups]"));
+        QVERIFY(!user.message().contains("before your changes"));
+        user.diagram().setFocus();
+        user.click("remove_part");
+        QVERIFY(!user.study_text().contains("excitatory"));
+        QVERIFY(user.message().contains("before your changes"));
+        user.click_tool("undo");
+        QVERIFY(user.study_text().contains("excitatory"));
+    }
+
+    static void a_mistake_is_marked_in_place_and_a_change_may_span_fields() {
+        NetworkDriver user;
+        user.open("stdp");
+        const QString before = user.study_text();
+        user.enter("threshold", "v > -54");
+        QVERIFY(user.find<QLabel>("threshold mistake")->isVisible());
+        QVERIFY(user.text("threshold mistake").contains("unit"));
+        QCOMPARE(user.find<QPlainTextEdit>("threshold")->extraSelections().size(), 1);
+        user.click_tool("run");
+        QVERIFY(!user.window.workspace().is_busy());
+        QCOMPARE(user.study_text(), before);
+
+        user.enter("threshold", "v > limit");
+        auto* equations = user.find<QPlainTextEdit>("equations");
+        equations->setFocus();
+        equations->moveCursor(QTextCursor::End);
+        QTest::keyClick(equations, Qt::Key_Return);
+        QTest::keyClicks(equations, "limit = -50*mV : vol");
+        QTest::keyClick(QApplication::activePopupWidget(), Qt::Key_Return);
+        QTRY_VERIFY(user.study_text().contains("limit = -50*mV : volt\n"));
+        QVERIFY(user.study_text().contains("v > limit"));
+        QVERIFY(!user.find<QLabel>("threshold mistake")->isVisible());
+        user.click_tool("undo");
+        QCOMPARE(user.study_text(), before);
+        QCOMPARE(user.find<QPlainTextEdit>("threshold")->toPlainText(), "v > -54*mV");
+    }
+
+    static void an_expression_keeps_its_times_and_indices_and_the_axes_are_linked() {
+        NetworkDriver user;
+        user.open("stdp");
+        user.run();
+        user.enter("expression weights.w", "w[7:9, 100::10]");
+        user.settle_plots();
+        const ui::MonitorPlot& weights = user.plot("weights.w");
+        QCOMPARE(weights.graphCount(), 2);
+        QCOMPARE(weights.graph(0)->dataMainKey(1), 5.5);
+        QVERIFY(weights.csv().starts_with("t (s),\"w[7:9, 100::10] of synapse 7\","));
+        user.enter("expression weights.w", "mean(w[:, 20:], axes=0)");
+        user.settle_plots();
+        QVERIFY(weights.series()->is_timed);
+        QCOMPARE(weights.series()->first_x, 1.0);
+
+        user.press(user.find<QWidget>("plot rate"), Qt::Key_Plus);
+        QCOMPARE(weights.span().low, 7.5);
+        user.enter("expression weights.w", "mean(w[:, :100], axes=1)");
+        user.settle_plots();
+        QVERIFY(!weights.series()->is_timed);
+        user.enter("expression weights.w", "w[100]");
+        user.settle_plots();
+        QVERIFY(!weights.has_results());
+    }
+
+    static void a_run_is_paused_saved_and_resumed() {
+        const Scratch folder;
+        NetworkDriver user;
+        user.open("balanced");
+        user.window.workspace().editing().select({});
+        user.enter("duration", "1000*second");
+        user.click_tool("run");
+        QTRY_VERIFY_WITH_TIMEOUT(user.time() > 0, 60'000);
+        user.click_tool("pause");
+        user.settle_plots();
+        const double paused = user.time();
+        QCOMPARE(user.plot("rate").series()->values.shape()[1], std::lround(paused / 1e-4));
+        user.with_dialogs([&] { user.find<QAction>("save_run")->trigger(); },
+                          {Driver::choosing(folder / "a.checkpoint")});
+        user.click_tool("pause");
+        QTRY_VERIFY(user.time() > paused);
+        user.click_tool("stop");
+        user.settle();
+
+        user.enter("duration", QString("%1*second").arg(paused + 0.01, 0, 'f', 4));
+        user.with_dialogs([&] { user.find<QAction>("resume_run")->trigger(); },
+                          {Driver::choosing(folder / "a.checkpoint")});
+        user.settle_plots();
+        QCOMPARE(user.plot("rate").series()->values.shape()[1], std::lround(paused / 1e-4) + 100);
+    }
+
+    static void ten_million_records_are_drawn_as_no_more_than_the_pixels() {
+        constexpr arrays::Index count = 10'000'000;
+        std::vector<double> values(2 * count);
+        values[1'234'567] = 9;
+        const ui::Sketch trace =
+            ui::sketch_of({.values = arrays::Array::of(values, {2, count})}, {0, count}, {600, 200});
+        QVERIFY(trace.lines[0].y.size() <= 1200);
+        QCOMPARE(trace.values.high, 9.0);
+
+        for (arrays::Index k = 0; k < count; ++k) {
+            const auto [step, neuron] = std::div(k, 1000L);
+            std::tie(values[2 * k], values[2 * k + 1]) =
+                std::pair{static_cast<double>(step), static_cast<double>(neuron)};
+        }
+        const ui::Series spikes{
+            .kind = ui::Series::Kind::Spikes, .values = arrays::Array::of(values, {count, 2}), .neurons = 1000};
+        const ui::Sketch raster = ui::sketch_of(spikes, {0, 10'000}, {600, 200});
+        QVERIFY(raster.cells.size() <= 601UL * 200);
+        QCOMPARE(std::accumulate(raster.cells.begin(), raster.cells.end(), 0.0), 1e7);
+        QCOMPARE(ui::sketch_of(spikes, {4.5, 6.5}, {600, 200}).lines[0].x.size(), 2000);
+    }
+};
+
+}  // namespace concord::test
+
+QTEST_MAIN(concord::test::NetworkTest)
+#include "network_window_test.moc"
