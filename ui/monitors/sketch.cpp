@@ -73,7 +73,7 @@ void sketch_spikes(Sketch& sketch, const Series& series, Span x, QSize pixels) {
 
 void sketch_rate(Sketch& sketch, const Series& series, Span x, QSize pixels) {
     const Part shown = columns_within(series, x);
-    const double wanted = 3 * x.size() / pixels.width() / series.x_step;
+    const double wanted = 1.5 * x.size() / pixels.width() / series.x_step;
     const double decade = std::pow(10, std::floor(std::log10(std::max(wanted, 1.0))));
     const auto bin = static_cast<Index>(
         decade * (wanted <= decade ? 1 : (wanted <= 2 * decade ? 2 : (wanted <= 5 * decade ? 5 : 10))));

@@ -35,7 +35,7 @@ CodeEdit::CodeEdit(const QString& id, const QString& accessible_name, bool is_on
     connect(completer_, qOverload<const QString&>(&QCompleter::activated), this,
             [this](const QString& word) { insertPlainText(word.mid(word_being_typed().size())); });
     connect(document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
-            &CodeEdit::fit_height);
+            &CodeEdit::fit_height, Qt::QueuedConnection);
     connect(this, &QPlainTextEdit::textChanged, this, [this] {
         // Highlighting counts as a change too.
         if (std::exchange(known_, toPlainText()) == known_) return;
@@ -46,7 +46,12 @@ CodeEdit::CodeEdit(const QString& id, const QString& accessible_name, bool is_on
 }
 
 void CodeEdit::fit_height() {
-    const int lines = std::max(static_cast<int>(document()->size().height()), is_one_line_ ? 1 : 2);
+    int lines = 0;
+    for (QTextBlock block = document()->begin(); block.isValid() && lines <= most_lines; block = block.next()) {
+        blockBoundingRect(block);  // lays it out
+        lines += std::max(block.layout()->lineCount(), 1);
+    }
+    lines = std::max(lines, is_one_line_ ? 1 : 2);
     setVerticalScrollBarPolicy(lines > most_lines ? Qt::ScrollBarAlwaysOn : Qt::ScrollBarAlwaysOff);
     setFixedHeight(std::min(lines, most_lines) * qCeil(QFontMetricsF(font()).lineSpacing()) + 12);
 }
@@ -59,6 +64,7 @@ void CodeEdit::show_text(const QString& text, bool is_draft) {
     const QSignalBlocker quiet(this);
     setPlainText(shown);
     known_ = toPlainText();
+    fit_height();
 }
 
 void CodeEdit::set_words(const QStringList& words) {
@@ -111,6 +117,7 @@ bool CodeEdit::event(QEvent* event) {
             return true;
         }
     }
+    if (event->type() == QEvent::Resize) QMetaObject::invokeMethod(this, &CodeEdit::fit_height, Qt::QueuedConnection);
     return QPlainTextEdit::event(event);
 }
 

@@ -84,7 +84,10 @@ void PartPanel::rebuild(const std::optional<study::NetworkPart>& part) {
     for (const Entry& entry : std::exchange(entries_, {})) entry.edit->disconnect(this);
     // One of its fields may be the caller.
     if (QWidget* earlier = takeWidget()) earlier->deleteLater();
-    auto* form = new QFormLayout(new QWidget);
+    auto* page = new QVBoxLayout(new QWidget);
+    auto* form = new QFormLayout;
+    page->addLayout(form);
+    page->addStretch();
     form->setVerticalSpacing(5);
     form->addRow(heading_label(part ? name_of(part->kind) : tr("The run and the constants")));
     form->addRow(elsewhere_ = mistake_label("mistake", palette()));
@@ -119,7 +122,7 @@ void PartPanel::rebuild(const std::optional<study::NetworkPart>& part) {
             editing_.drop_drafts();
         });
     }
-    setWidget(form->parentWidget());
+    setWidget(page->parentWidget());
 }
 
 void PartPanel::refresh() {
