@@ -5,7 +5,7 @@
 #     gpu-check/gpu_check.sh OUT [DEVICE...]      there: the suite, the device tests and the benchmarks
 #
 # Without a DEVICE it takes every OpenCL and CUDA device. Reports and figures go to the folder OUT.
-# CONCORD_NO_PEERS=1 leaves out the comparisons with NumPy, sasmodels and bumps.
+# CONCORD_NO_PEERS=1 leaves out the networks' benchmarks, and the comparisons with NumPy, sasmodels and bumps.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 size_limit=$((40 << 20))
@@ -70,6 +70,10 @@ benchmark() {
         time_spot_check || status=1
     done
     [ -z "${CONCORD_NO_PEERS:-}" ] || return $status
+    for precision in $precisions; do
+        echo "$device, $precision precision: networks"
+        for study in "$here"/benchmarks/networks/*.toml; do time_study run "$study" || status=1; done
+    done
     if python3 -c 'import numpy' 2>/dev/null; then
         python3 "$here/benchmarks/arrays.py" --cli "$here/concord-cli" --device "$device" --repeats 2 || status=1
     else
