@@ -23,12 +23,12 @@ protected:
 };
 INSTANTIATE_TEST_SUITE_P(, Networks, all_targets(), target_name);
 
-/// Every value tells its neuron and its step.
+/// Every value tells its neuron and its step. Brian orders by name, so P's operation comes before the monitor.
 constexpr const char* counting = R"(
 [groups.P]
 size = 2501
 equations = 'x : 1'
-initial = { x = 'i*1000' }
+initial = { x = 'i*1000 - 1' }
 regularly = [{ code = 'x += 1' }]
 [monitors.m]
 kind = 'state'
@@ -243,7 +243,7 @@ TEST_P(Networks, ASeedGivesTheRandomNumbersThatTheHostMakes) {
     // The host's are Random123's own Philox.
     for (int i = 0; i < 300; ++i) {
         const network::Words words =
-            network::random_words(7, graph[each->writes[0].value.id].index, 1, i / 128 * 32 + i % 32);
+            network::random_words(7, graph[each->writes[0].value.id].index, 2, i / 128 * 32 + i % 32);
         ASSERT_NEAR(done.last("m.x")[i], network::uniform_of(words.at(i % 128 / 32)), by_precision(1e-7, 0)) << i;
     }
 }
