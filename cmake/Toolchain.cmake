@@ -14,6 +14,10 @@ if(NOT MSVC)
     endif()
 endif()
 
+# Headers take most of a file's time, so each library is compiled as one. Private names must then differ within a folder.
+option(CMAKE_UNITY_BUILD "Compile each library as one file" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 find_program(CCACHE ccache)
 if(CCACHE)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})

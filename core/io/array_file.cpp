@@ -9,18 +9,18 @@
 namespace concord::io {
 namespace {
 
-struct Format {
+struct ArrayFormat {
     std::string_view ending;
     std::size_t rank_limit;
     void (*write)(const arrays::Array&, std::endian, const Sink&);
 };
 
-constexpr auto formats = std::to_array<Format>(
+constexpr auto array_formats = std::to_array<ArrayFormat>(
     {{".npy", arrays::rank_limit, write_npy},
      {".csv", 2, [](const arrays::Array& array, std::endian, const Sink& sink) { write_csv(array, sink); }}});
 
-const Format& format_for(const std::filesystem::path& path, const arrays::Shape& shape) {
-    for (const Format& format : formats) {
+const ArrayFormat& format_for(const std::filesystem::path& path, const arrays::Shape& shape) {
+    for (const ArrayFormat& format : array_formats) {
         if (!lower_case(path.string()).ends_with(format.ending)) continue;
         if (shape.size() <= format.rank_limit) return format;
         throw InputError({path.string()},
@@ -39,7 +39,7 @@ void check_array_file(const std::filesystem::path& path, const arrays::Shape& sh
 
 void add_array_file(FileBatch& batch, const std::filesystem::path& path, const arrays::Array& array,
                     std::endian byte_order, const Control& control) {
-    const Format& format = format_for(path, array.shape());
+    const ArrayFormat& format = format_for(path, array.shape());
     batch.add_streamed(path, [&](const Sink& sink) {
         format.write(array, byte_order, [&](std::string_view part) {
             control.throw_if_stopped();

@@ -142,7 +142,7 @@ Term logarithm(Term x) {
     return select(apply(Op::And, {0 < x, x < infinity}), value, unusual);
 }
 
-Term power(Term x, Term y) {
+Term expanded_power(Term x, Term y) {
     const auto is_whole = [](Term a) { return equal(a, apply(Op::Floor, {a})); };
     const Term magnitude = exponential(y * logarithm(absolute(x)));
     const Term for_negative = select(is_whole(y), select(is_whole(y * 0.5), magnitude, -magnitude), not_a_number);
@@ -168,7 +168,7 @@ public:
             if (op == Op::Expm1) return exponential_less_one(x);
             if (op == Op::Tanh) return hyperbolic_tangent(x);
             if (op == Op::Log) return logarithm(x);
-            if (op == Op::Pow) return power(x, y);
+            if (op == Op::Pow) return expanded_power(x, y);
         }
         return x.builder->add(op, x.type(), {x, y});
     }

@@ -8,7 +8,7 @@
 namespace concord::language {
 namespace {
 
-constexpr auto keywords = std::to_array<std::string_view>({"and", "or", "not", "for", "in", "if", "else"});
+constexpr auto operator_words = std::to_array<std::string_view>({"and", "or", "not", "for", "in", "if", "else"});
 
 enum Precedence : std::uint8_t { None, Or, And, Not, Comparison, Sum, Product, Power };
 
@@ -20,9 +20,9 @@ constexpr auto operators = std::to_array<std::pair<std::string_view, Precedence>
 });
 // clang-format on
 
-class Parser : TokenReader {
+class EquationParser : TokenReader {
 public:
-    explicit Parser(std::string_view source) : TokenReader(source, "") {}
+    explicit EquationParser(std::string_view source) : TokenReader(source, "") {}
 
     Expression whole_formula() {
         Expression result = expression();
@@ -65,7 +65,8 @@ private:
     bool is_done() const { return peek().kind == Token::Kind::End; }
 
     bool at_name() const {
-        return peek().kind == Token::Kind::Name && std::count(keywords.begin(), keywords.end(), peek().text) == 0;
+        return peek().kind == Token::Kind::Name &&
+               std::count(operator_words.begin(), operator_words.end(), peek().text) == 0;
     }
 
     const Token& name(std::string_view expected) {
@@ -184,19 +185,19 @@ private:
 }  // namespace
 
 Expression parse_formula(std::string_view source) {
-    return Parser(source).whole_formula();
+    return EquationParser(source).whole_formula();
 }
 
 std::vector<Assignment> parse_assignments(std::string_view source) {
-    return Parser(source).assignments();
+    return EquationParser(source).assignments();
 }
 
 std::vector<Equation> parse_equations(std::string_view source) {
-    return Parser(source).equations();
+    return EquationParser(source).equations();
 }
 
 Generator parse_generator(std::string_view source) {
-    return Parser(source).generator();
+    return EquationParser(source).generator();
 }
 
 }  // namespace concord::language

@@ -15,7 +15,7 @@ using network::Network;
 static_assert(std::endian::native == std::endian::little, "checkpoints are little-endian");
 
 constexpr std::string_view signature = "Concord checkpoint ";
-constexpr int format_version = 1;
+constexpr int checkpoint_format = 1;
 constexpr std::size_t hash_size = 16;
 constexpr std::size_t header_limit = 1 << 24;
 constexpr std::size_t part_size = 1 << 24;
@@ -116,7 +116,7 @@ void write_checkpoint(const std::filesystem::path& path, const Fingerprint& fing
             hash.add(bytes);
             file(bytes);
         };
-        sink(fmt::format("{}{}\n{}\n", signature, format_version,
+        sink(fmt::format("{}{}\n{}\n", signature, checkpoint_format,
                          header.dump(-1, ' ', false, Json::error_handler_t::replace)));
         for (const Section& section : sections) section.write(sink);
         file(hash.text());
@@ -128,11 +128,11 @@ Checkpoint::Checkpoint(const std::filesystem::path& path, const Fingerprint& fin
     : path_(path), pages_(map_file(path)) {
     std::string_view rest = as_text(pages_->bytes());
     if (!rest.starts_with(signature)) fail("this is not a checkpoint; --checkpoint FILE writes one");
-    const std::string first_line = fmt::format("{}{}\n", signature, format_version);
+    const std::string first_line = fmt::format("{}{}\n", signature, checkpoint_format);
     if (rest.size() < first_line.size() + hash_size) fail(damaged);
     if (!rest.starts_with(first_line))
         fail(fmt::format("this version of Concord reads checkpoints of format {}; a newer one may read this",
-                         format_version));
+                         checkpoint_format));
     Hash hash;
     read_in_parts(*pages_, rest.substr(0, rest.size() - hash_size), [&](std::string_view part) { hash.add(part); });
     if (!rest.ends_with(hash.text())) fail(damaged);

@@ -34,26 +34,27 @@ struct Operation {
     std::optional<Range> y;
 };
 
-constexpr Range wide{-10, 10, 1e-15, 1e15};
+constexpr Range wide_range{-10, 10, 1e-15, 1e15};
 constexpr Range positive{0.01, 10, 1e-30, 1e30};
-constexpr Range angle{-20, 20, 1e-10, 1e5};
+constexpr Range angle_range{-20, 20, 1e-10, 1e5};
 constexpr Range exponent{-10, 10, 1e-10, 80};
 constexpr Range cosine{-1, 1, 1e-10, 1};
 
 std::vector<Operation> operations() {
-    std::vector<Operation> all{{"add", Op::Add, wide, wide},           {"subtract", Op::Subtract, wide, wide},
-                               {"multiply", Op::Multiply, wide, wide}, {"divide", Op::Divide, wide, wide},
-                               {"fma", Op::Fma, wide, wide},           {"negate", Op::Negate, wide},
-                               {"compare", Op::Select, wide, wide},    {"convert", Op::Convert, {-100, 100, 0.1, 1e9}}};
+    std::vector<Operation> all{
+        {"add", Op::Add, wide_range, wide_range},           {"subtract", Op::Subtract, wide_range, wide_range},
+        {"multiply", Op::Multiply, wide_range, wide_range}, {"divide", Op::Divide, wide_range, wide_range},
+        {"fma", Op::Fma, wide_range, wide_range},           {"negate", Op::Negate, wide_range},
+        {"compare", Op::Select, wide_range, wide_range},    {"convert", Op::Convert, {-100, 100, 0.1, 1e9}}};
     for (std::size_t f = 0; f < functions.size(); ++f) {
-        Operation next{functions[f].name, static_cast<Op>(static_cast<std::size_t>(Op::Abs) + f), angle};
+        Operation next{functions[f].name, static_cast<Op>(static_cast<std::size_t>(Op::Abs) + f), angle_range};
         switch (next.op) {
             case Op::Abs:
             case Op::Floor:
             case Op::Cbrt:
             case Op::Atan:
             case Op::Tanh:
-            case Op::Erf: next.x = wide; break;
+            case Op::Erf: next.x = wide_range; break;
             case Op::Sqrt:
             case Op::Log: next.x = positive; break;
             case Op::Log1p: next.x = {0, 10, 1e-20, 1e20}; break;
@@ -68,7 +69,7 @@ std::vector<Operation> operations() {
             case Op::LogGamma:
             case Op::Digamma: next.x = {-5, 10, 1e-5, 25, true}; break;
             case Op::Pow: next = {next.name, next.op, {0.01, 10, 1e-4, 1e4}, Range{-7, 7, 1e-3, 7}}; break;
-            case Op::Atan2: next = {next.name, next.op, wide, wide}; break;
+            case Op::Atan2: next = {next.name, next.op, wide_range, wide_range}; break;
             default: break;
         }
         all.push_back(next);
@@ -142,7 +143,7 @@ std::vector<Row> check_functions(const Bench& bench, const Row& label, std::uint
         bench.restart_clock();
         Draw draw(seed, operation.name);
         const std::vector<double> x = arguments(draw, operation.x, bench.precision);
-        const std::vector<double> y = arguments(draw, operation.y.value_or(wide), bench.precision);
+        const std::vector<double> y = arguments(draw, operation.y.value_or(wide_range), bench.precision);
         const auto judged = [&](double x_factor, double y_factor) {
             std::array moved{x, y};
             for (double& value : moved[0]) value *= x_factor;

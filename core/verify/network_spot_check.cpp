@@ -8,7 +8,7 @@
 namespace concord::verify {
 namespace {
 
-constexpr double share_of_run = 0.03;
+constexpr double share_of_network_run = 0.03;
 
 }  // namespace
 
@@ -33,7 +33,7 @@ int NetworkSpotCheck::steps_to_next() const {
 void NetworkSpotCheck::check_if_due(double run_seconds) {
     if (has_checked_end_) return;
     has_checked_end_ = tested_.step() >= last_start_;
-    if (has_checked_end_ || result_.seconds + 2 * latest_seconds_ < share_of_run * run_seconds) check_now();
+    if (has_checked_end_ || result_.seconds + 2 * latest_seconds_ < share_of_network_run * run_seconds) check_now();
 }
 
 void NetworkSpotCheck::check_now() {

@@ -18,7 +18,7 @@ using network::State;
 
 constexpr int attempts = 5;
 /// How many times the effect of rounding the state a sound device may be off.
-constexpr double margin = 100;
+constexpr double rounding_margin = 100;
 /// Among more neurons than this, some spike is a near tie in most steps of single precision.
 constexpr int many_neurons = 100'000;
 constexpr std::size_t plotted_limit = 2000;
@@ -151,7 +151,7 @@ private:
             const double scale = scale_of(series);
             double tolerance = least_tolerance(precision_);
             for (std::size_t k = 0; rounded != nullptr && k < series.values.size(); ++k)
-                tolerance = std::max(tolerance, margin * error_at(rounded->series[s], series, k, scale));
+                tolerance = std::max(tolerance, rounding_margin * error_at(rounded->series[s], series, k, scale));
             for (std::size_t k = 0; k < series.values.size(); ++k) {
                 const double error = error_at(found.series[s], series, k, scale);
                 if (error > tolerance && series.kind != Series::Kind::Records) difference.wrong.emplace_back(s, k);

@@ -9,7 +9,7 @@
 namespace concord::ui {
 namespace {
 
-enum Column { id_column, name_column, memory_column, single_column, double_column, driver_column };
+enum DeviceColumn { id_column, name_column, memory_column, single_column, double_column, driver_column };
 constexpr int most_rows_shown = 6;
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double frame_seconds = 0.1;
+constexpr double view_seconds = 0.1;
 
 /// The system's temporary folder may be held in memory.
 fs::path recordings_folder() {
@@ -62,7 +62,7 @@ void NetworkRunner::go_on(const std::shared_ptr<Live>& live) {
         return attempt(live, [&] {
             if (!live->run) throw Stopped();
             const auto can_go_on = [&] { return !live->run->is_finished() && !live->is_halted; };
-            for (const Stopwatch frame; can_go_on() && frame.seconds() < frame_seconds;) live->run->advance();
+            for (const Stopwatch frame; can_go_on() && frame.seconds() < view_seconds;) live->run->advance();
             if (can_go_on()) return Phase::Running;
             live->run->conclude();
             return live->run->is_finished() ? Phase::Finished : live->halted_as.load();

@@ -16,7 +16,7 @@ std::string table() {
     return "0.01 50.5 0.5\n0.02 40.5 0.4\n0.03 30.5 0.3\n0.04 -2.5 0.2\n0.05 10.5 0.1\n";
 }
 
-io::Measurement read(const std::string& text) {
+io::Measurement read_columns(const std::string& text) {
     return io::parse_measurement(text, "f.dat");
 }
 
@@ -53,7 +53,7 @@ TEST(ColumnText, EveryOrdinaryWayOfSavingGivesTheSameCurve) {
     };
     for (const std::string& file : files) {
         SCOPED_TRACE(file);
-        const io::Measurement found = read(file);
+        const io::Measurement found = read_columns(file);
         EXPECT_THAT(found.q, Pointwise(DoubleEq(), {0.01, 0.02, 0.03, 0.04, 0.05}));
         EXPECT_THAT(found.intensity, ElementsAre(50.5, 40.5, 30.5, -2.5, 10.5));
         EXPECT_THAT(found.error, ElementsAre(0.5, 0.4, 0.3, 0.2, 0.1));
@@ -64,44 +64,47 @@ TEST(ColumnText, EveryOrdinaryWayOfSavingGivesTheSameCurve) {
 
 TEST(ColumnText, PointsThatAreNotFiniteAreDroppedAndCounted) {
     const io::Measurement found =
-        read(table() + "0.06 NaN 1\n0.07 -nan(ind) 1\n0.08 1 -1.#IND\n0.09 1.#QNAN 1\n0.1 INF 1\n0.11 1 0\n");
+        read_columns(table() + "0.06 NaN 1\n0.07 -nan(ind) 1\n0.08 1 -1.#IND\n0.09 1.#QNAN 1\n0.1 INF 1\n0.11 1 0\n");
     EXPECT_EQ(found.q.size(), 6);
     EXPECT_THAT(found.warnings, ElementsAre(HasSubstr("f.dat: left out 5 point")));
 }
 
 TEST(ColumnText, TheFourthColumnIsAResolutionASlitOrNeither) {
-    EXPECT_THAT(read(replace_all(table(), "\n", " 0.001\n")).dq,
+    EXPECT_THAT(read_columns(replace_all(table(), "\n", " 0.001\n")).dq,
                 testing::AllOf(testing::SizeIs(5), testing::Each(0.001)));
-    const io::Measurement slit = read(replace_all(table(), "\n", " -0.117\n"));
+    const io::Measurement slit = read_columns(replace_all(table(), "\n", " -0.117\n"));
     EXPECT_THAT(io::to_csv(slit), testing::StartsWith("q,I,dI,slit_length,slit_width\n0.01,50.5,0.5,0.117,0\n"));
-    const io::Measurement other = read(replace_all(table(), "\n", " 300\n"));
+    const io::Measurement other = read_columns(replace_all(table(), "\n", " 300\n"));
     EXPECT_THAT(other.dq, IsEmpty());
     EXPECT_THAT(other.warnings, ElementsAre(HasSubstr("fourth column")));
-    EXPECT_EQ(read("Q | I | dI | sigmaQ | meanQ | Shadow\n" + replace_all(table(), "\n", " 0.001 0.25 1\n")).q[0],
-              0.25);
+    EXPECT_EQ(
+        read_columns("Q | I | dI | sigmaQ | meanQ | Shadow\n" + replace_all(table(), "\n", " 0.001 0.25 1\n")).q[0],
+        0.25);
 }
 
 TEST(ColumnText, ConcordReadsItsOwnOutput) {
     for (const char* text : {"q,I,dq\n0.1,0.30000000000000004,0.01\n", "qx,qy,I,dI\n0,0,5,1\n-0.1,0.2,3,1\n",
                              "q,I,slit_length,slit_width\n0.1,2,0,0.01\n"}) {
-        EXPECT_EQ(io::to_csv(read(text)), text);
+        EXPECT_EQ(io::to_csv(read_columns(text)), text);
     }
-    EXPECT_EQ(io::to_csv(read("q (1/A),I (1/cm),data (1/cm),error (1/cm),residual\n0.1,2,3,0.5,-2\n")), "q,I\n0.1,2\n");
+    EXPECT_EQ(io::to_csv(read_columns("q (1/A),I (1/cm),data (1/cm),error (1/cm),residual\n0.1,2,3,0.5,-2\n")),
+              "q,I\n0.1,2\n");
 }
 
 TEST(ColumnText, HalfACurveIsNeverLoadedInSilence) {
-    EXPECT_THAT(refusal([] { read(table() + "0.06 1.2.3 0.1\n" + table()); }),
+    EXPECT_THAT(refusal([] { read_columns(table() + "0.06 1.2.3 0.1\n" + table()); }),
                 HasSubstr("f.dat:6: the table is damaged"));
-    EXPECT_THAT(refusal([] { read(table() + "\n0.06 1\n" + table()); }), HasSubstr("f.dat:7: the table is damaged"));
-    EXPECT_THAT(read(table() + "0.06 1").warnings, ElementsAre(HasSubstr("ends before line 6")));
-    EXPECT_THAT(read("0.001 1 1\n0.002 x 1\n" + table()).warnings,
+    EXPECT_THAT(refusal([] { read_columns(table() + "\n0.06 1\n" + table()); }),
+                HasSubstr("f.dat:7: the table is damaged"));
+    EXPECT_THAT(read_columns(table() + "0.06 1").warnings, ElementsAre(HasSubstr("ends before line 6")));
+    EXPECT_THAT(read_columns("0.001 1 1\n0.002 x 1\n" + table()).warnings,
                 ElementsAre(HasSubstr("line 1, '0.001 1 1', looks like data")));
 }
 
 TEST(ColumnText, ABadCellInTheFirstOrLastRowGetsAWarning) {
-    EXPECT_THAT(read("q,I,dI\nn/a,1.5,0.1\n" + table()).warnings, ElementsAre(HasSubstr("line 2")));
-    EXPECT_THAT(read(table() + ";1,5;0,1\n").warnings, ElementsAre(HasSubstr("line 6")));
-    EXPECT_THAT(refusal([] { read(replace_all(table(), "\n", " ok\n")); }),
+    EXPECT_THAT(read_columns("q,I,dI\nn/a,1.5,0.1\n" + table()).warnings, ElementsAre(HasSubstr("line 2")));
+    EXPECT_THAT(read_columns(table() + ";1,5;0,1\n").warnings, ElementsAre(HasSubstr("line 6")));
+    EXPECT_THAT(refusal([] { read_columns(replace_all(table(), "\n", " ok\n")); }),
                 HasSubstr("f.dat:5: found no table of data: a row is"));
 }
 
@@ -117,7 +120,8 @@ TEST(ColumnText, WhatIsNotACurveIsRefused) {
         {std::string("PK\3\4\0\0\n", 7) + table(), "binary"},
     };
     for (const auto& bad : cases)
-        EXPECT_THAT(refusal([&] { read(bad.first); }), testing::AllOf(HasSubstr("f.dat"), HasSubstr(bad.second)));
+        EXPECT_THAT(refusal([&] { read_columns(bad.first); }),
+                    testing::AllOf(HasSubstr("f.dat"), HasSubstr(bad.second)));
     EXPECT_THAT(refusal([] { io::parse_measurement(table(), "f.dat", 1); }), HasSubstr("there is no entry 1"));
 }
 

@@ -11,21 +11,21 @@ using testing::DoubleNear;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-study::Study parse(const std::string& dataset, const std::vector<std::string>& overrides = {}) {
+study::Study parse_tables(const std::string& dataset, const std::vector<std::string>& overrides = {}) {
     study::DataFiles files;
     return study::parse_study("format = 1\nkind = \"scattering\"\n[datasets.a]\n" + dataset, "s.toml", files,
                               overrides);
 }
 
 study::Study with_parameters(const std::string& parameters, const std::vector<std::string>& overrides = {}) {
-    return parse("model = \"cylinder\"\nq = [0.1]\n[datasets.a.parameters]\n" + parameters, overrides);
+    return parse_tables("model = \"cylinder\"\nq = [0.1]\n[datasets.a.parameters]\n" + parameters, overrides);
 }
 
 TEST(StudyFiles, GridsIncludeTheirEnds) {
-    EXPECT_THAT(parse("model = 'sphere'\nq = { from = 1e-3, to = 0.1, points = 3 }").datasets[0].points.q,
+    EXPECT_THAT(parse_tables("model = 'sphere'\nq = { from = 1e-3, to = 0.1, points = 3 }").datasets[0].points.q,
                 ElementsAre(1e-3, DoubleNear(0.01, 1e-17), 0.1));
     const scattering::Points pixels =
-        parse("model = 'sphere'\ndetector = { qmax = 2, pixels = 3 }\nq_range = [0, 2]").datasets[0].points;
+        parse_tables("model = 'sphere'\ndetector = { qmax = 2, pixels = 3 }\nq_range = [0, 2]").datasets[0].points;
     EXPECT_THAT(pixels.qx, ElementsAre(0, -2, 0, 2, 0));
     EXPECT_THAT(pixels.qy, ElementsAre(-2, 0, 0, 0, 2));
 }
@@ -73,10 +73,10 @@ TEST(StudyFiles, AMistakeInADatasetIsNamed) {
         {"model = 'sphere'\nq = [1]\n[datasets.'../b']", "also names its result"},
         {"model = 'sphere\n", "s.toml:4:"},
     };
-    for (const auto& bad : cases) EXPECT_THAT(refusal([&] { parse(bad.first); }), HasSubstr(bad.second));
+    for (const auto& bad : cases) EXPECT_THAT(refusal([&] { parse_tables(bad.first); }), HasSubstr(bad.second));
     std::string deep = "k";
     for (int i = 0; i < 100'000; ++i) deep += ".k";
-    EXPECT_THAT(refusal([&] { parse(deep + " = 1"); }), HasSubstr("nested more than"));
+    EXPECT_THAT(refusal([&] { parse_tables(deep + " = 1"); }), HasSubstr("nested more than"));
     EXPECT_THAT(refusal([] { with_parameters("", {"format=2"}); }), HasSubstr("reads format 1, not 2"));
 }
 
@@ -84,11 +84,11 @@ TEST(StudyFiles, WhatThisVersionCannotComputeIsRefusedRatherThanIgnored) {
     const Scratch folder;
     const std::string slit =
         "model = 'sphere'\nfile = '" + folder.write("slit.csv", "q,I,slit_length\n0.1,1,0.117\n").string() + "'\n";
-    EXPECT_THAT(refusal([&] { parse(slit); }), HasSubstr("slit resolution"));
-    EXPECT_EQ(parse(slit + "resolution = 'none'").datasets[0].data.size(), 1);
-    EXPECT_THAT(refusal([] { parse("model = 'cylinder'\nqx = [1]\nqy = [1]\nparameters.theta_pd = 5"); }),
+    EXPECT_THAT(refusal([&] { parse_tables(slit); }), HasSubstr("slit resolution"));
+    EXPECT_EQ(parse_tables(slit + "resolution = 'none'").datasets[0].data.size(), 1);
+    EXPECT_THAT(refusal([] { parse_tables("model = 'cylinder'\nqx = [1]\nqy = [1]\nparameters.theta_pd = 5"); }),
                 HasSubstr("dispersity in angle"));
-    EXPECT_THAT(refusal([] { parse("model = 'sphere'\nqx = [1]\nqy = [1]\nresolution.pinhole = 0.1"); }),
+    EXPECT_THAT(refusal([] { parse_tables("model = 'sphere'\nqx = [1]\nqy = [1]\nresolution.pinhole = 0.1"); }),
                 HasSubstr("no resolution for 2-D"));
 }
 
