@@ -76,6 +76,17 @@ void add_verify_options(CLI::App& command, app::VerifyOptions& options) {
     command.add_option("--report", options.report, "Gets text for a bug report")->type_name("FILE");
 }
 
+void add_convert_options(CLI::App& command, app::ConvertOptions& options) {
+    command.add_option("IN", options.input, "Column text, canSAS XML, .npy or .pvp")->required();
+    command.add_option("OUT", options.output, "A name that ends in .csv; for an array, also .npy or .pvp")->required();
+    command.add_option("--entry", options.entry, "Which of the file's curves, from 0")->check(CLI::Range(0, 1 << 30));
+    command.add_flag("--shared", options.is_shared, "Write .pvp weights that are shared");
+    command.add_flag("--local", options.is_local, "Write .pvp weights that are not shared");
+    command.add_flag("--compress", options.is_compressed, "Write .pvp weights as one byte each");
+    command.add_flag("--sparse", options.is_sparse, "Write .pvp activity as the values that are not 0");
+    command.add_flag("--binary", options.is_binary, "Write .pvp activity of 0 and 1 as the places of the ones");
+}
+
 void add_array_options(CLI::App& command, app::ArrayOptions& options) {
     command.add_option("EXPRESSION", options.expression, "Such as 'cumsum(v[1:, ::10], axes=0)'")->required();
     command.add_option("INPUTS", options.inputs, "A name for each .npy file, as in v=trace.npy")
@@ -130,9 +141,8 @@ int dispatch(int argc, char** argv) {
     program.require_subcommand(0, 1);
     bool as_json = false;
     std::string name;
-    std::string output;
     std::string method = "lm";
-    int entry = 0;
+    app::ConvertOptions convert_options;
     app::StudyOptions options;
     app::CheckpointOptions checkpoints;
     app::VerifyOptions verify_options;
@@ -143,7 +153,8 @@ int dispatch(int argc, char** argv) {
     CLI::App& run = *program.add_subcommand("run", "Compute a study's curves, or simulate its network");
     CLI::App& fit = *program.add_subcommand("fit", "Fit the free parameters of a study");
     CLI::App& verify = *program.add_subcommand("verify", "Test a device against the CPU");
-    CLI::App& convert = *program.add_subcommand("convert", "Read a data file and write it as CSV");
+    CLI::App& convert =
+        *program.add_subcommand("convert", "Write a data file as CSV, or convert between .npy and .pvp");
     CLI::App& array = *program.add_subcommand("array", "Slice, scan, transpose and reduce arrays");
     models.add_option("NAME", name, "A model, P@S, or a .model file");
     for (CLI::App* command : {&devices, &models}) command->add_flag("--json", as_json, "Print JSON");
@@ -152,9 +163,7 @@ int dispatch(int argc, char** argv) {
     add_verify_options(verify, verify_options);
     add_array_options(array, array_options);
     fit.add_option("--method", method, "lm, which is Levenberg-Marquardt");
-    convert.add_option("IN", name, "Column text, canSAS XML or .npy")->required();
-    convert.add_option("OUT", output, "A name that ends in .csv")->required();
-    convert.add_option("--entry", entry, "Which of the file's curves, from 0")->check(CLI::Range(0, 1 << 30));
+    add_convert_options(convert, convert_options);
 
     std::vector<std::string> words(argv + 1, argv + argc);
     const std::optional<std::string> negated = take_negated_expression(words);
@@ -171,7 +180,7 @@ int dispatch(int argc, char** argv) {
     if (verify) return app::verify_command(verify_options);
     if (negated) array_options.expression = *negated;
     if (array) return app::array_command(array_options);
-    if (convert) return app::convert_command(name, output, entry);
+    if (convert) return app::convert_command(convert_options);
     fmt::print(stderr, "{}", program.help());
     return 2;
 }

@@ -1,4 +1,4 @@
-file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/models/* ${PROJECT_SOURCE_DIR}/resources/examples/*)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/models/* ${PROJECT_SOURCE_DIR}/resources/examples/*)
 add_custom_command(
     OUTPUT resources.cpp
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/resources -DOUTPUT=resources.cpp
@@ -26,7 +26,7 @@ concord_library(concord_network_wiring core/network/wiring PUBLIC concord_networ
 target_include_directories(concord_network_wiring SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 concord_library(concord_network core/network/run PUBLIC concord_network_wiring)
 concord_library(concord_fit core/fit PUBLIC concord_base PRIVATE Eigen3::Eigen)
-concord_library(concord_io core/io PUBLIC concord_arrays PRIVATE ${PUGIXML_LIBRARY})
+concord_library(concord_io core/io PUBLIC concord_arrays PRIVATE ${PUGIXML_LIBRARY} PNG::PNG JPEG::JPEG)
 concord_library(concord_verify core/verify
     PUBLIC concord_network concord_scattering
     PRIVATE concord_arrays concord_io concord_isolated concord_reference nlohmann_json::nlohmann_json Threads::Threads)

@@ -45,6 +45,18 @@ struct VerifyOptions {
     std::string report;
 };
 
+struct ConvertOptions {
+    std::string input;
+    std::string output;
+    int entry = 0;
+    /// Of a .pvp file that is written. At most one of the first four holds.
+    bool is_shared = false;
+    bool is_local = false;
+    bool is_sparse = false;
+    bool is_binary = false;
+    bool is_compressed = false;
+};
+
 struct ArrayOptions {
     std::string expression;
     std::vector<std::string> inputs;
@@ -62,6 +74,6 @@ int run_command(const StudyOptions& options, const CheckpointOptions& checkpoint
 int fit_command(const StudyOptions& options, const std::string& method);
 int verify_command(const VerifyOptions& options);
 int array_command(const ArrayOptions& options);
-int convert_command(const std::string& input, const std::string& output, std::size_t entry);
+int convert_command(const ConvertOptions& options);
 
 }  // namespace concord::app

@@ -49,15 +49,20 @@ ProgressLine::~ProgressLine() {
     if (is_shown_) std::fputs("\r\x1B[K", stderr);
 }
 
-void ProgressLine::show_part(double done) {
-    show(fmt::format("computing: {:.0f}%", 100 * done));
+void ProgressLine::show_part(double done, const std::string& more) {
+    // A line that wraps cannot be rewritten.
+    show(fmt::format("computing: {:.0f}%{}{:.60}", 100 * done, more.empty() ? "" : ", ", more));
+}
+
+bool ProgressLine::is_due() const {
+    return since_shown_.seconds() >= 0.2 && isatty(STDERR_FILENO) != 0;
 }
 
 void ProgressLine::show(const std::string& text) {
-    if (since_shown_.seconds() < 0.2) return;
+    if (!is_due()) return;
     since_shown_ = {};
-    is_shown_ = isatty(STDERR_FILENO) != 0;
-    if (is_shown_) fmt::print(stderr, "\r{}\x1B[K", text);
+    is_shown_ = true;
+    fmt::print(stderr, "\r{}\x1B[K", text);
 }
 
 }  // namespace concord::app

@@ -29,7 +29,9 @@ public:
     ~ProgressLine();
 
     void show(const std::string& text);
-    void show_part(double done);
+    void show_part(double done, const std::string& more = {});
+    /// What it is given now would be shown.
+    bool is_due() const;
 
 private:
     Stopwatch since_shown_;

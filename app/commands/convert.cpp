@@ -5,22 +5,65 @@
 #include "core/base/errors.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
+#include "core/io/array_file.hpp"
 #include "core/io/data_file.hpp"
+#include "core/io/npy.hpp"
+#include "core/io/pvp.hpp"
 
 namespace concord::app {
 namespace {
 
-int convert_array(const std::string& input, const std::string& output, std::size_t entry) {
-    if (entry > 0) throw InputError({input}, "a .npy file holds one array; leave out --entry");
-    return array_command({"a", {"a=" + input}, output});
+bool is_pvp(const std::string& path) {
+    return lower_case(path).ends_with(".pvp");
+}
+
+io::PvpFormat pvp_format(const ConvertOptions& options) {
+    std::vector<io::PvpKind> kinds;
+    if (options.is_shared) kinds.push_back(io::PvpKind::SharedWeights);
+    if (options.is_local) kinds.push_back(io::PvpKind::LocalWeights);
+    if (options.is_sparse) kinds.push_back(io::PvpKind::Sparse);
+    if (options.is_binary) kinds.push_back(io::PvpKind::Binary);
+    if (!is_pvp(options.output) && (!kinds.empty() || options.is_compressed))
+        throw InputError("--shared, --local, --sparse, --binary and --compress are for writing a .pvp file");
+    if (kinds.size() > 1) throw InputError("choose one of --shared, --local, --sparse and --binary");
+    const io::PvpFormat format{kinds.empty() ? io::PvpKind::Dense : kinds[0], options.is_compressed};
+    if (format.is_compressed && !holds_weights(format.kind))
+        throw InputError("--compress is for weights; add --shared or --local");
+    return format;
+}
+
+int convert_array(const ConvertOptions& options, io::PvpFormat format) {
+    const auto& [input, output] = std::tie(options.input, options.output);
+    if (options.entry > 0) throw InputError({input}, "this file holds one array; leave out --entry");
+    if (!is_pvp(input) && !is_pvp(output)) return array_command({"a", {"a=" + input}, output});
+    refuse_folder(output);
+    if (would_replace(output, input)) throw InputError({output}, "this is the file being read; write to another");
+    std::vector<std::string> warnings;
+    const arrays::Array array = is_pvp(input) ? io::PvpFile(input, warnings).read() : io::read_npy(input, warnings);
+    print_warnings(warnings);
+    FileBatch batch;
+    if (is_pvp(output)) {
+        try {
+            batch.add_streamed(output, [&](const Sink& sink) { io::write_pvp(array, format, sink); });
+        } catch (const InputError& error) {
+            throw InputError({input}, error.cause());
+        }
+    } else {
+        io::add_array_file(batch, output, array, std::endian::native);
+    }
+    batch.commit();
+    fmt::print("Wrote an array of shape {} to {}\n", arrays::describe(array.shape()), output);
+    return 0;
 }
 
 }  // namespace
 
-int convert_command(const std::string& input, const std::string& output, std::size_t entry) {
-    if (lower_case(input).ends_with(".npy")) return convert_array(input, output, entry);
+int convert_command(const ConvertOptions& options) {
+    const auto& [input, output, entry] = std::tie(options.input, options.output, options.entry);
+    const io::PvpFormat format = pvp_format(options);
+    if (is_pvp(input) || lower_case(input).ends_with(".npy")) return convert_array(options, format);
     if (!lower_case(output).ends_with(".csv"))
-        throw InputError({output}, "this version writes only CSV; end the name in .csv");
+        throw InputError({output}, "a measurement is written only as CSV; end the name in .csv");
     if (would_replace(output, input)) throw InputError({output}, "this is the file being read; write to another");
     const io::Measurement measurement = io::read_measurement(input, entry);
     print_warnings(measurement.warnings);

@@ -47,11 +47,12 @@ int run_network(const study::Study& study, const StudyOptions& options, const Ch
     const Control control{&catch_interrupt()};
     study::NetworkRun run(study, opened.target(!options.skips_spot_check), options.out, checkpoints.resumed, control);
     warn_of_disk(study, options.out);
+    const network::Model& model = *run.network().model;
     {
         ProgressLine progress;
         for (Stopwatch since_saved; !run.is_finished() && !control.is_stopped();) {
             run.advance();
-            progress.show_part(run.part_done());
+            if (progress.is_due()) progress.show_part(run.part_done(), describe_layers(model, run.layer_values(false)));
             if (!checkpoints.every || since_saved.seconds() < *checkpoints.every) continue;
             run.save_checkpoint(checkpoints.file);
             since_saved = {};
@@ -62,10 +63,13 @@ int run_network(const study::Study& study, const StudyOptions& options, const Ch
     print_warnings(record.warnings);
     if (!checkpoints.file.empty()) run.save_checkpoint(checkpoints.file);
     run.write_results(options.out, {reading_seconds + run.build_seconds(), watch.seconds()}, true);
-    fmt::print("Wrote {} monitor(s) over {:.9g} s to {} ({}, {} precision)\n", run.network().model->monitors.size(),
+    fmt::print("Wrote {}{} monitor(s) over {:.9g} s to {} ({}, {} precision)\n",
+               model.layers.empty() ? "" : fmt::format("{} layer(s) and ", model.layers.size()), model.monitors.size(),
                run.time(), options.out, record.device.id, to_string(record.precision));
+    if (const std::string layers = describe_layers(model, run.layer_values(false)); !layers.empty())
+        fmt::print("At the end: {}\n", layers);
     if (!run.is_finished()) {
-        fmt::print(stderr, "stopped at {:.9g} s of {:.9g} s{}\n", run.time(), run.network().model->duration,
+        fmt::print(stderr, "stopped at {:.9g} s of {:.9g} s{}\n", run.time(), model.duration,
                    checkpoints.file.empty() ? "" : "; go on with --resume " + checkpoints.file);
     }
     if (record.failed_spot_check()) return diverged_status;

@@ -129,8 +129,8 @@ std::string with_fitted_values(std::string text, const Study& study, const FitSu
 
 std::string relocated(std::string text, const Study& study, const fs::path& folder) {
     if (study.network) {
-        for (const auto& [input, file] : study.network->files)
-            text = with_value(text, {"inputs", input, "file"}, toml_string(path_from(folder, file)));
+        for (const auto& [field, file] : study.network->files)
+            text = with_value(text, field, toml_string(path_from(folder, file)));
     }
     for (const Dataset& dataset : study.datasets) {
         if (!dataset.file.empty())

@@ -34,6 +34,22 @@ std::string spelt(const network::Dynamics& dynamics) {
     return text;
 }
 
+std::string spelt(const network::LayerText& layer) {
+    const auto [rows, columns, features] = layer.extent;
+    return fmt::format("{} {} {} {} {} {} {} {}", static_cast<int>(layer.kind), rows, columns, features, layer.phase,
+                       layer.is_mirrored, layer.period, layer.stored.digest) +
+           spelt(layer.dynamics) +
+           spelt({layer.tau, layer.threshold, layer.shift, layer.width, layer.reset, layer.refractory});
+}
+
+std::string spelt(const network::ConnectionText& text) {
+    return fmt::format("{} {} {} {} {} {} {}", static_cast<int>(text.kind), text.sign, text.is_shared,
+                       static_cast<int>(text.normalization), text.period, static_cast<int>(text.pooling),
+                       text.stored.digest) +
+           spelt({text.source, text.target, text.delays, text.patch, text.weights, text.strength, text.rate,
+                  text.momentum, text.of});
+}
+
 }  // namespace
 
 Fingerprint fingerprint_of(const network::Description& description) {
@@ -49,6 +65,9 @@ Fingerprint fingerprint_of(const network::Description& description) {
             std::to_string(group.size) + spelt(group.dynamics) +
                 spelt({group.threshold, group.reset, group.refractory, group.rates, group.indices, group.times}));
     }
+    if (!description.layers.empty()) add("run.batch", std::to_string(description.batch));
+    for (const network::LayerText& layer : description.layers) add("layers." + layer.name, spelt(layer));
+    for (const network::ConnectionText& text : description.connections) add("connections." + text.name, spelt(text));
     for (const network::SynapsesText& set : description.synapses) {
         const network::ConnectText& rule = set.connect;
         add("synapses." + set.name,

@@ -4,6 +4,7 @@
 
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
+#include "core/network/wiring/layer_values.hpp"
 #include "core/study/run_json.hpp"
 
 namespace concord::study {
@@ -14,15 +15,45 @@ namespace fs = std::filesystem;
 /// Long enough that waiting on a device costs nothing, short enough for a prompt stop.
 constexpr double batch_seconds = 0.05;
 
+constexpr const char* runaway_advice =
+    "the layers have run away, so lengthen tau, or make the weights or their rate smaller";
+
+/// It has no equations of the user's.
+bool is_built_in(const network::Model& model, const network::Population& population) {
+    return population.holds_weights ||
+           (population.layer >= 0 && model.layers[population.layer].kind != network::LayerKind::Equations);
+}
+
+void add_layers(Json& particulars, const network::Model& model, const LayerValues& values) {
+    const auto as_json = [](network::Extremes extremes) {
+        return Json{{"min", extremes.least}, {"max", extremes.greatest}};
+    };
+    particulars["weights"] = Json::object();
+    for (std::size_t k = 0; k < model.connections.size(); ++k) {
+        if (!model.connections[k].owns_weights()) continue;
+        const std::vector<network::Extremes> arbors = extremes_of(model.connections[k].geometry, values.weights[k]);
+        Json& entry = particulars["weights"][model.connections[k].name] = as_json(overall(arbors));
+        for (const network::Extremes arbor : arbors) entry["arbors"].push_back(as_json(arbor));
+    }
+    for (int layer = 0; layer < std::ssize(model.layers); ++layer) {
+        const LayerSummary summary = LayerSummary::of(model, values, layer);
+        Json& entry = particulars["layers"][model.populations[model.layers[layer].population].name];
+        entry["active"] = summary.active;
+        if (summary.error) entry["error"] = *summary.error;
+    }
+}
+
 std::string describe_infinite(const network::Network& network, const network::State& state) {
     for (std::size_t k = 0; k < state.values.size(); ++k) {
         const std::vector<double>& values = state.values[k];
         const auto found = std::find_if(values.begin(), values.end(), [](double value) { return std::isinf(value); });
         const network::Variable& variable = network.model->variables[k];
-        if (found == values.end() || !variable.is_differential) continue;
-        return fmt::format("{} of '{}' is infinite at index {}; check its equation, or shorten dt", variable.name,
-                           network.model->populations[variable.population].name,
-                           network.number_of(variable.population, static_cast<int>(found - values.begin())));
+        const network::Population& population = network.model->populations[variable.population];
+        if (found == values.end() || !(variable.is_differential || population.is_layered())) continue;
+        return fmt::format(
+            "{} of '{}' is infinite at index {}; {}", variable.name, population.name,
+            network.number_of(variable.population, static_cast<int>(found - values.begin())),
+            is_built_in(*network.model, population) ? runaway_advice : "check its equation, or shorten dt");
     }
     return "";
 }
@@ -33,8 +64,9 @@ NetworkRun::NetworkRun(const Study& study, const Target& target, const fs::path&
                        const Control& control)
     : study_(study) {
     const network::Description& description = study.network->description;
-    if (description.groups.empty())
-        throw InputError({study.path.string()}, "the network has no neurons; add a [groups.NAME] table");
+    if (description.groups.empty() && description.layers.empty())
+        throw InputError({study.path.string()},
+                         "the network has no neurons; add a [groups.NAME] or a [layers.NAME] table");
     record_.device = target.device.info();
     record_.precision = record_.device.choose(target.precision);
     record_.verdict = target.verdicts.find(record_.device, record_.precision).verdict;
@@ -96,8 +128,10 @@ void NetworkRun::run_batch() {
     if (!fault) return;
     if (spot_check_) spot_check_->check_fault(fault->step);
     if (record().failed_spot_check()) return;
-    throw ComputeError(fault->describe(*network_->model) +
-                       "; check its equation for 0/0 or a negative root, or shorten dt" +
+    const network::Model& model = *network_->model;
+    if (is_built_in(model, model.populations[model.variables[fault->variable].population]))
+        throw ComputeError(fault->describe(model) + "; " + runaway_advice);
+    throw ComputeError(fault->describe(model) + "; check its equation for 0/0 or a negative root, or shorten dt" +
                        (record_.precision == device::Precision::Single ? ", or use double precision" : ""));
 }
 
@@ -156,6 +190,11 @@ void NetworkRun::write_results(const fs::path& folder, Timing timing, bool is_fi
     for (const network::Monitor& monitor : model.monitors) {
         if (monitor.kind == network::MonitorKind::Spikes)
             particulars["spikes"][monitor.name] = recorded(monitor.first_channel).shape()[0];
+    }
+    if (!model.layers.empty()) {
+        const LayerValues values = layer_values(true);
+        add_layer_files(batch, folder, model, values);
+        add_layers(particulars, model, values);
     }
     particulars["seconds"]["write"] = write_seconds_ + watch.seconds();
     timing.total += watch.seconds();

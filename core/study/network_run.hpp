@@ -3,6 +3,7 @@
 
 #include "core/study/checkpoint.hpp"
 #include "core/study/compute.hpp"
+#include "core/study/layer_results.hpp"
 #include "core/verify/network_spot_check.hpp"
 
 namespace concord::study {
@@ -27,11 +28,12 @@ public:
     const std::shared_ptr<const network::Network>& shared_network() const { return network_; }
     /// See Recordings::view.
     arrays::Array recorded(int channel) const { return recordings_->view(channel); }
+    LayerValues layer_values(bool with_weights) { return LayerValues::of(*simulation_, with_weights); }
     RunRecord record() const;
     double build_seconds() const { return build_seconds_; }
 
     void save_checkpoint(const std::filesystem::path& path);
-    /// The monitors' files and run.json: all or none. After `is_final` it must not advance.
+    /// The files of monitors, layers and weights, and run.json: all or none. After `is_final` it must not advance.
     void write_results(const std::filesystem::path& folder, Timing timing, bool is_final);
 
 private:

@@ -13,8 +13,8 @@ struct NetworkStudy {
     network::Description description;
     /// Working with a model adds to its formulas, so another thread compiles one of its own.
     std::shared_ptr<const network::Model> model;
-    /// By the names of the inputs that read them.
-    std::map<std::string, std::filesystem::path> files;
+    /// By the fields that name them.
+    std::map<FieldPath, std::filesystem::path> files;
     /// In the diagram, by the path of a table such as groups.P.
     std::map<FieldPath, std::array<double, 2>> positions;
     /// What plots show, by a path such as plots.trace.v.
@@ -35,6 +35,16 @@ inline std::vector<std::string> result_files(const network::Model& model, int mo
         if (channel.monitor == monitor) files.push_back(name + "." + channel.variable + ".npy");
     }
     files.push_back(name + ".t.npy");
+    return files;
+}
+
+/// One for each layer, and then for each connection with weights of its own.
+inline std::vector<std::string> layer_files(const network::Model& model) {
+    std::vector<std::string> files;
+    for (const network::Population& population : model.populations) {
+        if (population.is_layered())
+            files.push_back(population.name + (population.holds_weights ? ".weights.npy" : ".A.npy"));
+    }
     return files;
 }
 

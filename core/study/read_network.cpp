@@ -7,56 +7,11 @@
 #include "core/base/text.hpp"
 #include "core/io/npy.hpp"
 #include "core/io/number_table.hpp"
+#include "core/study/given_fields.hpp"
+#include "core/study/read_layers.hpp"
 
 namespace concord::study {
 namespace {
-
-using network::Given;
-
-constexpr std::size_t member_limit = 1000;
-
-network::Origin origin_of(const Field& field) {
-    return {field.path(), field.place_of_text()};
-}
-
-Given given(const Field& field) {
-    Given value;
-    if (field.is_text()) {
-        value = field.text();
-    } else if (field.is_list()) {
-        value = field.numbers();
-    } else if (field.is_flag()) {
-        value = field.flag() ? "True" : "False";
-    } else if (field.is_table()) {
-        field.fail("expected a text in quotes, a number or a list of numbers");
-    } else {
-        value = field.number(true);
-    }
-    value.origin = origin_of(field);
-    return value;
-}
-
-/// Nothing where it was left out, but still with a place.
-Given given(const Field& table, const std::string& key) {
-    if (const auto field = table.find(key)) return given(*field);
-    Given absent;
-    absent.origin = origin_of(table);
-    absent.origin.path.push_back(key);
-    return absent;
-}
-
-std::vector<Field> members_of(const Field& table, const std::string& key) {
-    const std::optional<Field> section = table.find(key);
-    std::vector<Field> members = section ? section->members() : std::vector<Field>{};
-    if (members.size() > member_limit)
-        section->fail(fmt::format("{} are too many; the limit is {}", members.size(), member_limit));
-    return members;
-}
-
-std::size_t kind_of(const Field& table, const std::vector<std::string>& kinds) {
-    const std::optional<Field> kind = table.find("kind");
-    return kind ? kind->choice("kind", kinds) : 0;
-}
 
 network::Named read_constant(const Field& field) {
     if (!field.is_table()) return {field.key(), given(field)};
@@ -64,20 +19,8 @@ network::Named read_constant(const Field& field) {
     return {field.key(), given(field.require("value"))};
 }
 
-network::Dynamics read_dynamics(const Field& table) {
-    network::Dynamics dynamics{given(table, "equations"), given(table, "method")};
-    for (const Field& field : members_of(table, "initial")) dynamics.initial.push_back({field.key(), given(field)});
-    if (const auto regularly = table.find("regularly")) {
-        for (const Field& item : regularly->items(R"([{ code = "v += 1*mV", dt = "5*ms" }])", member_limit)) {
-            item.allow_only({"code", "dt"});
-            dynamics.regularly.push_back({given(item.require("code")), given(item, "dt")});
-        }
-    }
-    return dynamics;
-}
-
 network::GroupText read_group(const Field& table) {
-    const auto kind = static_cast<network::GroupKind>(kind_of(table, {"neurons", "poisson", "generator"}));
+    const auto kind = static_cast<network::GroupKind>(choice_of(table, "kind", {"neurons", "poisson", "generator"}));
     if (kind == network::GroupKind::Neurons) {
         table.allow_only(
             {"kind", "size", "equations", "threshold", "reset", "refractory", "method", "initial", "regularly"});
@@ -164,7 +107,7 @@ arrays::Array read_rows(const Field& values) {
 
 void read_input(const Field& table, const std::filesystem::path& folder, NetworkStudy& study,
                 std::vector<std::string>& warnings) {
-    if (kind_of(table, {"timed", "poisson"}) == 1) {
+    if (choice_of(table, "kind", {"timed", "poisson"}) == 1) {
         table.allow_only({"kind", "target", "variable", "n", "rate", "weight"});
         study.description.poisson_inputs.push_back(
             {table.key(), given(table.require("target")), given(table.require("variable")),
@@ -178,7 +121,7 @@ void read_input(const Field& table, const std::filesystem::path& folder, Network
         table.fail("give either values = [...] or file = \"...\"");
     arrays::Array values;
     if (file) {
-        const std::filesystem::path& path = study.files[table.key()] = folder / file->text();
+        const std::filesystem::path& path = study.files[file->path()] = folder / file->text();
         try {
             values = lower_case(path.extension().string()) == ".npy" ? io::read_npy(path, warnings)
                                                                      : io::read_number_table(path, warnings);
@@ -208,6 +151,11 @@ void read_diagram(const Field& root, NetworkStudy& study) {
 /// Some systems do not tell upper case from lower.
 void check_result_files(const Field& root, const network::Model& model) {
     std::set<std::string> names;
+    for (const std::string& file : layer_files(model)) {
+        if (!names.insert(lower_case(file)).second)
+            root.require("layers").fail(excerpt(file) +
+                                        " would be written twice; give the parts names that differ in more than case");
+    }
     for (std::size_t monitor = 0; monitor < model.monitors.size(); ++monitor) {
         for (const std::string& file : result_files(model, static_cast<int>(monitor))) {
             if (!names.insert(lower_case(file)).second)
@@ -221,19 +169,20 @@ void check_result_files(const Field& root, const network::Model& model) {
 }  // namespace
 
 NetworkStudy read_network(const Field& root, const std::filesystem::path& folder, std::vector<std::string>& warnings) {
-    root.allow_only(
-        {"format", "kind", "run", "constants", "groups", "synapses", "inputs", "monitors", "fit", "diagram", "plots"});
+    root.allow_only({"format", "kind", "run", "constants", "groups", "synapses", "layers", "connections", "inputs",
+                     "monitors", "fit", "diagram", "plots"});
     NetworkStudy study;
     network::Description& description = study.description;
     description.origin = origin_of(root);
     const Field run = root.require("run");
-    run.allow_only({"duration", "dt", "seed"});
+    run.allow_only({"duration", "dt", "seed", "batch"});
     description.duration = given(run.require("duration"));
     description.dt = given(run, "dt");
     if (const auto seed = run.find("seed")) description.seed = seed->whole_number(0, (1L << 53) - 1);
     for (const Field& field : members_of(root, "constants")) description.constants.push_back(read_constant(field));
     for (const Field& table : members_of(root, "groups")) description.groups.push_back(read_group(table));
     for (const Field& table : members_of(root, "synapses")) description.synapses.push_back(read_synapses(table));
+    read_layers(root, folder, study, warnings);
     for (const Field& table : members_of(root, "inputs")) read_input(table, folder, study, warnings);
     for (const Field& table : members_of(root, "monitors")) description.monitors.push_back(read_monitor(table));
     read_diagram(root, study);

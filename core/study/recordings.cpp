@@ -18,12 +18,12 @@ std::string_view as_text(std::span<const double> values) {
     return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
 
-void write_times(int count, double dt, const Sink& sink) {
+void write_times(int count, const network::Clock& clock, const Sink& sink) {
     constexpr int at_once = 1 << 16;
     sink(io::npy_header(arrays::Type::Float64, {count}, false));
     for (int first = 0; first < count; first += at_once) {
         std::vector<double> times(std::min(at_once, count - first));
-        for (int k = 0; k < std::ssize(times); ++k) times[k] = (first + k) * dt;
+        for (int k = 0; k < std::ssize(times); ++k) times[k] = clock.time_of(first + k);
         sink(as_text(times));
     }
 }

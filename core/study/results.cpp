@@ -8,6 +8,7 @@
 #include "core/base/files.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/io/csv.hpp"
+#include "core/io/image_file.hpp"
 #include "core/study/run_json.hpp"
 
 namespace concord::study {
@@ -103,8 +104,11 @@ void refuse_to_overwrite_input(const Study& study, const fs::path& output) {
     if (study.network) {
         for (const auto& input : study.network->files) inputs.push_back(input.second);
     }
-    if (std::any_of(inputs.begin(), inputs.end(),
-                    [&](const fs::path& input) { return fs::equivalent(input, target, missing); })) {
+    const auto is_read = [&](const fs::path& input) {
+        return fs::equivalent(input, target, missing) ||
+               (io::is_image_file(target) && fs::equivalent(input, target.parent_path(), missing));
+    };
+    if (std::any_of(inputs.begin(), inputs.end(), is_read)) {
         throw InputError({output.string()},
                          "the study reads this file, and a result would replace it; write the results elsewhere");
     }
@@ -113,6 +117,7 @@ void refuse_to_overwrite_input(const Study& study, const fs::path& output) {
 std::vector<std::string> result_files(const Study& study) {
     std::vector<std::string> files(study.datasets.size());
     for (std::size_t d = 0; d < files.size(); ++d) files[d] = study.datasets[d].name + ".csv";
+    if (study.network) files = layer_files(*study.network->model);
     for (int monitor = 0; study.network && monitor < std::ssize(study.network->model->monitors); ++monitor) {
         for (std::string& file : result_files(*study.network->model, monitor)) files.push_back(std::move(file));
     }

@@ -137,6 +137,7 @@ std::vector<TrialNetwork> trial_networks(std::uint32_t seed) {
                                  {"summed variables", summed()},
                                  {"inputs", driven()},
                                  {"monitors", monitored()}});
+    for (TrialNetwork& trial : trial_layers(seed)) trials.push_back(std::move(trial));
     for (TrialNetwork& trial : trials) {
         trial.description.duration = "1*second";
         trial.description.seed = seed;

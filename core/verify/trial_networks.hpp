@@ -13,4 +13,7 @@ struct TrialNetwork {
 
 std::vector<TrialNetwork> trial_networks(std::uint32_t seed);
 
+/// Those of them that have layers, as yet without a duration or a seed.
+std::vector<TrialNetwork> trial_layers(std::uint32_t seed);
+
 }  // namespace concord::verify

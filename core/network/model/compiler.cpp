@@ -39,6 +39,12 @@ void add_constants(Compiler& compiler, const std::vector<Named>& constants) {
     }
 }
 
+int find_or_add(std::vector<Clock>& clocks, const Clock& clock) {
+    const auto number = static_cast<int>(std::find(clocks.begin(), clocks.end(), clock) - clocks.begin());
+    if (number == std::ssize(clocks)) clocks.push_back(clock);
+    return number;
+}
+
 void add_all(Compiler& compiler, const Description& description) {
     Model& model = compiler.model;
     add_constants(compiler, description.constants);
@@ -50,8 +56,11 @@ void add_all(Compiler& compiler, const Description& description) {
 
     for (const TimedArrayText& text : description.timed_arrays) compiler.add_timed_array(text);
     for (const GroupText& text : description.groups) compiler.add_group(text);
+    for (const LayerText& text : description.layers) compiler.add_layer(text);
+    compiler.add_connections(description.connections);
     for (const SynapsesText& text : description.synapses) compiler.add_synapses(text);
     for (const PoissonInputText& text : description.poisson_inputs) compiler.add_poisson_input(text);
+    compiler.finish_layers();
     for (const MonitorText& text : description.monitors) compiler.add_monitor(text);
     compiler.finish_schedule();
 }
@@ -102,9 +111,7 @@ int Compiler::clock_of(const Given& dt) {
     if (!dt) return 0;
     const double period = quantity(globals, dt, time_dimension);
     if (period <= 0) dt.fail("dt must be above 0");
-    const auto clock =
-        static_cast<int>(std::find(model.clocks.begin(), model.clocks.end(), period) - model.clocks.begin());
-    if (clock == std::ssize(model.clocks)) model.clocks.push_back(period);
+    const int clock = find_or_add(model.clocks, {period});
     if (model.ticks(clock) > step_limit) {
         dt.fail(fmt::format("the run would take {:.3g} steps of dt, and the limit is {}; shorten the duration",
                             model.duration / period, step_limit));
@@ -112,16 +119,21 @@ int Compiler::clock_of(const Given& dt) {
     return clock;
 }
 
-Range Compiler::range_of(const Given& given, bool may_be_synapses) const {
+int Compiler::clock_after(int steps) {
+    return find_or_add(model.clocks, {steps * model.dt(), steps});
+}
+
+Range Compiler::range_of(const Given& given, bool may_be_any) const {
     if (!given.text) given.fail("expected a group's name in quotes");
     const std::string_view text = trim(*given.text);
     const std::string_view name = trim(text.substr(0, text.find('[')));
     std::vector<std::string> known;
     for (const Population& population : model.populations) {
-        if (may_be_synapses || !population.is_synapses()) known.push_back(population.name);
+        if (may_be_any || (!population.is_synapses() && !population.holds_weights)) known.push_back(population.name);
     }
     const auto number = static_cast<int>(std::find(known.begin(), known.end(), name) - known.begin());
-    if (number == std::ssize(known)) given.fail(unknown_name("group", name, known));
+    if (number == std::ssize(known))
+        given.fail(unknown_name(model.layers.empty() ? "group" : "group or layer", name, known));
     const Population& population = model.populations[number];
     if (name.size() == text.size()) return {number, 0, population.size};
 
@@ -137,7 +149,8 @@ Range Compiler::range_of(const Given& given, bool may_be_synapses) const {
 
 Names Compiler::names_in(const Range& range) const {
     Names seen = names[range.population];
-    if (model.populations[range.population].is_synapses()) return seen;
+    const Population& population = model.populations[range.population];
+    if (population.is_synapses() || population.holds_weights) return seen;
     seen["i"].typed.value = model.graph->index(Side::Own) - range.first;
     seen["N"].typed.value = constant(range.size);
     return seen;
@@ -151,6 +164,7 @@ void Compiler::require_spikes(const Range& range, const Given& given) const {
 std::shared_ptr<const Model> compile(const Description& description) {
     const auto model = std::make_shared<Model>();
     model->seed = description.seed;
+    model->batch = description.batch;
     model->origin = description.origin;
     Compiler compiler(*model);
     try {

@@ -6,8 +6,15 @@
 
 namespace concord::network {
 
-/// Brian's slots of a step.
-enum class Slot { BeforeStart, Start, Groups, Thresholds, Synapses, Resets };
+/// Brian's slots of a step, and those of layers.
+enum class Slot { BeforeStart, Start, Groups, Layers, Thresholds, Synapses, Resets, Learning, End };
+
+/// The parts of a phase.
+enum class Beat { Deliver, Remember, Update };
+
+inline int order_in(int phase, Beat beat) {
+    return 3 * phase + static_cast<int>(beat);
+}
 
 /// Brian runs operations by slot, then by order, then by the names that it gives them.
 struct Scheduled {
@@ -40,8 +47,10 @@ struct Compiler {
     int add_variable(Variable variable);
     /// Throws FieldError unless it is a time above 0.
     int clock_of(const Given& dt);
-    /// A group or a part of one, as in "P[10:20]", or with `may_be_synapses` a set of synapses.
-    Range range_of(const Given& given, bool may_be_synapses = false) const;
+    /// One that ticks at the end of each so many steps.
+    int clock_after(int steps);
+    /// A group or a layer, or a part of one, as in "P[10:20]". With `may_be_any`, also synapses or weights.
+    Range range_of(const Given& given, bool may_be_any = false) const;
     /// With `i` and `N` as they are in that part.
     Names names_in(const Range& range) const;
     void require_spikes(const Range& range, const Given& given) const;
@@ -56,13 +65,21 @@ struct Compiler {
     void add_regular_operations(int population, const Dynamics& dynamics, const Writes& constant_over_dt);
 
     // groups.cpp, synapses.cpp, connect_rule.cpp, inputs.cpp, monitors.cpp and schedule.cpp
-    void add_group(const GroupText& text);
+    /// `add_names` comes before the equations are read.
+    void add_group(const GroupText& text, const std::function<void()>& add_names = {});
     void add_synapses(const SynapsesText& text);
     ConnectRule connect_rule(const SynapsesText& text, int population) const;
     void add_timed_array(const TimedArrayText& text);
     void add_poisson_input(const PoissonInputText& text);
     void add_monitor(const MonitorText& text);
     void finish_schedule();
+
+    // layers.cpp and connections.cpp
+    void add_layer(const LayerText& text);
+    void add_connections(const std::vector<ConnectionText>& texts);
+    /// Adds the histories, and the names that only monitors know.
+    void finish_layers();
+    Operation layer_operation(Operation::Kind kind, int written, std::ptrdiff_t subject) const;
 };
 
 /// A name whose value no statement can change.

@@ -214,7 +214,7 @@ private:
 
 int Compiler::add_population(const std::string& name, const Origin& origin) {
     for (const Population& other : model.populations) {
-        if (other.name == name) origin.fail("a group has this name too; rename one of the two");
+        if (other.name == name) origin.fail("another part has this name too; rename one of the two");
     }
     model.populations.push_back({name, origin});
     const Expr time = model.graph->time();

@@ -4,7 +4,8 @@
 #include <optional>
 
 #include "core/arrays/array.hpp"
-#include "core/base/errors.hpp"
+#include "core/base/control.hpp"
+#include "core/network/model/geometry.hpp"
 
 namespace concord::network {
 
@@ -133,12 +134,78 @@ struct MonitorText {
     Origin origin;
 };
 
+/// Numbers in a file or a folder, which are read only when the network is made.
+struct StoredValues {
+    /// As the study spells it.
+    std::string name;
+    arrays::Shape shape;
+    /// Tells these numbers from others.
+    std::string digest;
+    /// In C's order. Throws InputError or Stopped.
+    std::function<std::vector<double>(const Control&)> read;
+    Origin origin;
+
+    explicit operator bool() const { return read != nullptr; }
+};
+
+enum class LayerKind { Input, Linear, Lca, Equations };
+
+struct LayerText {
+    std::string name;
+    LayerKind kind = LayerKind::Linear;
+    Extent extent;
+    int phase = 0;
+    bool is_mirrored = false;
+    /// Steps a frame, or 0 where the first frames stay.
+    int period = 0;
+    /// The frames, or the potential at the start.
+    StoredValues stored;
+    Given tau;
+    Given threshold;
+    Given shift;
+    Given width;
+    Dynamics dynamics;
+    Given reset;
+    Given refractory;
+    Origin origin;
+};
+
+enum class ConnectionKind { Patches, Clone, Transpose, Identity, Pool };
+enum class Pooling { Max, Sum, Mean };
+enum class Normalization { None, L2, Sum, Max };
+
+struct ConnectionText {
+    std::string name;
+    ConnectionKind kind = ConnectionKind::Patches;
+    Given source;
+    Given target;
+    int sign = 1;
+    Given delays;
+    Given patch;
+    bool is_shared = true;
+    /// One of these two.
+    Given weights;
+    StoredValues stored;
+    Normalization normalization = Normalization::None;
+    Given strength;
+    /// Left out, it does not learn.
+    Given rate;
+    int period = 1;
+    Given momentum;
+    Given of;
+    Pooling pooling = Pooling::Sum;
+    Origin origin;
+};
+
 struct Description {
     Given duration;
     Given dt;
     std::uint64_t seed = 0;
+    int batch = 1;
     std::vector<Named> constants;
     std::vector<GroupText> groups;
+    std::vector<LayerText> layers;
+    std::vector<ConnectionText> connections;
     std::vector<SynapsesText> synapses;
     std::vector<TimedArrayText> timed_arrays;
     std::vector<PoissonInputText> poisson_inputs;

@@ -117,12 +117,13 @@ Expr poisson_threshold(Compiler& compiler, int group, const GroupText& text) {
 
 }  // namespace
 
-void Compiler::add_group(const GroupText& text) {
+void Compiler::add_group(const GroupText& text, const std::function<void()>& add_names) {
     const int group = add_population(text.name, text.origin);
     model.populations[group].size = text.size;
     model.populations[group].spikes = text.kind != GroupKind::Neurons || text.threshold;
     names[group]["i"] = fixed({model.graph->index(Side::Own), {}, true});
     names[group]["N"] = fixed({constant(text.size), {}, true});
+    if (add_names) add_names();
     for (const Given* needs_spikes : {&text.reset, &text.refractory}) {
         if (*needs_spikes && !text.threshold) needs_spikes->fail("this needs a threshold; add one");
     }

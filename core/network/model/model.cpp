@@ -18,8 +18,9 @@ Exprs Operation::formulas() const {
 }
 
 std::int64_t Model::ticks(int clock) const {
+    if (clocks[clock].steps > 0) return ticks(0) / clocks[clock].steps;
     // Brian's rule: a time within 0.01% of a tick counts as on it.
-    return static_cast<std::int64_t>(std::min(std::ceil(duration / clocks[clock] - 1e-4), 1e18));
+    return static_cast<std::int64_t>(std::min(std::ceil(duration / clocks[clock].period - 1e-4), 1e18));
 }
 
 Expr Model::read(int variable, Side side) const {

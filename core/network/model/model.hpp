@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "core/language/units.hpp"
-#include "core/network/model/description.hpp"
 #include "core/network/model/graph.hpp"
+#include "core/network/model/layers.hpp"
 
 namespace concord::network {
 
@@ -40,6 +40,8 @@ struct Variable {
     bool changes = false;
     /// Where there is one, it is this formula of variables that never change, worked out once.
     Expr formula;
+    /// Of one that has more values than its population has elements, or else 0.
+    int size = 0;
 };
 
 /// Every value is a formula of the variables as they were before any write of its operation.
@@ -52,9 +54,10 @@ using Writes = std::vector<Write>;
 
 struct Initial {
     int variable;
-    /// Else the list.
+    /// Else the stored values, repeated as often as it takes; or else the list.
     Expr formula;
     Given given;
+    StoredValues stored;
 };
 
 /// Each neuron at the `outer` end draws counters from a range, and each counter may make synapses to one partner.
@@ -85,7 +88,7 @@ struct Spike {
     auto operator<=>(const Spike&) const = default;
 };
 
-/// A group of neurons, or a set of synapses.
+/// A group of neurons, a layer, a connection's weights, or a set of synapses.
 struct Population {
     std::string name;
     Origin origin;
@@ -97,6 +100,9 @@ struct Population {
     bool spikes = false;
     /// A generator's, in order.
     std::vector<Spike> given_spikes;
+    /// Its place among the layers, or -1.
+    int layer = -1;
+    bool holds_weights = false;
 
     Range source;
     Range target;
@@ -107,6 +113,7 @@ struct Population {
     std::array<int, 3> counts{};
 
     bool is_synapses() const { return source.population >= 0; }
+    bool is_layered() const { return layer >= 0 || holds_weights; }
     const Range& end(Side side) const { return side == Side::Pre ? source : target; }
 };
 
@@ -119,6 +126,8 @@ struct Monitor {
     int clock = 0;
     /// Its channels follow one another.
     int first_channel = 0;
+    /// It records figures of a whole layer.
+    bool is_summary = false;
 };
 
 /// A stream of records, each of the same number of reals: a spike's time and index, a rate, or a variable's values.
@@ -140,6 +149,12 @@ struct Operation {
         Pathway,   // the writes, for each synapse that a spike at its `side` has reached
         Sum,       // its one write is of a term, added up over the synapses of each neuron at that side
         Record,
+        // For layers. Their one write only names the variable that they change.
+        Show,       // an input layer's frames
+        Remember,   // a layer's activity, before it is updated
+        Deliver,    // a connection's part of its target's input
+        Learn,
+        Summarize,  // a layer's `active` and `error`. It has no write
     };
     // clang-format on
     Kind kind;
@@ -151,6 +166,8 @@ struct Operation {
     /// An Each with a threshold lists the neurons where it holds, and makes these writes to them after its others.
     Expr threshold;
     Writes on_spike;
+    /// The layer, or for Deliver and Learn the connection.
+    int subject = -1;
 
     Exprs formulas() const;
 };
@@ -163,21 +180,33 @@ enum class Conflicts {
     Anywhere,  ///< none
 };
 
+struct Clock {
+    double period;
+    /// Above 0, it ticks at the end of each so many steps. Else it ticks at the start of each period.
+    int steps = 0;
+
+    double time_of(std::int64_t tick) const { return static_cast<double>(steps > 0 ? tick + 1 : tick) * period; }
+    bool operator==(const Clock&) const = default;
+};
+
 struct Model {
     std::unique_ptr<Graph> graph = std::make_unique<Graph>();
     std::uint64_t seed = 0;
     double duration = 0;
-    /// The time between ticks. The first is the step.
-    std::vector<double> clocks;
-    /// Groups come first.
+    int batch = 1;
+    /// The first is the step's.
+    std::vector<Clock> clocks;
+    /// Groups, layers, weights, synapses.
     std::vector<Population> populations;
+    std::vector<Layer> layers;
+    std::vector<Connection> connections;
     std::vector<Variable> variables;
     std::vector<Monitor> monitors;
     std::vector<Channel> channels;
     std::vector<Operation> schedule;
     Origin origin;
 
-    double dt() const { return clocks[0]; }
+    double dt() const { return clocks[0].period; }
     /// How often a clock ticks before the end.
     std::int64_t ticks(int clock) const;
     Expr read(int variable, Side side = Side::Own) const;

@@ -1,3 +1,7 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
 #include "core/base/text.hpp"
 #include "core/network/model/compiler.hpp"
 
@@ -16,14 +20,43 @@ std::vector<Given> all_variables(const Model& model, const Names& names, int pop
     return all;
 }
 
+int clock_of_layer(Compiler& compiler, const Given& dt) {
+    const double steps = dt ? quantity(compiler.globals, dt, language::time_dimension) / compiler.model.dt() : 1;
+    if (steps < 0.5 || steps > step_limit || std::abs(steps - std::round(steps)) > 1e-4)
+        dt.fail(fmt::format("a layer is recorded at the end of a step, so this must be a multiple of {:g} s",
+                            compiler.model.dt()));
+    return compiler.clock_after(static_cast<int>(std::lround(steps)));
+}
+
+/// A layer's summaries are worked out only for a monitor. Without other variables, they are recorded once.
+void add_summaries(Compiler& compiler, Monitor& monitor) {
+    const Model& model = compiler.model;
+    const int number = model.populations[monitor.source.population].layer;
+    if (number < 0) return;
+    const Layer& layer = model.layers[number];
+    const std::span channels = std::span(model.channels).subspan(monitor.first_channel);
+    const auto is_summary = [&](const Channel& channel) {
+        const Node node = channel.value.node();
+        return node.kind == Kind::Variable && (node.index == layer.active || node.index == layer.error);
+    };
+    if (std::none_of(channels.begin(), channels.end(), is_summary)) return;
+    const Operation summarize{
+        .kind = Operation::Kind::Summarize, .population = layer.population, .clock = monitor.clock, .subject = number};
+    compiler.scheduled.push_back({Slot::End, -1, "", summarize});
+    monitor.is_summary = std::all_of(channels.begin(), channels.end(), is_summary);
+    if (monitor.is_summary) monitor.record = std::vector{0.0};
+}
+
 }  // namespace
 
 void Compiler::add_monitor(const MonitorText& text) {
     const auto number = static_cast<int>(model.monitors.size());
     const bool is_state = text.kind == MonitorKind::State;
     const Range source = range_of(text.source, is_state);
+    const bool is_at_end = is_state && model.populations[source.population].is_layered();
+    const int clock = is_at_end ? clock_of_layer(*this, text.dt) : clock_of(text.dt);
     model.monitors.push_back(
-        {text.name, text.kind, source, text.record, clock_of(text.dt), static_cast<int>(model.channels.size())});
+        {text.name, text.kind, source, text.record, clock, static_cast<int>(model.channels.size())});
     if (!is_state) {
         require_spikes(source, text.source);
         model.channels.push_back({number});
@@ -44,15 +77,15 @@ void Compiler::add_monitor(const MonitorText& text) {
         if (name == "t") variable.fail("the times are always recorded; leave t out");
         if (!seen.insert(name).second) variable.fail(name + " is listed twice");
         const Typed& typed = scope.at(name).typed;
-        model.channels.push_back({number, name, typed.dimension, replaced(typed.number(), {{lag().id, constant(1)}})});
+        model.channels.push_back(
+            {number, name, typed.dimension, replaced(typed.number(), {{lag().id, constant(is_at_end ? 0 : 1)}})});
     }
-    scheduled.push_back({Slot::Start,
-                         0,
-                         "statemonitor",
-                         {.kind = Operation::Kind::Record,
-                          .population = source.population,
-                          .clock = model.monitors[number].clock,
-                          .monitor = number}});
+    add_summaries(*this, model.monitors[number]);
+    scheduled.push_back(
+        {is_at_end ? Slot::End : Slot::Start,
+         0,
+         "statemonitor",
+         {.kind = Operation::Kind::Record, .population = source.population, .clock = clock, .monitor = number}});
 }
 
 }  // namespace concord::network

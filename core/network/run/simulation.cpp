@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "core/network/run/stages.hpp"
@@ -86,11 +87,7 @@ public:
                 store.moments(clock).assign_bytes(std::as_bytes(std::span(table.turns[clock])));
         }
         for (const Stage& stage : stages_) work_out_timed(stage, turns_of(stage, table));
-        std::vector<device::LaunchOrder> orders;
-        for (const auto& [operation, turn] : table.orders) {
-            for (int stage = first_stages_[operation]; stage < first_stages_[operation + 1]; ++stage)
-                orders.push_back({stage, turn});
-        }
+        const std::vector<device::LaunchOrder> orders = orders_of(table);
         if (!orders.empty()) store.device().launch_all(launches_, orders);
         hand_over(table, first_step, recorder);
         return first_fault(table);
@@ -99,8 +96,23 @@ public:
     Store store;
     SpikeQueues queues;
     std::vector<int> ticks;
+    /// The stages that have laid out their variable as it is now.
+    std::set<int> laid_out;
 
 private:
+    std::vector<device::LaunchOrder> orders_of(const Timetable& table) {
+        std::vector<device::LaunchOrder> orders;
+        for (const auto& [number, turn] : table.orders) {
+            for (int stage = first_stages_[number]; stage < first_stages_[number + 1]; ++stage) {
+                if (stages_[stage].lays_out < 0 || laid_out.insert(stage).second) orders.push_back({stage, turn});
+            }
+            const Operation& operation = model_.schedule[number];
+            if (operation.kind != Operation::Kind::Learn) continue;
+            std::erase_if(laid_out, [&](int stage) { return stages_[stage].lays_out == operation.writes[0].variable; });
+        }
+        return orders;
+    }
+
     std::vector<Stage> stages_of(int number) {
         const Operation& operation = model_.schedule[number];
         const Population& population = model_.populations[operation.population];
@@ -112,6 +124,11 @@ private:
             case Operation::Kind::Pathway:
                 return pathway_stages(store, queues.at(population.end(operation.side).population), number);
             case Operation::Kind::Sum: return {sum_stage(store, number)};
+            case Operation::Kind::Show: return {show_stage(store, number)};
+            case Operation::Kind::Remember: return {remember_stage(store, number)};
+            case Operation::Kind::Deliver: return delivery_stages(store, number);
+            case Operation::Kind::Learn: return learning_stages(store, number);
+            case Operation::Kind::Summarize: return summary_stages(store, number);
             default: break;
         }
         std::vector<Buffer*> outputs;
@@ -212,8 +229,10 @@ private:
 std::string Fault::describe(const Model& model) const {
     const Variable& faulty = model.variables[variable];
     const Population& population = model.populations[faulty.population];
-    return fmt::format("{} of {} '{}' turned NaN at index {}, t = {:.9g} s", faulty.name,
-                       population.is_synapses() ? "synapses" : "group", population.name, index, step * model.dt());
+    const char* kind = population.is_synapses() ? "synapses" : "group";
+    if (population.is_layered()) kind = population.holds_weights ? "connection" : "layer";
+    return fmt::format("{} of {} '{}' turned NaN at index {}, t = {:.9g} s", faulty.name, kind, population.name, index,
+                       step * model.dt());
 }
 
 Simulation::Simulation(const std::shared_ptr<const Network>& network, device::Device& device,
@@ -250,6 +269,10 @@ std::optional<Fault> Simulation::run_until(int step, const Recorder& recorder) {
     return first;
 }
 
+std::vector<double> Simulation::values(int variable) {
+    return engine_->store.values(variable);
+}
+
 State Simulation::state() {
     const Model& model = *network().model;
     State state{ticks(), Values(model.variables.size()), std::vector<std::vector<Spike>>(model.populations.size())};
@@ -263,6 +286,7 @@ State Simulation::state() {
 void Simulation::restore(const State& state) {
     const Model& model = *network().model;
     engine_->ticks = state.ticks;
+    engine_->laid_out.clear();
     for (int variable = 0; variable < std::ssize(model.variables); ++variable) {
         if (model.variables[variable].changes) engine_->store.set_values(variable, state.values[variable]);
     }

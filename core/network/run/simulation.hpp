@@ -46,6 +46,7 @@ public:
     /// Up to this step, or to the end. It goes on after a fault.
     std::optional<Fault> run_until(int step, const Recorder& recorder);
 
+    std::vector<double> values(int variable);
     State state();
     void restore(const State& state);
 

@@ -16,4 +16,10 @@ Stage record_stage(Store& store, int operation, std::span<Buffer* const> outputs
 /// Spikes act in Brian's order on every device: the oldest first, then by neuron, then by synapse.
 std::vector<Stage> pathway_stages(Store& store, const SpikeQueue& queue, int operation);
 
+Stage show_stage(Store& store, int operation);
+Stage remember_stage(Store& store, int operation);
+std::vector<Stage> summary_stages(Store& store, int operation);
+std::vector<Stage> delivery_stages(Store& store, int operation);
+std::vector<Stage> learning_stages(Store& store, int operation);
+
 }  // namespace concord::network

@@ -10,10 +10,12 @@ Timetable next_timetable(const Model& model, std::vector<int>& ticks, int steps,
     std::vector<std::int64_t> totals(clocks);
     for (int clock = 0; clock < clocks; ++clock) totals[clock] = model.ticks(clock);
     const auto time_of = [&](int clock) {
-        return ticks[clock] < totals[clock] ? ticks[clock] * model.clocks[clock] : INFINITY;
+        const auto [period, its_steps] = model.clocks[clock];
+        const double time = its_steps > 0 ? ((ticks[clock] + 1.0) * its_steps - 1) * model.dt() : ticks[clock] * period;
+        return ticks[clock] < totals[clock] ? time : INFINITY;
     };
     // As in Brian, clocks within 0.01% of a tick of one another tick together.
-    const double closeness = 1e-4 * *std::min_element(model.clocks.begin(), model.clocks.end());
+    const double closeness = 1e-4 * std::ranges::min(model.clocks, {}, &Clock::period).period;
 
     Timetable table{std::vector<std::vector<Timetable::Turn>>(clocks)};
     std::vector<bool> is_due(clocks);

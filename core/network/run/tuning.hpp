@@ -25,6 +25,13 @@ struct Tuning {
     std::size_t record_bytes = 1 << 21;
     /// On a GPU, the blocks that go through a list of spikes.
     int spike_blocks = 16;
+    /// A processor's vector registers: the reals in one, and how many may hold sums.
+    int vector_lanes = 1;
+    int sum_registers = 12;
+    /// On a GPU, a convolution's work-group is a square with this side.
+    int group_side = 1;
+    /// The share of active neurons under which patches are scattered. Left out, it follows from the cost of each way.
+    std::optional<double> sparse_below;
 
     static Tuning of(device::Device& device, device::Precision precision);
 

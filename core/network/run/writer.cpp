@@ -8,13 +8,13 @@ namespace concord::network {
 
 using kernel::Type;
 
-Writer::Writer(Store& store, int operation, int lanes, const Exprs& formulas)
+Writer::Writer(Store& store, int operation, int lanes, const Exprs& formulas, Rounding rounding)
     : store_(store),
       builder_(lanes),
       stage_{.operation = operation},
       number_buffer_(store.blank(Type::Int32, 1)),
       real_buffer_(store.blank(store.real(), 1)) {
-    builder_.make_exact();
+    if (rounding == Rounding::AsWritten) builder_.make_exact();
     Buffer& moments = store.moments(this->operation().clock);
     step_ = load(moments, builder_.turn() * 2);
     tick_ = load(moments, builder_.turn() * 2 + 1);

@@ -22,12 +22,15 @@ struct Stage {
     Buffer* timed_values = nullptr;
     /// Null if it looks for no NaN.
     Buffer* faults = nullptr;
+    /// Where there is one, the stage lays out this variable for others, and runs only when that has changed.
+    int lays_out = -1;
 };
 
 class Writer {
 public:
+    enum class Rounding { AsWritten, MayFuse };
     /// `formulas` are all that it will work out.
-    Writer(Store& store, int operation, int lanes, const Exprs& formulas = {});
+    Writer(Store& store, int operation, int lanes, const Exprs& formulas = {}, Rounding rounding = Rounding::AsWritten);
 
     Store& store() const { return store_; }
     const Operation& operation() const { return store_.model().schedule[stage_.operation]; }

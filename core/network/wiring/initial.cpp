@@ -57,6 +57,21 @@ double stored(const Variable& variable, double value, double dt) {
     }
 }
 
+void assign_stored(const StoredValues& stored, std::vector<double>& all, std::size_t size, const Control& control) {
+    try {
+        all = stored.read(control);
+    } catch (const InputError& error) {
+        stored.origin.fail(error.what());
+    }
+    const auto bad = std::find_if(all.begin(), all.end(), [](double value) { return !std::isfinite(value); });
+    if (bad != all.end())
+        stored.origin.fail(
+            fmt::format("value {} of {} is {}; all must be finite", bad - all.begin(), stored.name, *bad));
+    const std::size_t given = all.size();
+    all.resize(size);
+    for (std::size_t k = given; k < size; ++k) all[k] = all[k - given];
+}
+
 bool is_read(const Model& model, int variable) {
     Exprs all;
     for (const Operation& operation : model.schedule) {
@@ -76,12 +91,17 @@ bool is_read(const Model& model, int variable) {
 
 }  // namespace
 
-void assign_initial_values(const Elements& elements, Values& values) {
+void assign_initial_values(const Elements& elements, Values& values, const Control& control) {
     const Model& model = elements.model;
     for (const Initial& initial : model.populations[elements.population].initial) {
         const Variable& variable = model.variables[initial.variable];
         std::vector<double>& all = values[initial.variable];
-        all.resize(variable.is_shared ? 1 : elements.count());
+        const int size = variable.is_shared ? 1 : (variable.size > 0 ? variable.size : elements.count());
+        if (initial.stored) {
+            assign_stored(initial.stored, all, size, control);
+            continue;
+        }
+        all.resize(size);
         evaluate(elements, values, initial, static_cast<int>(all.size()),
                  [&](int element, double value) { all[element] = stored(variable, value, model.dt()); });
     }

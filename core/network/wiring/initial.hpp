@@ -15,7 +15,7 @@ struct Elements {
 };
 
 /// These throw FieldError for a list of the wrong length, for NaN, and for a delay out of range.
-void assign_initial_values(const Elements& elements, Values& values);
+void assign_initial_values(const Elements& elements, Values& values, const Control& control = {});
 Delays delays_of(const Elements& synapses, const Values& values);
 
 /// The variables that stand for a formula.

@@ -8,6 +8,7 @@
 
 #include "core/base/text.hpp"
 #include "core/network/wiring/initial.hpp"
+#include "core/network/wiring/layer_values.hpp"
 
 namespace concord::network {
 namespace {
@@ -18,8 +19,8 @@ constexpr int queued_spike_limit = 2'000'000'000;
 int variables_of(const Model& model, int population) {
     return static_cast<int>(
         std::count_if(model.variables.begin(), model.variables.end(), [&](const Variable& variable) {
-            return variable.population == population && !variable.is_shared && variable.name != "N_outgoing" &&
-                   variable.name != "N_incoming";
+            return variable.population == population && !variable.is_shared && variable.size == 0 &&
+                   variable.name != "N_outgoing" && variable.name != "N_incoming";
         }));
 }
 
@@ -52,11 +53,12 @@ double bytes_for_each(const Model& model, int number) {
 
 void add_to_estimate(const Model& model, int population, double size, std::uint64_t memory_bytes, Estimate& all) {
     all.sizes.push_back(size);
-    all.memory_bytes += size * bytes_for_each(model, population);
+    all.memory_bytes += size * bytes_for_each(model, population) + layer_bytes(model, population);
     const bool is_synapses = model.populations[population].is_synapses();
     if (is_synapses) all.synapses += size;
-    const std::string what = fmt::format("with {}{:.4g} {}", is_synapses ? "about " : "a size of ", size,
-                                         is_synapses ? "synapses" : "neurons");
+    const std::string what =
+        fmt::format("with {}{:.4g} {}", is_synapses ? "about " : "a size of ", size,
+                    is_synapses ? "synapses" : (model.populations[population].holds_weights ? "weights" : "neurons"));
     const std::string needed = describe_bytes(static_cast<std::uint64_t>(std::min(all.memory_bytes, 1e19)));
     const Origin& origin = model.populations[population].origin;
     if (all.memory_bytes > static_cast<double>(memory_bytes)) {
@@ -76,7 +78,9 @@ Estimate estimate_into(const Model& model, std::uint64_t memory_bytes, Values& v
     for (; groups < count && !model.populations[groups].is_synapses(); ++groups)
         add_to_estimate(model, groups, model.populations[groups].size, memory_bytes, all);
     values.resize(model.variables.size());
-    for (int group = 0; group < groups; ++group) assign_initial_values({model, group}, values);
+    for (int group = 0; group < groups; ++group) {
+        if (!waits_for_build(model, group)) assign_initial_values({model, group}, values);
+    }
     for (int k = groups; k < count; ++k)
         add_to_estimate(model, k, expected_synapses(model, values, model.populations[k]), memory_bytes, all);
     for (const Channel& channel : model.channels) {
@@ -221,6 +225,7 @@ std::shared_ptr<const Network> build(const std::shared_ptr<const Model>& model, 
     const Estimate expected = estimate_into(*model, memory_bytes, values);
     network->wirings.resize(model->populations.size());
     network->recorded.resize(model->monitors.size());
+    fill_layers(*model, values, control);
     for (int number = 0; number < std::ssize(model->populations); ++number) {
         const Population& population = model->populations[number];
         if (!population.is_synapses()) {

@@ -28,7 +28,9 @@ struct Network {
     /// At time 0. Those of synapses are by slot.
     Values values;
 
-    int size_of(const Variable& variable) const { return variable.is_shared ? 1 : sizes[variable.population]; }
+    int size_of(const Variable& variable) const {
+        return variable.is_shared ? 1 : (variable.size > 0 ? variable.size : sizes[variable.population]);
+    }
     /// The neuron's index or the synapse's number.
     int number_of(int population, int element) const;
     /// That, or the neuron at an end of the synapse.

@@ -1,0 +1,227 @@
+// Layers: their variables, and what each kind does in a step.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/base/text.hpp"
+#include "core/network/model/compiler.hpp"
+
+namespace concord::network {
+namespace {
+
+/// How many copies of the layer a file holds. Its axis of frames may be left out, and so may a single feature.
+int frames_in(const StoredValues& stored, const Extent& extent) {
+    const arrays::Shape& shape = stored.shape;
+    const arrays::Shape whole{extent.rows, extent.columns, extent.features};
+    const arrays::Shape flat{extent.rows, extent.columns};
+    for (const arrays::Shape& frame : {whole, extent.features == 1 ? flat : whole}) {
+        if (shape == frame) return 1;
+        if (shape.empty() || shape[0] == 0 || arrays::Shape(shape.begin() + 1, shape.end()) != frame) continue;
+        if (shape[0] > layer_value_limit / extent.size())
+            stored.origin.fail(fmt::format("{} has {} frames of {} values, and the limit is {} values; use fewer",
+                                           stored.name, shape[0], extent.size(), layer_value_limit));
+        return static_cast<int>(shape[0]);
+    }
+    stored.origin.fail(
+        fmt::format("{} has the shape {}, but the layer needs (frames, {}, {}, {}); change one of the two", stored.name,
+                    arrays::describe(shape), extent.rows, extent.columns, extent.features));
+}
+
+class LayerMaker {
+public:
+    LayerMaker(Compiler& compiler, const LayerText& text)
+        : compiler_(compiler),
+          model_(compiler.model),
+          text_(text),
+          layer_{static_cast<int>(model_.populations.size()), text.kind, text.extent, text.phase, text.is_mirrored} {}
+
+    Layer make() {
+        const Extent& extent = text_.extent;
+        const double size = 1.0 * model_.batch * extent.rows * extent.columns * extent.features;
+        if (size > layer_value_limit)
+            text_.origin.fail(
+                fmt::format("with its batch, this has {:.4g} neurons, and the limit is {}", size, layer_value_limit));
+        GroupText group{.name = text_.name, .size = static_cast<int>(size), .origin = text_.origin};
+        if (text_.kind == LayerKind::Equations) {
+            add_equations(group);
+            return layer_;
+        }
+        compiler_.add_group(group);
+        text_.kind == LayerKind::Input ? add_frames() : add_potential();
+        return layer_;
+    }
+
+private:
+    Names& names() const { return compiler_.names[layer_.population]; }
+    std::vector<Initial>& initial() const { return model_.populations[layer_.population].initial; }
+
+    int declare(const std::string& name, const std::string& fixed_because) const {
+        const int variable = compiler_.add_variable({name, layer_.population});
+        names()[name] = {{model_.read(variable)}, variable, Side::Own, fixed_because};
+        return variable;
+    }
+
+    void schedule(Operation operation) const {
+        compiler_.scheduled.push_back({Slot::Layers, order_in(text_.phase, Beat::Update), "", std::move(operation)});
+    }
+
+    void add_frames() {
+        const int frames = frames_in(text_.stored, text_.extent);
+        layer_.activity = declare("A", "it is the frame");
+        layer_.frames = compiler_.add_variable(
+            {.name = "frames", .population = layer_.population, .size = frames * text_.extent.size()});
+        layer_.period = text_.period;
+        initial().push_back({.variable = layer_.frames, .stored = text_.stored});
+        if (text_.period > 0)
+            schedule(compiler_.layer_operation(Operation::Kind::Show, layer_.activity, std::ssize(model_.layers)));
+    }
+
+    void add_stored_potential() const {
+        if (!text_.stored) return;
+        const int frames = frames_in(text_.stored, text_.extent);
+        if (frames != 1 && frames != model_.batch)
+            text_.stored.origin.fail(fmt::format("{} has {} frames; expected one, or one for each of the batch of {}",
+                                                 text_.stored.name, frames, model_.batch));
+        if (!names().contains("V") || names().at("V").variable < 0)
+            text_.stored.origin.fail("a file gives the start of V, and the equations have no such variable");
+        initial().push_back({.variable = names().at("V").variable, .stored = text_.stored});
+    }
+
+    Expr activity_of(Expr potential) const {
+        const auto number = [&](const Given& given) { return given ? quantity(compiler_.globals, given, {}) : 0.0; };
+        const double low = number(text_.threshold);
+        const double width = number(text_.width);
+        const double shift = number(text_.shift);
+        if (width < 0) text_.width.fail("the width cannot be negative");
+        Expr above = potential - shift;
+        if (width > 0)
+            above = select(less(potential, low + width), (potential - low) * ((low + width - shift) / width), above);
+        return select(less(potential, low), 0, above);
+    }
+
+    void add_potential() {
+        layer_.input = declare("input", "the connections deliver it");
+        const int potential = layer_.activity = declare("V", "");
+        layer_.may_be_sparse = static_cast<bool>(text_.threshold);
+        if (text_.threshold) layer_.activity = declare("A", "it follows from V");
+        for (const Given* given : {&text_.shift, &text_.width}) {
+            if (*given && !text_.threshold) given->fail("this needs a threshold; add one");
+        }
+        names()["A"] = {{model_.read(layer_.activity)}, layer_.activity, Side::Own, "it follows from V"};
+        for (const Named& given : text_.dynamics.initial) compiler_.add_initial(layer_.population, given, names());
+        add_stored_potential();
+
+        Expr next = model_.read(layer_.input);
+        if (text_.kind == LayerKind::Lca) {
+            const double tau = quantity(compiler_.globals, text_.tau, language::time_dimension);
+            if (tau <= 0) text_.tau.fail("tau must be above 0");
+            next = std::exp(-model_.dt() / tau) * model_.read(potential) -
+                   std::expm1(-model_.dt() / tau) * (next + model_.read(layer_.activity));
+        }
+        Writes writes{{potential, Side::Own, next}};
+        if (text_.threshold) {
+            writes.push_back({layer_.activity, Side::Own, activity_of(next)});
+            initial().push_back({layer_.activity, activity_of(model_.read(potential)), text_.threshold});
+        }
+        schedule({Operation::Kind::Each, layer_.population, writes});
+    }
+
+    /// A group's operations, moved to the layer's phase.
+    void add_equations(GroupText& group) {
+        std::tie(group.dynamics, group.threshold, group.reset, group.refractory) =
+            std::tie(text_.dynamics, text_.threshold, text_.reset, text_.refractory);
+        layer_.may_be_sparse = true;
+        const std::size_t first = compiler_.scheduled.size();
+        compiler_.add_group(group, [&] {
+            layer_.input = declare("input", "the connections deliver it");
+            if (text_.threshold) layer_.activity = declare("A", "a spike sets it");
+        });
+        for (Scheduled& moved : std::span(compiler_.scheduled).subspan(first)) {
+            if (moved.slot < Slot::Groups) continue;
+            std::tie(moved.slot, moved.order, moved.name) =
+                std::tuple{Slot::Layers, order_in(text_.phase, Beat::Update), ""};
+            if (moved.operation.threshold)
+                moved.operation.writes.push_back({layer_.activity, Side::Own, select(moved.operation.threshold, 1, 0)});
+        }
+        add_stored_potential();
+        if (!text_.threshold) add_defined_activity();
+    }
+
+    void add_defined_activity() {
+        if (!names().contains("A"))
+            text_.dynamics.equations.fail("a layer needs an activity; add a line such as 'A = V : 1', or a threshold");
+        const Meaning defined = names().at("A");
+        layer_.activity = defined.variable;
+        if (defined.variable >= 0) {
+            if (!model_.variables[defined.variable].is_shared) return;
+            text_.dynamics.equations.fail("each neuron has an A of its own; leave out the flag (shared)");
+        }
+        layer_.activity = declare("A", "it is a subexpression");
+        names()["A"].typed.dimension = defined.typed.dimension;
+        const Expr value = defined.typed.number();
+        initial().push_back({layer_.activity, replaced(value, {{compiler_.lag().id, compiler_.constant(1)}}),
+                             text_.dynamics.equations});
+        schedule({Operation::Kind::Each, layer_.population, {{layer_.activity, Side::Own, value}}});
+    }
+
+    Compiler& compiler_;
+    Model& model_;
+    const LayerText& text_;
+    Layer layer_;
+};
+
+/// The layer of which this one is what a reconstruction leaves over, or -1.
+int original_of(const Model& model, int layer) {
+    int original = -1;
+    int copies = 0;
+    int reconstructions = 0;
+    for (const Connection& connection : model.connections) {
+        if (connection.target != layer || connection.sign == 0) continue;
+        if (connection.sign < 0) {
+            ++reconstructions;
+        } else {
+            ++copies;
+            original = connection.kind == ConnectionKind::Identity ? connection.source : -1;
+        }
+    }
+    const bool is_plain = model.layers[layer].kind == LayerKind::Linear && !model.layers[layer].may_be_sparse;
+    return is_plain && copies == 1 && reconstructions > 0 ? original : -1;
+}
+
+}  // namespace
+
+Operation Compiler::layer_operation(Operation::Kind kind, int written, std::ptrdiff_t subject) const {
+    return {.kind = kind,
+            .population = model.variables[written].population,
+            .writes = {{written, Side::Own, model.read(written)}},
+            .subject = static_cast<int>(subject)};
+}
+
+void Compiler::add_layer(const LayerText& text) {
+    const Layer layer = LayerMaker(*this, text).make();
+    model.populations[layer.population].layer = static_cast<int>(model.layers.size());
+    model.layers.push_back(layer);
+}
+
+void Compiler::finish_layers() {
+    for (int number = 0; number < std::ssize(model.layers); ++number) {
+        Layer& layer = model.layers[number];
+        const auto add_summary = [&](const std::string& name) {
+            if (names[layer.population].contains(name)) return -1;
+            const int variable = add_variable({.name = name, .population = layer.population, .is_shared = true});
+            names[layer.population][name] = fixed({model.read(variable)});
+            return variable;
+        };
+        layer.original = original_of(model, number);
+        layer.active = add_summary("active");
+        if (layer.original >= 0) layer.error = add_summary("error");
+        if (layer.depth == 0) continue;
+        layer.history = add_variable({.name = "earlier A",
+                                      .population = layer.population,
+                                      .size = layer.depth * model.populations[layer.population].size});
+        scheduled.push_back({Slot::Layers, order_in(layer.phase, Beat::Remember), "",
+                             layer_operation(Operation::Kind::Remember, layer.history, number)});
+    }
+}
+
+}  // namespace concord::network

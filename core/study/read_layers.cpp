@@ -1,0 +1,160 @@
+#include "core/study/read_layers.hpp"
+
+#include <cmath>
+
+#include "core/study/given_fields.hpp"
+#include "core/study/stored_values.hpp"
+
+namespace concord::study {
+namespace {
+
+using network::ConnectionKind;
+using network::LayerKind;
+
+constexpr int phase_limit = 1000;
+
+int whole_or(const Field& table, const std::string& key, int least, int most, int otherwise) {
+    const std::optional<Field> field = table.find(key);
+    return field ? static_cast<int>(field->whole_number(least, most)) : otherwise;
+}
+
+network::Extent read_extent(const Field& shape) {
+    const std::vector<double> sizes = shape.numbers();
+    const auto is_size = [](double size) {
+        return size >= 1 && size <= network::side_limit && size == std::floor(size);
+    };
+    if (sizes.size() != 3 || !std::all_of(sizes.begin(), sizes.end(), is_size))
+        shape.fail("expected rows, columns and features, each from 1 to " + std::to_string(network::side_limit) +
+                   ", such as [32, 32, 1]");
+    return {static_cast<int>(sizes[0]), static_cast<int>(sizes[1]), static_cast<int>(sizes[2])};
+}
+
+bool names_array_file(const Field& field) {
+    return field.is_text() && is_array_file(field.text());
+}
+
+class Reader {
+public:
+    Reader(const std::filesystem::path& folder, NetworkStudy& study, std::vector<std::string>& warnings)
+        : folder_(folder), study_(study), warnings_(warnings) {}
+
+    network::LayerText layer(const Field& table) {
+        check_result_name(table, "layer");
+        const auto kind =
+            static_cast<LayerKind>(table.require("kind").choice("kind", {"input", "linear", "lca", "equations"}));
+        std::vector<std::string> keys{"kind", "shape", "phase", "border"};
+        if (kind == LayerKind::Input) {
+            keys.insert(keys.end(), {"file", "period"});
+        } else if (kind == LayerKind::Equations) {
+            keys.insert(keys.end(),
+                        {"equations", "threshold", "reset", "refractory", "method", "initial", "regularly"});
+        } else {
+            keys.insert(keys.end(), {"threshold", "shift", "width", "initial"});
+        }
+        if (kind == LayerKind::Lca) keys.emplace_back("tau");
+        table.allow_only(keys);
+        network::LayerText text{.name = table.key(),
+                                .kind = kind,
+                                .extent = read_extent(table.require("shape")),
+                                .phase = whole_or(table, "phase", 0, phase_limit, 0),
+                                .is_mirrored = choice_of(table, "border", {"zero", "mirror"}) == 1,
+                                .period = whole_or(table, "period", 1, network::step_limit, 0),
+                                .tau = kind == LayerKind::Lca ? given(table.require("tau")) : network::Given(),
+                                .threshold = given(table, "threshold"),
+                                .shift = given(table, "shift"),
+                                .width = given(table, "width"),
+                                .dynamics = read_dynamics(table),
+                                .reset = given(table, "reset"),
+                                .refractory = given(table, "refractory"),
+                                .origin = origin_of(table)};
+        if (kind == LayerKind::Input) text.stored = stored(table.require("file"), text.extent);
+        const std::optional<Field> initial = table.find("initial");
+        if (!initial || initial->is_table()) return text;
+        if (names_array_file(*initial)) {
+            text.stored = stored(*initial);
+        } else {
+            text.dynamics.initial.push_back({"V", given(*initial)});
+        }
+        return text;
+    }
+
+    network::ConnectionText connection(const Field& table) {
+        check_result_name(table, "connection");
+        const auto kind = static_cast<ConnectionKind>(
+            choice_of(table, "kind", {"patches", "clone", "transpose", "identity", "pool"}));
+        std::vector<std::string> keys{"kind", "source", "target", "channel", "delays"};
+        const bool borrows = kind == ConnectionKind::Clone || kind == ConnectionKind::Transpose;
+        if (kind == ConnectionKind::Patches)
+            keys.insert(keys.end(), {"patch", "shared", "weights", "normalize", "strength", "learning"});
+        if (borrows) keys.emplace_back("of");
+        if (kind == ConnectionKind::Pool) keys.emplace_back("operation");
+        table.allow_only(keys);
+        network::ConnectionText text{
+            .name = table.key(),
+            .kind = kind,
+            .source = given(table.require("source")),
+            .target = given(table.require("target")),
+            .sign = std::array{1, -1, 0}.at(choice_of(table, "channel", {"excite", "inhibit", "none"})),
+            .delays = given(table, "delays"),
+            .origin = origin_of(table)};
+        if (kind == ConnectionKind::Patches) read_weights(table, text);
+        if (borrows) text.of = given(table.require("of"));
+        if (kind == ConnectionKind::Pool)
+            text.pooling =
+                static_cast<network::Pooling>(table.require("operation").choice("operation", {"max", "sum", "mean"}));
+        return text;
+    }
+
+private:
+    /// With an extent, it may be images.
+    network::StoredValues stored(const Field& field, std::optional<network::Extent> extent = {}) {
+        const std::filesystem::path& path = study_.files[field.path()] = folder_ / field.text();
+        network::StoredValues values;
+        try {
+            values = extent && !is_array_file(path) ? stored_images(path, *extent) : stored_array(path, warnings_);
+        } catch (const InputError& error) {
+            field.fail(error.what());
+        }
+        values.name = field.text();
+        values.origin = origin_of(field);
+        return values;
+    }
+
+    void read_weights(const Field& table, network::ConnectionText& text) {
+        text.patch = given(table.require("patch"));
+        if (const auto shared = table.find("shared")) text.is_shared = shared->flag();
+        if (const Field weights = table.require("weights"); names_array_file(weights)) {
+            text.stored = stored(weights);
+        } else {
+            text.weights = given(weights);
+        }
+        text.normalization =
+            static_cast<network::Normalization>(choice_of(table, "normalize", {"none", "l2", "sum", "max"}));
+        text.strength = given(table, "strength");
+        const std::optional<Field> learning = table.find("learning");
+        if (!learning) return;
+        learning->allow_only({"rate", "period", "momentum"});
+        if (learning->members().empty()) return;
+        text.rate = given(learning->require("rate"));
+        text.period = whole_or(*learning, "period", 1, network::step_limit, 1);
+        text.momentum = given(*learning, "momentum");
+    }
+
+    const std::filesystem::path& folder_;
+    NetworkStudy& study_;
+    std::vector<std::string>& warnings_;
+};
+
+}  // namespace
+
+void read_layers(const Field& root, const std::filesystem::path& folder, NetworkStudy& study,
+                 std::vector<std::string>& warnings) {
+    Reader reader(folder, study, warnings);
+    network::Description& description = study.description;
+    description.batch = whole_or(root.require("run"), "batch", 1, network::side_limit, 1);
+    for (const Field& table : members_of(root, "layers")) description.layers.push_back(reader.layer(table));
+    for (const Field& table : members_of(root, "connections"))
+        description.connections.push_back(reader.connection(table));
+}
+
+}  // namespace concord::study

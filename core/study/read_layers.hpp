@@ -1,0 +1,13 @@
+// The [layers] and [connections] of a network study.
+#pragma once
+
+#include "core/study/field.hpp"
+#include "core/study/network_study.hpp"
+
+namespace concord::study {
+
+/// Adds them to the study's description, and their files to its list. Those are relative to `folder`.
+void read_layers(const Field& root, const std::filesystem::path& folder, NetworkStudy& study,
+                 std::vector<std::string>& warnings);
+
+}  // namespace concord::study

@@ -1,0 +1,77 @@
+#include "core/study/stored_values.hpp"
+
+#include <fmt/core.h>
+
+#include "core/base/text.hpp"
+#include "core/device/kernel_cache.hpp"
+#include "core/io/image_file.hpp"
+#include "core/io/npy.hpp"
+#include "core/io/pvp.hpp"
+
+namespace concord::study {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_pvp(const fs::path& path) {
+    return lower_case(path.extension().string()) == ".pvp";
+}
+
+std::string digest_of(const fs::path& path) {
+    const std::shared_ptr<const Pages> pages = map_file(path);
+    return device::content_hash({reinterpret_cast<const char*>(pages->bytes().data()), pages->bytes().size()});
+}
+
+}  // namespace
+
+bool is_array_file(const fs::path& path) {
+    return is_pvp(path) || lower_case(path.extension().string()) == ".npy";
+}
+
+network::StoredValues stored_array(const fs::path& path, std::vector<std::string>& warnings) {
+    const arrays::Shape shape =
+        is_pvp(path) ? io::PvpFile(path, warnings).shape() : io::read_npy(path, warnings).shape();
+    const std::string digest = digest_of(path);
+    return {.shape = shape, .digest = digest, .read = [=](const Control& /*control*/) {
+                std::vector<std::string> given_before;
+                const arrays::Array array =
+                    is_pvp(path) ? io::PvpFile(path, given_before).read() : io::read_npy(path, given_before);
+                if (array.shape() != shape || digest_of(path) != digest)
+                    throw InputError({path.string()},
+                                     "this file has changed since the study was read; open the study again");
+                return array.to_vector<double>();
+            }};
+}
+
+network::StoredValues stored_images(const fs::path& path, const network::Extent& extent) {
+    std::error_code unknown;
+    const bool is_folder = fs::is_directory(path, unknown);
+    if (!is_folder && !io::is_image_file(path))
+        throw InputError({path.string()},
+                         "expected a folder of images, or a file that ends in .npy, .pvp, .png or .jpg");
+    const std::vector<fs::path> files = is_folder ? io::images_in(path) : std::vector{path};
+    if (extent.features != 1 && extent.features != 3 && extent.features != 4)
+        throw InputError({path.string()},
+                         fmt::format("images give 1 feature (grey), 3 (colour) or 4 (with opacity), and "
+                                     "the layer has {}",
+                                     extent.features));
+    // A folder is read again at each edit, so its files are known by their names and sizes.
+    std::string listing = is_folder ? "" : digest_of(path);
+    for (const fs::path& file : is_folder ? files : std::vector<fs::path>{})
+        listing += fmt::format("{}/{}/", file.filename().string(), fs::file_size(file, unknown));
+    return {.shape = {std::ssize(files), extent.rows, extent.columns, extent.features},
+            .digest = device::content_hash(listing),
+            .read = [=](const Control& control) {
+                std::vector<double> frames;
+                frames.reserve(files.size() * extent.size());
+                for (const fs::path& file : files) {
+                    control.throw_if_stopped();
+                    const std::vector<double> frame =
+                        io::fitted(io::read_image(file), extent.rows, extent.columns, extent.features);
+                    frames.insert(frames.end(), frame.begin(), frame.end());
+                }
+                return frames;
+            }};
+}
+
+}  // namespace concord::study
