@@ -15,7 +15,8 @@ if(CONCORD_SLIM)
         core/device/device_test.cpp core/kernel/functions_test.cpp core/kernel/lower_test.cpp
         core/scattering/derivatives_test.cpp core/scattering/integrals_test.cpp core/scattering/known_values_test.cpp
         core/scattering/launches_test.cpp core/study/compute_test.cpp
-        core/arrays/properties_test.cpp core/arrays/values_test.cpp core/network/devices_test.cpp)
+        core/arrays/properties_test.cpp core/arrays/values_test.cpp core/network/devices_test.cpp
+        core/network/layers_test.cpp core/network/patches_test.cpp)
     target_link_libraries(device_tests PRIVATE GTest::gmock_main)
     return()
 endif()
@@ -62,7 +63,7 @@ if(CONCORD_WINDOW)
     find_package(Qt6 REQUIRED COMPONENTS Test)
     foreach(name window network_window device_dialog)
         concord_test_program(${name}_tests ui/${name}_test.cpp)
-        set_target_properties(${name}_tests PROPERTIES AUTOMOC ON)
+        set_target_properties(${name}_tests PROPERTIES AUTOMOC ON UNITY_BUILD OFF)
         target_link_libraries(${name}_tests PRIVATE concord_ui Qt6::Test)
         concord_test(${name} ${name}_tests -platform offscreen)
     endforeach()

@@ -76,8 +76,9 @@ benchmark() {
     done
     if python3 -c 'import numpy' 2>/dev/null; then
         python3 "$here/benchmarks/arrays.py" --cli "$here/concord-cli" --device "$device" --repeats 2 || status=1
+        python3 "$here/benchmarks/layers.py" --cli "$here/concord-cli" --device "$device" --repeats 2 || status=1
     else
-        echo "There is no NumPy here, so arrays are not timed."
+        echo "There is no NumPy here, so arrays and layers are not timed."
     fi
     if python3 -c 'import sasmodels, bumps' 2>/dev/null; then
         python3 "$here/benchmarks/compare.py" --cli "$here/concord-cli" --device "$device" --repeats 3 || status=1

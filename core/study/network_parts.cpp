@@ -18,10 +18,15 @@ using Kind = NetworkPart::Kind;
 FieldPath population_named(const NetworkStudy& study, const network::Given& given) {
     const std::string text = given.text.value_or("");
     const std::string name(trim(text.substr(0, text.find('['))));
-    const auto& groups = study.description.groups;
-    const bool is_group =
-        std::any_of(groups.begin(), groups.end(), [&](const auto& group) { return group.name == name; });
-    return {is_group ? "groups" : "synapses", name};
+    for (const network::Population& population : study.model->populations) {
+        if (population.name == name) return population.origin.path;
+    }
+    return {};
+}
+
+template <typename Own>
+Kind kind_from(Kind first, Own own) {
+    return static_cast<Kind>(static_cast<int>(first) + static_cast<int>(own));
 }
 
 bool is_taken(const NetworkStudy& study, const std::string& name) {
@@ -40,9 +45,20 @@ std::vector<NetworkPart> parts_of(const NetworkStudy& study) {
     const network::Description& description = study.description;
     std::vector<NetworkPart> parts;
     parts.reserve(study.model->populations.size());
-    const auto next = [&] { return static_cast<int>(parts.size()); };
+    auto next = [population = 0]() mutable { return population++; };
     for (const auto& group : description.groups)
         parts.push_back({.kind = static_cast<Kind>(group.kind), .path = {"groups", group.name}, .population = next()});
+    for (const auto& layer : description.layers)
+        parts.push_back(
+            {.kind = kind_from(Kind::InputLayer, layer.kind), .path = {"layers", layer.name}, .population = next()});
+    for (const auto& text : description.connections) {
+        parts.push_back({kind_from(Kind::Patches, text.kind),
+                         {"connections", text.name},
+                         population_named(study, text.source),
+                         population_named(study, text.target),
+                         text.kind == network::ConnectionKind::Patches ? next() : -1,
+                         text.of ? population_named(study, text.of) : FieldPath{}});
+    }
     for (const auto& set : description.synapses)
         parts.push_back({Kind::Synapses,
                          {"synapses", set.name},
@@ -55,7 +71,7 @@ std::vector<NetworkPart> parts_of(const NetworkStudy& study) {
                          .path = {"inputs", input.name},
                          .target = population_named(study, input.target)});
     for (const auto& monitor : description.monitors) {
-        parts.push_back({static_cast<Kind>(static_cast<int>(Kind::SpikeMonitor) + static_cast<int>(monitor.kind)),
+        parts.push_back({kind_from(Kind::SpikeMonitor, monitor.kind),
                          {"monitors", monitor.name},
                          population_named(study, monitor.source)});
     }
@@ -77,7 +93,8 @@ std::string free_part_name(const NetworkStudy& study, const std::string& stem) {
 
 std::string without_part(std::string text, const NetworkStudy& study, const FieldPath& part) {
     for (const NetworkPart& other : parts_of(study)) {
-        if (other.source == part || other.target == part) text = without_part(text, study, other.path);
+        if (other.source == part || other.target == part || other.original == part)
+            text = without_part(text, study, other.path);
     }
     if (part[0] == "monitors") text = without_value(text, {"plots", part[1]});
     return without_value(without_value(text, position_of(part)), part);
@@ -90,11 +107,12 @@ std::string with_part_name(std::string text, const NetworkStudy& study, const Fi
     if (lower_case(name) != lower_case(part[1]) && is_taken(study, name))
         throw InputError(name + " is taken; choose another name");
     for (const NetworkPart& other : parts_of(study)) {
-        for (const auto& [key, end] : {std::pair{"source", other.source}, {"target", other.target}}) {
+        for (const auto& [key, end] :
+             {std::pair{"source", other.source}, {"target", other.target}, {"of", other.original}}) {
             if (end != part) continue;
             const FieldPath path{other.path[0], other.name(), key};
             const std::string range = field_texts(text, {{path}})[0];
-            text = with_value(text, path, toml_string(name + range.substr(part[1].size())));
+            text = with_value(text, path, toml_string(name + range.substr(std::min(range.find('['), range.size()))));
         }
     }
     if (part[0] == "monitors") text = with_key(text, {"plots", part[1]}, name);

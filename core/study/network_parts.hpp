@@ -10,7 +10,16 @@ struct NetworkPart {
         Neurons,
         Poisson,
         Generator,
+        InputLayer,
+        LinearLayer,
+        LcaLayer,
+        EquationLayer,
         Synapses,
+        Patches,
+        Clone,
+        Transpose,
+        Identity,
+        Pool,
         TimedArray,
         PoissonInput,
         SpikeMonitor,
@@ -24,13 +33,19 @@ struct NetworkPart {
     FieldPath target;
     /// Its place among the model's populations, or -1.
     int population = -1;
+    /// The part that its `of` names, or empty.
+    FieldPath original;
 
     const std::string& name() const { return path[1]; }
     bool is_group() const { return kind <= Kind::Generator; }
+    bool is_layer() const { return kind >= Kind::InputLayer && kind <= Kind::EquationLayer; }
+    bool has_neurons() const { return is_group() || is_layer(); }
+    /// Synapses, or a connection between layers.
+    bool is_link() const { return kind >= Kind::Synapses && kind <= Kind::Pool; }
     bool is_monitor() const { return kind >= Kind::SpikeMonitor; }
 };
 
-/// Groups, synapses, inputs, monitors.
+/// Groups, layers, connections, synapses, inputs, monitors.
 std::vector<NetworkPart> parts_of(const NetworkStudy& study);
 
 /// The part that holds this field, if any does.

@@ -134,7 +134,6 @@ private:
         const std::optional<Field> learning = table.find("learning");
         if (!learning) return;
         learning->allow_only({"rate", "period", "momentum"});
-        if (learning->members().empty()) return;
         text.rate = given(learning->require("rate"));
         text.period = whole_or(*learning, "period", 1, network::step_limit, 1);
         text.momentum = given(*learning, "momentum");

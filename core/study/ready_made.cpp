@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/study/ready_layers.hpp"
 #include "core/study/toml_edit.hpp"
 
 namespace concord::study {
@@ -108,7 +109,8 @@ std::vector<ReadyMade> ready_made_groups() {
 std::vector<ReadyMade> ready_made_synapses(const NetworkStudy& study, const NetworkPart& source,
                                            const NetworkPart& target) {
     const network::Model& model = *study.model;
-    if (!source.is_group() || target.kind != NetworkPart::Kind::Neurons || !model.populations[source.population].spikes)
+    if (!source.has_neurons() || target.kind != NetworkPart::Kind::Neurons ||
+        !model.populations[source.population].spikes)
         return {};
     const Variable* excited = variable_of(model, target.population, {"ge", "v"});
     const Variable* inhibited = variable_of(model, target.population, {"gi", "v"});
@@ -154,7 +156,9 @@ std::vector<ReadyMade> ready_made_monitors(const NetworkStudy& study, const Netw
         all.push_back({"Spikes", {"monitors", "spikes"}, {{"kind", R"("spikes")"}, from}});
         all.push_back({"Rate", {"monitors", "rate"}, {{"kind", R"("rate")"}, from}});
     }
-    if (const Variable* variable = variable_of(*study.model, source.population, {"v", "weight", "w"})) {
+    if (study.model->populations[source.population].is_layered()) {
+        for (ReadyMade& part : ready_made_layer_monitors(study, source)) all.push_back(std::move(part));
+    } else if (const Variable* variable = variable_of(*study.model, source.population, {"v", "weight", "w"})) {
         all.push_back({"Traces of " + variable->name,
                        {"monitors", "traces"},
                        {{"kind", R"("state")"},

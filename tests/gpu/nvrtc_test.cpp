@@ -24,6 +24,8 @@ public:
     Collector() : Device(1) {}
     device::DeviceInfo info() const override { return {}; }
     int block_size(device::Precision /*precision*/) const override { return gpu::gpu_block_size; }
+    std::size_t resident_items() const override { return 1 << 16; }
+    int group_size() const override { return gpu::gpu_block_size; }
     std::shared_ptr<device::Program> compile(const kernel::Kernel& kernel) override {
         sources.insert(gpu::print_source(kernel, gpu::Dialect::Cuda).text);
         return shared_device("cpu").compile(kernel);
@@ -54,16 +56,22 @@ TEST_F(RealNvrtc, CompilesEveryKernelOfTheSuiteForTuringHopperAndTheNewest) {
         }
     }
     ASSERT_GT(collector.sources.size(), 100);
-    std::vector<std::future<void>> compilers;
-    for (const int architecture : {75, 90, nvrtc->architectures().back()}) {
-        compilers.push_back(std::async(std::launch::async, [&, architecture] {
-            for (const std::string& source : collector.sources)
-                ASSERT_TRUE(nvrtc->compile(source, {architecture, true}).starts_with("\177ELF"));
-        }));
+    // The architectures take turns, unless all are asked for: that takes minutes.
+    const bool takes_all = std::getenv("CONCORD_EVERY_ARCHITECTURE") != nullptr;
+    const std::array architectures{75, 90, nvrtc->architectures().back()};
+    std::array<std::future<void>, 3> compilers;
+    for (std::size_t k = 0; k < architectures.size(); ++k) {
+        compilers.at(k) = std::async(std::launch::async, [&, k] {
+            std::size_t turn = 0;
+            for (const std::string& source : collector.sources) {
+                if (turn++ % architectures.size() != k && !takes_all) continue;
+                ASSERT_TRUE(nvrtc->compile(source, {architectures.at(k), true}).starts_with("\177ELF"));
+            }
+        });
     }
     for (std::future<void>& compiler : compilers) compiler.get();
-    std::printf("NVRTC %s compiled %zu kernels for sm_75, sm_90 and sm_%d\n", nvrtc->version().c_str(),
-                collector.sources.size(), nvrtc->architectures().back());
+    std::printf("NVRTC %s compiled %zu kernels for %s of sm_75, sm_90 and sm_%d\n", nvrtc->version().c_str(),
+                collector.sources.size(), takes_all ? "each" : "one", architectures.back());
 }
 
 TEST_F(RealNvrtc, ACardNewerThanTheToolkitGetsPtxAndAMistakeGetsTheLog) {

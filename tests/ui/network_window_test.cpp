@@ -1,5 +1,6 @@
 #include "driver.hpp"
 #include "tests/support/scratch.hpp"
+#include "ui/layers/layer_pane.hpp"
 #include "ui/monitors/monitor_pane.hpp"
 #include "ui/network/diagram.hpp"
 #include "ui/window/preferences.hpp"
@@ -59,6 +60,51 @@ class NetworkTest : public QObject {
 private Q_SLOTS:
     static void initTestCase() { QApplication::setAttribute(Qt::AA_DontUseNativeDialogs); }
     static void init() { ui::Preferences().clear(); }
+
+    static void sparse_coding_is_built_in_the_diagram_and_pictured() {
+        NetworkDriver user;
+        user.click("start_network");
+        user.enter("duration", "60*ms");
+        user.with_dialogs([&] { user.add("add_layer", "Input, from a file…"); },
+                          {Driver::choosing(example("drawn/01.png"))});
+        user.add("add_layer", "Linear");
+        user.add("add_layer", "Sparse code (LCA)");
+        const auto join = [&](const char* source, const char* target, const char* kind) {
+            user.drag(user.diagram().dot_of({"layers", source}), user.diagram().place_of({"layers", target}));
+            NetworkDriver::pick(qobject_cast<QMenu*>(QApplication::activePopupWidget()), kind);
+            user.settle();
+        };
+        join("image", "linear", "Identity");
+        join("code", "linear", "Dictionary that learns");
+        user.enter("patch", "[5, 5]");
+        QVERIFY(user.text("patch mistake").contains("4 or 6"));
+        QVERIFY(user.text("valid_patches").contains("6×6"));
+        Q_EMIT user.find<QLabel>("valid_patches")->linkActivated("[6, 6]");
+        QTRY_COMPARE(user.find<QPlainTextEdit>("patch")->toPlainText(), "[6, 6]");
+        join("linear", "code", "Transpose of dictionary");
+        user.run();
+
+        const ui::LayerPane& pane = user.window.layers();
+        QVERIFY(pane.isVisible());
+        QCOMPARE(pane.plots().size(), 5);
+        // Sixteen patches of six pixels, four each way, with lines between.
+        QCOMPARE(pane.plots()[4]->picture().image.size(), QSize(27, 27));
+        const QImage shown = pane.plots()[0]->picture().image;
+        const QImage file(ui::from_path(example("drawn/01.png")));
+        const double brightness = 1.0 * qGray(shown.pixel(5, 50)) / qGray(file.pixel(5, 50));
+        QVERIFY(std::abs(qGray(shown.pixel(40, 9)) - brightness * qGray(file.pixel(40, 9))) < 4);
+        QVERIFY(pane.plots()[1]->picture().caption.startsWith("error"));
+        QVERIFY(pane.plots()[3]->picture().caption.contains("% active"));
+        QVERIFY(QString::fromStdString(pane.plots()[4]->csv()).section('\n', -2, -2).startsWith("0,0,0,15,5,5,0,"));
+
+        user.window.workspace().editing().select({"connections", "dictionary"});
+        user.enter("name", "words");
+        QVERIFY(user.study_text().contains("of = \"words\""));
+        for (const char* field : {"period", "rate"}) user.enter(field, "");
+        QVERIFY(!user.study_text().contains("learning"));
+        user.window.workspace().editing().remove_selected();
+        QVERIFY(!user.study_text().contains("transpose"));
+    }
 
     static void a_network_is_built_in_the_diagram_and_run() {
         NetworkDriver user;

@@ -147,6 +147,13 @@ MonitorPlot::MonitorPlot(std::string name) : name_(std::move(name)) {
     setFocusPolicy(Qt::StrongFocus);
     setMinimumSize(320, 130);
     connect(this, &QCustomPlot::mouseDoubleClick, this, &MonitorPlot::all_chosen, Qt::QueuedConnection);
+    // A colour scale is as wide as its labels, and the plot leaves the rest of the margin.
+    connect(this, &QCustomPlot::afterReplot, this, [this] {
+        const int rest = scale_ == nullptr ? right_margin : std::max(right_margin - scale_->outerRect().width(), 4);
+        if (rest == box_->margins().right()) return;
+        box_->setMargins({left_margin, 8, rest, box_->margins().bottom()});
+        replot(rpQueuedReplot);
+    });
     rebuild();
 }
 
@@ -184,7 +191,7 @@ void MonitorPlot::rebuild() {
         scale_->setMarginGroup(QCP::msBottom, new QCPMarginGroup(this));
         box_->setMarginGroup(QCP::msBottom, scale_->marginGroup(QCP::msBottom));
         scale_->setAutoMargins(QCP::msBottom);
-        scale_->setMargins({0, 8, 0, 0});
+        scale_->setMargins({0, 8, 4, 0});
         scale_->setBarWidth(10);
         scale_->setRangeDrag(false);
         scale_->setRangeZoom(false);
@@ -231,11 +238,7 @@ void MonitorPlot::draw() {
         name->position->setCoords(1, 0);
     }
     if (series_->kind == Series::Kind::Spikes) return draw_raster(*box_, *series_, sketch_, colours);
-    if (scale_ != nullptr) {
-        draw_map(*box_, *scale_, *series_, sketch_);
-        scale_->setMinimumSize(right_margin - 4, 0);
-        return;
-    }
+    if (scale_ != nullptr) return draw_map(*box_, *scale_, *series_, sketch_);
     frame(y, {sketch_.bin > 0 ? 0 : sketch_.values.low, sketch_.values.high});
     label_axis(y, series_->quantity, series_->unit, 4);
     if (sketch_.bin > 0) x.setLabel(tr("%1, in bins of %2 ms").arg(x.label(), format_number(sketch_.bin * 1000)));

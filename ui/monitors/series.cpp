@@ -54,7 +54,8 @@ std::optional<Course> course_of(const Formula& formula, int axis, const arrays::
     return std::nullopt;
 }
 
-arrays::NamedArrays named_records(const Array& records, const network::Channel& channel, MonitorKind kind, double dt) {
+arrays::NamedArrays named_records(const Array& records, const network::Channel& channel, MonitorKind kind,
+                                  const network::Clock& clock) {
     if (kind == MonitorKind::Spikes) {
         const auto column = [&](Index k) {
             return records.viewed(records.layout.sliced(1, {k, 1, 1}).rearranged({0}));
@@ -62,7 +63,7 @@ arrays::NamedArrays named_records(const Array& records, const network::Channel& 
         return {{"t", column(0)}, {"i", column(1)}};
     }
     std::vector<double> times(records.shape().back());
-    for (std::size_t k = 0; k < times.size(); ++k) times[k] = static_cast<double>(k) * dt;
+    for (std::size_t k = 0; k < times.size(); ++k) times[k] = clock.time_of(static_cast<Index>(k));
     return {{"t", Array::of(times, {std::ssize(times)})},
             {kind == MonitorKind::Rate ? "rate" : channel.variable, records}};
 }
@@ -89,13 +90,13 @@ void apply_expression(Series& series, const std::string& expression, const array
         series.unit.clear();
 
     series.is_timed = columns && columns->is_time;
-    if (!series.is_timed) series.x_step = 1;
+    if (!series.is_timed) std::tie(series.first_x, series.x_step) = std::pair{0, 1};
     if (columns) {
-        series.first_x = static_cast<double>(columns->first) * series.x_step;
+        series.first_x += static_cast<double>(columns->first) * series.x_step;
         series.x_step *= static_cast<double>(columns->step);
     }
     if (!series.is_timed) series.column_name = columns ? QObject::tr("recorded row") : QObject::tr("position");
-    if (rows && !rows->is_time) {
+    if (rows && !rows->is_time && series.index_of_row) {
         series.index_of_row = [all = series.index_of_row, rows](Index row) {
             return all(rows->first + row * rows->step);
         };
@@ -133,25 +134,29 @@ Series series_of(const RunView& view, int channel, const std::string& expression
     const Array& records = view.recorded[channel];
     const bool is_of_synapses = model.populations[monitor.source.population].is_synapses();
     Series series{.values = as_table(records),
-                  .x_step = model.clocks[monitor.clock],
+                  .first_x = model.clocks[monitor.clock].time_of(0),
+                  .x_step = model.clocks[monitor.clock].period,
                   .neurons = monitor.source.size,
                   .quantity = from_utf8(about.variable),
                   .unit = from_utf8(symbol_of(about.dimension)),
                   .row_name = is_of_synapses ? QObject::tr("synapse") : QObject::tr("neuron"),
                   .column_name = QObject::tr("time"),
                   .diverges = view.record.verdict == verify::Verdict::Diverges};
+    if (model.populations[monitor.source.population].holds_weights) series.row_name = QObject::tr("weight");
     if (monitor.kind == MonitorKind::State) {
         const int size = is_of_synapses ? view.network->sizes[monitor.source.population] : monitor.source.size;
         series.index_of_row = [chosen = select_elements(monitor.record, size)](Index row) {
             return chosen[static_cast<int>(row)];
         };
+        if (monitor.is_summary) series.index_of_row = nullptr;
     } else if (monitor.kind == MonitorKind::Rate) {
         std::tie(series.kind, series.quantity, series.unit) = std::tuple{Series::Kind::Rate, QObject::tr("rate"), "Hz"};
     } else {
         series.kind = Series::Kind::Spikes;
     }
     if (!expression.empty())
-        apply_expression(series, expression, named_records(records, about, monitor.kind, series.x_step), cpu);
+        apply_expression(series, expression, named_records(records, about, monitor.kind, model.clocks[monitor.clock]),
+                         cpu);
     return series;
 }
 

@@ -21,7 +21,12 @@ QPointF dot_on(const QRectF& box) {
 
 QColor colour_of(const study::NetworkPart& part) {
     if (part.kind == Kind::Neurons) return {0x00, 0x72, 0xB2};
+    if (part.is_layer() && part.kind != Kind::InputLayer) return {0xCC, 0x79, 0xA7};
     return part.is_monitor() ? QColor(0x00, 0x9E, 0x73) : QColor(0xE6, 0x9F, 0x00);
+}
+
+const network::Connection& connection_of(const study::NetworkPart& part, const NetworkEditing& editing) {
+    return *std::ranges::find(editing.network()->model->connections, part.name(), &network::Connection::name);
 }
 
 QString detail_of(const study::NetworkPart& part, const NetworkEditing& editing) {
@@ -32,6 +37,16 @@ QString detail_of(const study::NetworkPart& part, const NetworkEditing& editing)
                     : (part.kind == Kind::Poisson ? QObject::tr("%1 Poisson") : QObject::tr("%1 given")))
             .arg(size);
     }
+    if (part.is_layer()) {
+        const network::Model& model = *editing.network()->model;
+        const auto [rows, columns, features] = model.layers[model.populations[part.population].layer].extent;
+        return QString("%1 × %2 × %3").arg(rows).arg(columns).arg(features);
+    }
+    if (part.kind == Kind::Patches) {
+        const network::Geometry& geometry = connection_of(part, editing).geometry;
+        return QString("%1 × %2").arg(geometry.rows.patch).arg(geometry.columns.patch);
+    }
+    if (part.is_link() && part.kind != Kind::Synapses) return {};
     if (part.kind != Kind::Synapses) return name_of(part.kind);
     return editing.estimate() ? format_count(editing.estimate()->sizes[part.population], true) : QString();
 }
@@ -65,7 +80,9 @@ void Diagram::arrange() {
     for (auto part = parts.begin(); part != parts.end(); ++part) {
         Shape shape{*part, {{}, box_size(*part)}, {}, detail_of(*part, editing_)};
         shape.box.moveCenter(centres_[part->path]);
-        if (part->kind == Kind::Synapses) {
+        if (part->is_monitor()) shape.sign = 0;
+        if (part->path[0] == "connections") shape.sign = connection_of(*part, editing_).sign;
+        if (part->is_link()) {
             const int rank = count_between(part->source, part->target, part);
             const bool is_two_way = count_between(part->target, part->source, parts.end()) > 0;
             const double bend =
@@ -74,11 +91,11 @@ void Diagram::arrange() {
             const QRectF from = shape_of(part->source)->box;
             shape.arrow = part->source == part->target ? loop_over(from, rank)
                                                        : arrow_between(from, shape_of(part->target)->box, bend);
-            const QString label = from_utf8(part->name()) + "  " + shape.detail;
+            const QString label = (from_utf8(part->name()) + "  " + shape.detail).trimmed();
             shape.box.setSize(
                 QSizeF(std::min(fontMetrics().horizontalAdvance(label) + 12, 200), fontMetrics().height() + 4));
             shape.box.moveCenter(shape.arrow.pointAtPercent(0.5) - QPointF(0, part->source == part->target || bend == 0
-                                                                                  ? shape.box.height() / 2 + 2
+                                                                                  ? shape.box.height() / 2 + 6
                                                                                   : 0));
         } else if (!part->source.empty()) {
             shape.arrow = arrow_between(shape_of(part->source)->box, shape.box, 0);
@@ -120,7 +137,7 @@ const Diagram::Shape* Diagram::shape_at(QPointF point) const {
 
 const Diagram::Shape* Diagram::dot_at(QPointF point) const {
     const auto found = std::find_if(shapes_.begin(), shapes_.end(), [&](const Shape& shape) {
-        return shape.part.is_group() && QLineF(point, dot_on(shape.box)).length() < 2 * dot_radius;
+        return shape.part.has_neurons() && QLineF(point, dot_on(shape.box)).length() < 2 * dot_radius;
     });
     return found == shapes_.end() ? nullptr : &*found;
 }
@@ -135,16 +152,17 @@ QPoint Diagram::dot_of(const FieldPath& group) const {
 
 void Diagram::paint_arrow(QPainter& painter, const Shape& shape, bool is_selected) const {
     if (shape.arrow.isEmpty()) return;
-    const bool is_synapses = shape.part.kind == Kind::Synapses;
+    const bool is_link = shape.part.is_link();
     const QColor colour =
-        is_synapses ? palette().color(is_selected ? QPalette::Highlight : QPalette::Text) : colour_of(shape.part);
+        is_link ? palette().color(is_selected ? QPalette::Highlight : QPalette::Text) : colour_of(shape.part);
     painter.strokePath(shape.arrow,
-                       QPen(colour, is_selected ? 2.4 : 1.3, shape.part.is_monitor() ? Qt::DashLine : Qt::SolidLine));
+                       QPen(colour, is_selected ? 2.4 : 1.3, shape.sign == 0 ? Qt::DashLine : Qt::SolidLine));
     if (shape.part.is_monitor()) return;
     const QPointF tip = shape.arrow.pointAtPercent(1);
     const double angle = shape.arrow.angleAtPercent(0.97);
     painter.setPen(Qt::NoPen);
     painter.setBrush(colour);
+    if (shape.sign < 0) return painter.drawEllipse(tip + QLineF::fromPolar(3, angle + 180).p2(), 5, 5);
     painter.drawPolygon(
         QPolygonF({tip, tip + QLineF::fromPolar(11, angle + 157).p2(), tip + QLineF::fromPolar(11, angle - 157).p2()}));
 }
@@ -157,11 +175,11 @@ void Diagram::paint_box(QPainter& painter, const Shape& shape, bool is_selected)
     };
     painter.setFont(font());
     painter.setBrush(palette().color(QPalette::Base));
-    if (shape.part.kind == Kind::Synapses) {
+    if (shape.part.is_link()) {
         painter.setPen(is_selected ? QPen(palette().color(QPalette::Highlight), 1.5) : QPen(Qt::NoPen));
         painter.drawRoundedRect(shape.box, 4, 4);
         painter.setPen(palette().color(QPalette::Text));
-        return write(name + "  " + shape.detail, shape.box, Qt::AlignVCenter);
+        return write((name + "  " + shape.detail).trimmed(), shape.box, Qt::AlignVCenter);
     }
     QColor colour = colour_of(shape.part);
     const double corner = shape.part.is_group() ? 12 : 3;
@@ -170,7 +188,7 @@ void Diagram::paint_box(QPainter& painter, const Shape& shape, bool is_selected)
     colour.setAlpha(is_selected ? 60 : 28);
     painter.setBrush(colour);
     painter.drawRoundedRect(shape.box, corner, corner);
-    if (shape.part.is_group()) {
+    if (shape.part.has_neurons()) {
         painter.setPen(QPen(palette().color(QPalette::Base), 1.5));
         painter.setBrush(colour_of(shape.part));
         painter.drawEllipse(dot_on(shape.box), dot_radius + 1, dot_radius + 1);
@@ -189,7 +207,7 @@ void Diagram::paintEvent(QPaintEvent* /*event*/) {
     painter.fillRect(rect(), palette().color(QPalette::Base));
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(palette().color(QPalette::PlaceholderText));
-    if (shapes_.empty()) painter.drawText(rect(), Qt::AlignCenter, tr("Start with Add group, above."));
+    if (shapes_.empty()) painter.drawText(rect(), Qt::AlignCenter, tr("Start with Add group or Add layer, above."));
     painter.setTransform(view_);
     const std::optional<study::NetworkPart> selected = editing_.selected();
     for (const Shape& shape : shapes_) paint_arrow(painter, shape, selected && selected->path == shape.part.path);
@@ -206,7 +224,7 @@ void Diagram::mousePressEvent(QMouseEvent* event) {
     const Shape* shape = dot != nullptr ? dot : shape_at(pointer_);
     dragged_ = shape == nullptr ? FieldPath{} : shape->part.path;
     has_moved_ = false;
-    if (event->button() == Qt::LeftButton && shape != nullptr && shape->part.kind != Kind::Synapses)
+    if (event->button() == Qt::LeftButton && shape != nullptr && !shape->part.is_link())
         drag_ = dot != nullptr ? Drag::Line : Drag::Box;
     editing_.select(dragged_);
 }
@@ -227,7 +245,7 @@ void Diagram::mouseReleaseEvent(QMouseEvent* event) {
     if (!has_moved_ || ended == Drag::None) return;
     if (ended == Drag::Box) return store_positions();
     const Shape* target = shape_at(pointer_);
-    if (target != nullptr && target->part.is_group())
+    if (target != nullptr && target->part.has_neurons())
         Q_EMIT joined(dragged_, FieldPath(target->part.path), event->globalPosition().toPoint());
 }
 
@@ -238,8 +256,7 @@ void Diagram::store_positions() {
         const QPoint centre = centres_[shape.part.path].toPoint();
         const std::array<double, 2> position{1.0 * centre.x(), 1.0 * centre.y()};
         const auto known = editing_.network()->positions.find(shape.part.path);
-        if (shape.part.kind != Kind::Synapses &&
-            (known == editing_.network()->positions.end() || known->second != position))
+        if (!shape.part.is_link() && (known == editing_.network()->positions.end() || known->second != position))
             positions[shape.part.path] = position;
     }
     editing_.move(positions);
@@ -249,7 +266,7 @@ void Diagram::keyPressEvent(QKeyEvent* event) {
     const std::map<int, QPointF> steps{
         {Qt::Key_Left, {-20, 0}}, {Qt::Key_Right, {20, 0}}, {Qt::Key_Up, {0, -20}}, {Qt::Key_Down, {0, 20}}};
     const std::optional<study::NetworkPart> part = editing_.selected();
-    if (!steps.contains(event->key()) || !part || part->kind == Kind::Synapses) return QWidget::keyPressEvent(event);
+    if (!steps.contains(event->key()) || !part || part->is_link()) return QWidget::keyPressEvent(event);
     centres_[part->path] += steps.at(event->key());
     store_positions();
 }

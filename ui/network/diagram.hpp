@@ -37,6 +37,8 @@ private:
         QRectF box;
         QPainterPath arrow;
         QString detail;
+        /// An arrow that inhibits ends in a dot, and one that delivers nothing is dashed.
+        int sign = 1;
     };
     enum class Drag { None, Box, Line };
 

@@ -23,7 +23,7 @@ QPointF edge_towards(const QRectF& box, QPointF goal) {
 }  // namespace
 
 QSizeF box_size(const study::NetworkPart& part) {
-    return part.is_group() ? QSizeF(132, 58) : QSizeF(120, 42);
+    return part.has_neurons() ? QSizeF(132, 58) : QSizeF(120, 42);
 }
 
 std::map<FieldPath, QPointF> box_centres(const study::NetworkStudy& network) {
@@ -36,20 +36,23 @@ std::map<FieldPath, QPointF> box_centres(const study::NetworkStudy& network) {
     };
     for (const study::NetworkPart& part : parts) {
         const auto given = network.positions.find(part.path);
-        if (given != network.positions.end() && part.kind != Kind::Synapses)
-            place(part, {given->second[0], given->second[1]});
+        if (given != network.positions.end() && !part.is_link()) place(part, {given->second[0], given->second[1]});
     }
     int neurons = 0;
+    int layers = 0;
     for (const study::NetworkPart& part : parts) {
-        if (part.kind == Kind::Synapses || centres.contains(part.path)) continue;
+        if (part.is_link() || centres.contains(part.path)) continue;
         QPointF centre(part.is_monitor() ? 2 * column_pitch : 0, 0);
         // In a zigzag, so that an arrow between two seldom crosses a third.
         if (part.kind == Kind::Neurons)
             centre = {column_pitch + (neurons % 3 == 2 ? 90 : 0), 190.0 * neurons}, ++neurons;
+        // Down the page, beside any groups.
+        if (part.is_layer()) centre = {(network.description.groups.empty() ? 1 : 3) * column_pitch, 130.0 * layers++};
         if (const auto followed = centres.find(part.is_monitor() ? part.source : part.target);
             followed != centres.end())
             centre.setY(followed->second.y());
-        if (part.is_monitor() && part.source[0] == "synapses") centre = {column_pitch / 2, 130};
+        if (part.is_monitor() && (part.source[0] == "synapses" || part.source[0] == "connections"))
+            centre = {column_pitch / (part.source[0] == "synapses" ? 2 : 8), 130};
         const auto is_taken = [&](const QRectF& box) {
             return box.adjusted(-10, -14, 10, 14).intersects(box_at(centre, box_size(part)));
         };

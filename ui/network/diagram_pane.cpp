@@ -1,9 +1,11 @@
 #include "ui/network/diagram_pane.hpp"
 
+#include <QFileDialog>
 #include <QMenu>
 #include <QVBoxLayout>
 
 #include "core/base/text.hpp"
+#include "core/study/ready_layers.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/network/diagram.hpp"
 #include "ui/workspace/qt_text.hpp"
@@ -26,6 +28,7 @@ DiagramPane::DiagramPane(NetworkEditing& editing)
         top->addWidget(button);
     };
     add_menu("add_group", tr("Add &group"), [this](QMenu& menu) { offer(menu, study::ready_made_groups(), {}); });
+    add_menu("add_layer", tr("Add l&ayer"), [this](QMenu& menu) { offer_layers(menu); });
     add_menu("add_synapses", tr("Co&nnect to"), [this](QMenu& menu) { offer_targets(menu); });
     add_menu("add_input", tr("Add &input"), [this](QMenu& menu) {
         offer(menu, study::ready_made_inputs(*editing_.network(), editing_.selected()), {});
@@ -33,7 +36,7 @@ DiagramPane::DiagramPane(NetworkEditing& editing)
     add_menu("add_monitor", tr("Add &monitor"), [this](QMenu& menu) {
         const std::optional<study::NetworkPart> part = editing_.selected();
         offer(menu, part ? study::ready_made_monitors(*editing_.network(), *part) : std::vector<study::ReadyMade>{},
-              tr("First select a group, or synapses with a variable"));
+              tr("First select a group, a layer, patches, or synapses with a variable"));
     });
     top->addStretch();
     QPushButton* remove = push_button("remove_part", tr("Remove"));
@@ -65,11 +68,28 @@ DiagramPane::DiagramPane(NetworkEditing& editing)
 
 void DiagramPane::offer(QMenu& menu, const std::vector<study::ReadyMade>& parts, const QString& otherwise) {
     for (const study::ReadyMade& part : parts)
-        connect(menu.addAction(from_utf8(part.title)), &QAction::triggered, this, [this, part] { editing_.add(part); });
+        connect(menu.addAction(from_utf8(part.title).replace("&", "&&")), &QAction::triggered, this,
+                [this, part] { editing_.add(part); });
     if (parts.empty()) menu.addAction(otherwise)->setEnabled(false);
 }
 
+void DiagramPane::offer_layers(QMenu& menu) {
+    const auto add = [this](const QString& chosen) {
+        if (!chosen.isEmpty()) editing_.add_frames(to_path(chosen));
+    };
+    connect(menu.addAction(tr("Input, from a file…")), &QAction::triggered, this, [this, add] {
+        add(QFileDialog::getOpenFileName(this, tr("Frames for the layer"), {},
+                                         tr("Images and arrays (*.png *.jpg *.jpeg *.npy *.pvp);;All files (*)")));
+    });
+    connect(menu.addAction(tr("Input, from a folder of images…")), &QAction::triggered, this,
+            [this, add] { add(QFileDialog::getExistingDirectory(this, tr("Images for the layer"))); });
+    offer(menu, study::ready_made_layers(*editing_.network(), editing_.selected()), {});
+}
+
 void DiagramPane::offer_synapses(QMenu& menu, const study::NetworkPart& source, const study::NetworkPart& target) {
+    if (target.is_layer())
+        return offer(menu, study::ready_made_connections(*editing_.network(), source, target),
+                     tr("Two layers must differ in size by a power of two, and the target be no input"));
     offer(menu, study::ready_made_synapses(*editing_.network(), source, target),
           tr("The source must spike, and the target have equations"));
 }
@@ -77,27 +97,32 @@ void DiagramPane::offer_synapses(QMenu& menu, const study::NetworkPart& source, 
 void DiagramPane::offer_targets(QMenu& menu) {
     const std::optional<study::NetworkPart> source = editing_.selected();
     qDeleteAll(menu.findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
-    if (!source || !source->is_group()) return offer(menu, {}, tr("First select the group that sends the spikes"));
+    if (!source || !source->has_neurons()) return offer(menu, {}, tr("First select the group or the layer that sends"));
     for (const study::NetworkPart& target : study::parts_of(*editing_.network())) {
-        if (target.kind == study::NetworkPart::Kind::Neurons)
+        if (target.kind == study::NetworkPart::Kind::Neurons ||
+            (source->is_layer() && target.is_layer() && target.kind != study::NetworkPart::Kind::InputLayer))
             offer_synapses(*menu.addMenu(from_utf8(target.name()).replace("&", "&&")), *source, target);
     }
-    if (menu.isEmpty()) offer(menu, {}, tr("First add neurons to receive the spikes"));
+    if (menu.isEmpty()) offer(menu, {}, tr("First add neurons or a layer to receive"));
 }
 
 void DiagramPane::refresh() {
     const std::optional<network::Estimate>& estimate = editing_.estimate();
     if (!estimate)
         return size_->setText(editing_.refusal() ? tr("This network cannot be made; see below.")
-                                                 : tr("Counting the synapses…"));
+                                                 : tr("Working out the size…"));
     double neurons = 0;
-    for (const network::Population& population : editing_.network()->model->populations) neurons += population.size;
+    double weights = 0;
+    for (const network::Population& population : editing_.network()->model->populations)
+        (population.holds_weights ? weights : neurons) += population.size;
     const auto bytes = [](double count) {
         return from_utf8(describe_bytes(static_cast<std::uint64_t>(std::clamp(count, 1024.0 * 1024, 1e19))));
     };
-    QString text =
-        tr("%1 neurons  ·  %2 synapses  ·  about %3 of memory")
-            .arg(format_count(neurons), format_count(estimate->synapses, true), bytes(estimate->memory_bytes));
+    QString text = tr("%1 neurons").arg(format_count(neurons));
+    if (weights == 0 || estimate->synapses > 0)
+        text += tr("  ·  %1 synapses").arg(format_count(estimate->synapses, true));
+    if (weights > 0) text += tr("  ·  %1 weights").arg(format_count(weights));
+    text += tr("  ·  about %1 of memory").arg(bytes(estimate->memory_bytes));
     if (estimate->recorded_bytes > 1 << 20)
         text += tr("  ·  %1 of traces on disk").arg(bytes(estimate->recorded_bytes));
     size_->setText(text);

@@ -23,6 +23,7 @@ public:
 private:
     void offer(QMenu& menu, const std::vector<study::ReadyMade>& parts, const QString& otherwise);
     void offer_synapses(QMenu& menu, const study::NetworkPart& source, const study::NetworkPart& target);
+    void offer_layers(QMenu& menu);
     void offer_targets(QMenu& menu);
     void refresh();
 

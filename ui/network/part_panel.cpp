@@ -3,6 +3,7 @@
 #include <QFormLayout>
 
 #include "core/base/text.hpp"
+#include "core/study/ready_layers.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/editors/entry_field.hpp"
 #include "ui/network/code_edit.hpp"
@@ -26,7 +27,8 @@ void add_variables(QStringList& words, const study::NetworkStudy& network, const
                    const QString& ending) {
     const std::optional<study::NetworkPart> part = study::part_at(network, path);
     for (const network::Variable& variable : network.model->variables) {
-        const bool is_named = !variable.name.empty() && is_letter(variable.name[0]) && !variable.formula;
+        const bool is_named =
+            !variable.name.empty() && is_letter(variable.name[0]) && !variable.formula && variable.size == 0;
         if (part && variable.population == part->population && is_named)
             words.append(from_utf8(variable.name) + ending);
     }
@@ -34,9 +36,16 @@ void add_variables(QStringList& words, const study::NetworkStudy& network, const
 
 QStringList words_for(const study::NetworkStudy& network, const std::optional<study::NetworkPart>& part,
                       const std::string& key) {
-    if (key == "method") return {"euler", "exact", "exponential_euler", "heun", "milstein", "rk2", "rk4"};
+    const std::map<std::string, QStringList> choices{
+        {"method", {"euler", "exact", "exponential_euler", "heun", "milstein", "rk2", "rk4"}},
+        {"border", {"zero", "mirror"}},
+        {"channel", {"excite", "inhibit", "none"}},
+        {"normalize", {"none", "l2", "sum", "max"}},
+        {"operation", {"max", "sum", "mean"}}};
+    if (choices.contains(key)) return choices.at(key);
     QStringList words;
-    if (key == "source" || key == "target") {
+    if (key == "weights") words = {"f_pre", "arbor"};
+    if (key == "source" || key == "target" || key == "of") {
         for (const network::Population& population : network.model->populations)
             words.append(from_utf8(population.name));
         return words;
@@ -87,11 +96,12 @@ void PartPanel::rebuild(const std::optional<study::NetworkPart>& part) {
     auto* page = new QVBoxLayout(new QWidget);
     auto* form = new QFormLayout;
     page->addLayout(form);
-    page->addStretch();
+    page->addStretch(1);
     form->setVerticalSpacing(5);
-    form->addRow(heading_label(part ? name_of(part->kind) : tr("The run and the constants")));
-    form->addRow(elsewhere_ = mistake_label("mistake", palette()));
+    page->insertWidget(0, heading_label(part ? name_of(part->kind) : tr("The run and the constants")));
+    page->insertWidget(1, elsewhere_ = mistake_label("mistake", palette()));
     name_ = nullptr;
+    patches_ = nullptr;
     if (part) {
         name_ = new EntryField("name", tr("Name"), 12,
                                [this](const QString& name) { return editing_.rename_selected(name.toStdString()); });
@@ -106,6 +116,7 @@ void PartPanel::rebuild(const std::optional<study::NetworkPart>& part) {
         both->setSpacing(2);
         both->addWidget(edit);
         both->addWidget(entries_.back().mistake);
+        if (id == "patch") both->addWidget(patches_ = offer_for(row.field));
         if (id == "equations" || id == "constants") {
             both->insertWidget(0, plain_label(row.label));
             form->addRow(both);
@@ -123,6 +134,22 @@ void PartPanel::rebuild(const std::optional<study::NetworkPart>& part) {
         });
     }
     setWidget(page->parentWidget());
+}
+
+QLabel* PartPanel::offer_for(const study::FormField& field) {
+    auto* offer = new QLabel;
+    offer->setObjectName("valid_patches");
+    offer->setWordWrap(true);
+    offer->setTextInteractionFlags(Qt::LinksAccessibleByMouse | Qt::LinksAccessibleByKeyboard);
+    connect(
+        offer, &QLabel::linkActivated, this,
+        [this, field](const QString& patch) {
+            entry_of(field.path)->is_typed = false;
+            editing_.draft(field, patch.toStdString());
+            editing_.apply_drafts();
+        },
+        Qt::QueuedConnection);
+    return offer;
 }
 
 void PartPanel::refresh() {
@@ -143,6 +170,13 @@ void PartPanel::refresh() {
         entry.edit->show_text(is_new && !entry.is_typed ? from_utf8(texts[k]) : entry.edit->toPlainText(), is_draft);
         entry.is_typed = entry.is_typed && is_draft;
         entry.edit->set_words(words_for(*editing_.network(), part, entry.row.field.path.back()));
+    }
+    if (patches_ != nullptr) {
+        QStringList links;
+        for (const std::string& patch : study::valid_patches(*editing_.network(), *part))
+            links.append(QString("<a href='%1'>%2</a>")
+                             .arg(from_utf8(patch), from_utf8(patch.substr(1, patch.size() - 2)).replace(", ", "×")));
+        patches_->setText(tr("Valid: %1 …").arg(links.join(" &nbsp;")));
     }
     show_mistake();
 }

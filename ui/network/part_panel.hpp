@@ -33,6 +33,8 @@ private:
 
     void refresh();
     void rebuild(const std::optional<study::NetworkPart>& part);
+    /// A line of values, each of which a click puts in the field.
+    QLabel* offer_for(const study::FormField& field);
     void show_mistake();
     /// The one that holds this field, or else null.
     Entry* entry_of(const FieldPath& field);
@@ -41,6 +43,7 @@ private:
     std::optional<std::pair<FieldPath, study::NetworkPart::Kind>> shown_;
     EntryField* name_ = nullptr;
     QLabel* elsewhere_ = nullptr;
+    QLabel* patches_ = nullptr;
     std::vector<Entry> entries_;
 };
 

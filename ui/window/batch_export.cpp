@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "core/base/files.hpp"
+#include "ui/layers/layer_pane.hpp"
 #include "ui/monitors/monitor_pane.hpp"
 #include "ui/plots/dataset_plot.hpp"
 
@@ -82,6 +83,7 @@ int export_everything(MainWindow& window, const QStringList& paths, bool fit, co
         add_figure(batch, window.plot(), workspace, folder);
     }
     add_monitors(batch, window.monitors(), workspace, folder);
+    for (const PicturePlot* plot : window.layers().plots()) add_figure(batch, *plot, workspace, folder);
     QCoreApplication::processEvents();
     QBuffer picture;
     window.grab().save(&picture, "PNG");

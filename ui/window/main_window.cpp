@@ -105,8 +105,12 @@ const MonitorPane& MainWindow::monitors() const {
     return network_page_->monitors();
 }
 
+const LayerPane& MainWindow::layers() const {
+    return network_page_->layers();
+}
+
 const Figure* MainWindow::figure() const {
-    if (workspace_.is_network()) return monitors().current();
+    if (workspace_.is_network()) return network_page_->figure();
     return workspace_.can_change() && workspace_.view(workspace_.selected()).result ? &plot() : nullptr;
 }
 

@@ -12,6 +12,7 @@ namespace concord::ui {
 
 class DatasetPanel;
 class DatasetPlot;
+class LayerPane;
 class MonitorPane;
 class NetworkPage;
 class PlotPane;
@@ -28,6 +29,7 @@ public:
     FileActions& files() { return files_; }
     const DatasetPlot& plot() const;
     const MonitorPane& monitors() const;
+    const LayerPane& layers() const;
     /// The size and the panes of the last visit.
     void restore_layout();
 

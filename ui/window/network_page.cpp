@@ -2,6 +2,7 @@
 
 #include <QTabWidget>
 
+#include "ui/layers/layer_pane.hpp"
 #include "ui/monitors/monitor_pane.hpp"
 #include "ui/network/diagram.hpp"
 #include "ui/network/diagram_pane.hpp"
@@ -11,7 +12,8 @@
 
 namespace concord::ui {
 
-NetworkPage::NetworkPage(Workspace& workspace) : tabs_(new QTabWidget), monitors_(new MonitorPane(workspace)) {
+NetworkPage::NetworkPage(Workspace& workspace)
+    : tabs_(new QTabWidget), monitors_(new MonitorPane(workspace)), layers_(new LayerPane(workspace)) {
     auto* tree = new PartTree(workspace.editing());
     auto* diagram = new DiagramPane(workspace.editing());
     auto* panel = new PartPanel(workspace.editing());
@@ -22,6 +24,7 @@ NetworkPage::NetworkPage(Workspace& workspace) : tabs_(new QTabWidget), monitors
     tabs_->setDocumentMode(true);
     tabs_->addTab(diagram, tr("&Diagram"));
     tabs_->addTab(monitors_, tr("M&onitors"));
+    tabs_->addTab(layers_, tr("&Layers"));
     auto* middle = new QSplitter(Qt::Vertical);
     middle->addWidget(tabs_);
     middle->addWidget(messages);
@@ -38,8 +41,21 @@ NetworkPage::NetworkPage(Workspace& workspace) : tabs_(new QTabWidget), monitors
     connect(messages, &MessageList::chosen, panel, &PartPanel::lead_to);
     connect(&workspace.document(), &Document::replaced, this, [this] { tabs_->setCurrentIndex(0); });
     connect(&workspace.runner(), &NetworkRunner::changed, this, [this, &workspace] {
-        if (workspace.runner().phase() == NetworkRunner::Phase::Building) tabs_->setCurrentWidget(monitors_);
+        if (workspace.runner().phase() != NetworkRunner::Phase::Building || tabs_->currentIndex() > 0) return;
+        tabs_->setCurrentWidget(tabs_->isTabVisible(tabs_->indexOf(layers_)) ? static_cast<QWidget*>(layers_)
+                                                                             : monitors_);
     });
+    connect(&workspace.editing(), &NetworkEditing::changed, this, [this, &workspace] {
+        const study::NetworkStudy* network = workspace.editing().network();
+        const bool has_layers = network != nullptr && !network->description.layers.empty();
+        if (has_layers != tabs_->isTabVisible(tabs_->indexOf(layers_)))
+            tabs_->setTabVisible(tabs_->indexOf(layers_), has_layers);
+    });
+}
+
+const Figure* NetworkPage::figure() const {
+    if (tabs_->currentWidget() == layers_ || monitors_->current() == nullptr) return layers_->current();
+    return monitors_->current();
 }
 
 void NetworkPage::add_part_action(QAction* action) {

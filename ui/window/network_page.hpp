@@ -1,4 +1,4 @@
-// The window's panes for a network: its parts; the diagram or the monitors, over the messages; and the form.
+// The window's panes for a network: its parts; the diagram, monitors or layers, over the messages; and the form.
 #pragma once
 
 #include <QSplitter>
@@ -9,6 +9,8 @@ class QTabWidget;
 
 namespace concord::ui {
 
+class Figure;
+class LayerPane;
 class MonitorPane;
 
 class NetworkPage : public QSplitter {
@@ -18,12 +20,16 @@ public:
     explicit NetworkPage(Workspace& workspace);
 
     const MonitorPane& monitors() const { return *monitors_; }
+    const LayerPane& layers() const { return *layers_; }
+    /// The one that an export takes. Null without any.
+    const Figure* figure() const;
     /// It is at hand in the tree and in the diagram.
     void add_part_action(QAction* action);
 
 private:
     QTabWidget* tabs_;
     MonitorPane* monitors_;
+    LayerPane* layers_;
     std::array<QWidget*, 2> part_views_{};
 };
 

@@ -1,6 +1,7 @@
 #include "ui/workspace/network_editing.hpp"
 
 #include "core/base/text.hpp"
+#include "core/study/ready_layers.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
@@ -12,8 +13,8 @@ NetworkEditing::NetworkEditing(Document& document) : document_(document) {
     connect(&document, &Document::changed, this, &NetworkEditing::follow_document);
     connect(&document, &Document::replaced, this, [this] {
         drafts_.clear();
-        const bool has_group = network() != nullptr && !network()->description.groups.empty();
-        selected_ = has_group ? study::parts_of(*network())[0].path : FieldPath{};
+        const bool has_neurons = network() != nullptr && !network()->model->populations.empty();
+        selected_ = has_neurons ? study::parts_of(*network())[0].path : FieldPath{};
     });
 }
 
@@ -87,9 +88,11 @@ bool NetworkEditing::apply_drafts() {
         std::string text = document_.text();
         for (const auto& [path, draft] : drafts) {
             text = study::with_field(text, {path, draft.spelling}, draft.typed);
-            // Without a rule, all are connected to all.
-            if (path.size() == 4 && study::field_texts(text, {{{path[0], path[1], path[2]}}})[0].empty())
-                text = study::with_field(text, {{path[0], path[1], path[2]}}, "{}");
+            // An empty rule connects all to all. Any other table goes with its last member.
+            if (path.size() < 4) continue;
+            const study::FormField table{{path[0], path[1], path[2]}};
+            if (const std::string left = study::field_texts(text, {table})[0]; left.empty() || left == "{}")
+                text = study::with_field(text, table, path[2] == "connect" ? "{}" : "");
         }
         document_.edit(label, text, gesture_);
     } catch (const std::exception& error) {
@@ -122,6 +125,16 @@ void NetworkEditing::add(const study::ReadyMade& part) {
     const std::string name = study::free_part_name(*network(), part.path[1]);
     if (!edit(tr("adding %1").arg(from_utf8(name)), [&] { return study::with_part(document_.text(), part, name); }))
         select({part.path[0], name});
+}
+
+void NetworkEditing::add_frames(const std::filesystem::path& file) {
+    const std::filesystem::path folder = document_.study()->path.parent_path();
+    const std::filesystem::path within = file.lexically_relative(std::filesystem::absolute(folder / "."));
+    try {
+        add(study::ready_made_frames(folder, within.empty() || *within.begin() == ".." ? file : within));
+    } catch (const std::exception& error) {
+        Q_EMIT refused(message_for(error));
+    }
 }
 
 void NetworkEditing::remove_selected() {

@@ -41,6 +41,8 @@ public:
 
     /// These give a mistake by `refused`, and then change nothing.
     void add(const study::ReadyMade& part);
+    /// An input layer that shows this file or folder.
+    void add_frames(const std::filesystem::path& file);
     void remove_selected();
     std::optional<Message> rename_selected(const std::string& name);
     void move(const std::map<FieldPath, std::array<double, 2>>& positions);

@@ -20,7 +20,15 @@ std::vector<Message> network_messages(const NetworkEditing& editing, const Netwo
                            QObject::tr("The plots show the network as it was before your changes. Press Run.")});
     }
     if (!all.empty()) return all;
-    if (network.description.groups.empty()) return {{Message::Level::Note, QObject::tr("Add a group of neurons.")}};
+    if (network.model->populations.empty())
+        return {{Message::Level::Note, QObject::tr("Add a group of neurons, or a layer.")}};
+    if (!network.description.layers.empty()) {
+        if (!runner.view())
+            return {{Message::Level::Note,
+                     QObject::tr("Press Run. To connect two layers, drag from the dot of one to the other.")}};
+        return {{Message::Level::Note,
+                 QObject::tr("A double click enlarges a picture of a layer, and brings back the others.")}};
+    }
     if (network.description.monitors.empty())
         return {{Message::Level::Note,
                  QObject::tr("Select a group and add a monitor, so that a run has something to show.")}};

@@ -10,6 +10,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double view_seconds = 0.1;
+/// Between two copies of the layers, a run goes on for this many times as long as one took.
+constexpr double rest_for_copy = 20;
 
 /// The system's temporary folder may be held in memory.
 fs::path recordings_folder() {
@@ -28,9 +30,18 @@ struct NetworkRunner::Live {
     std::unique_ptr<device::Device> device;
     std::unique_ptr<device::Device> judge;
     std::optional<study::NetworkRun> run;
+    std::shared_ptr<const study::LayerValues> layers;
+    Stopwatch since_copied;
+    double copy_seconds = 0;
 
-    std::shared_ptr<const RunView> view() const {
-        RunView now{study, run->shared_network(), {}, run->record(), run->time(), run->part_done()};
+    std::shared_ptr<const RunView> view(bool goes_on) {
+        if (!goes_on || since_copied.seconds() >= rest_for_copy * copy_seconds) {
+            const Stopwatch watch;
+            layers = std::make_shared<const study::LayerValues>(run->layer_values(true));
+            copy_seconds = watch.seconds();
+            since_copied = {};
+        }
+        RunView now{study, run->shared_network(), {}, run->record(), run->time(), run->part_done(), layers};
         for (int channel = 0; channel < std::ssize(now.network->model->channels); ++channel)
             now.recorded.push_back(run->recorded(channel));
         return std::make_shared<const RunView>(std::move(now));
@@ -86,7 +97,7 @@ Background::Outcome NetworkRunner::attempt(const std::shared_ptr<Live>& live, co
         }
     };
     guarded([&] { phase = work(); });
-    guarded([&] { view = live->run ? live->view() : nullptr; });
+    guarded([&] { view = live->run ? live->view(phase == Phase::Running) : nullptr; });
     if (phase == Phase::Running) go_on(live);
     return [=, this] {
         if (live != live_) return;

@@ -8,6 +8,9 @@
 namespace concord::network {
 struct Network;
 }
+namespace concord::study {
+struct LayerValues;
+}
 
 namespace concord::ui {
 
@@ -20,6 +23,8 @@ struct RunView {
     study::RunRecord record;
     double time = 0;
     double part_done = 0;
+    /// While it runs, those of a large network may be a few views old.
+    std::shared_ptr<const study::LayerValues> layers;
 };
 
 class NetworkRunner : public QObject {
