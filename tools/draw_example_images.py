@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws the images of the example `edges`: grey discs and bars that hide one another. Run it from the project's root."""
+"""Draws the images of the example `edges`: discs and bars that hide one another. Run it from the project's root."""
 
 from pathlib import Path
 
@@ -19,7 +19,9 @@ def scene(random: np.random.Generator) -> NDArray[np.uint8]:
         size, angle = random.uniform(6, 22), random.uniform(0, np.pi)
         along, across = dx * np.cos(angle) + dy * np.sin(angle), dy * np.cos(angle) - dx * np.sin(angle)
         is_disc = random.random() < 0.3
-        shades[np.hypot(dx, dy) < size if is_disc else (abs(along) < 2 * size) & (abs(across) < size / 2)] = random.random()
+        shades[np.hypot(dx, dy) < size if is_disc else (abs(along) < 2 * size) & (abs(across) < size / 2)] = (
+            random.random()
+        )
     return np.asarray(np.round(255 * shades.reshape(SIDE, FINENESS, SIDE, FINENESS).mean(axis=(1, 3))), np.uint8)
 
 

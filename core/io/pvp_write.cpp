@@ -74,7 +74,7 @@ void write_activity(const arrays::Shape& shape, std::span<const float> values, P
 }
 
 void write_weights(const arrays::Shape& shape, std::span<const float> values, PvpFormat format, const Sink& sink) {
-    if (std::max(shape[4], shape[5]) > std::numeric_limits<std::uint16_t>::max())
+    if (!std::in_range<std::uint16_t>(std::max(shape[4], shape[5])))
         throw InputError("a PVP file's patches have at most 65535 rows and columns");
     const auto [least, greatest] = std::ranges::minmax(values);
     const pvp::WeightHeader more{static_cast<int>(shape[5]),

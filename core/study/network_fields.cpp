@@ -42,7 +42,7 @@ std::string text_value(std::string_view typed) {
         const std::string quoted = toml_string(line);
         lines += quoted.substr(1, quoted.size() - 2) + '\n';
     }
-    return lines + "\"\"\"";
+    return lines + R"(""")";
 }
 
 std::string any_value(std::string typed) {

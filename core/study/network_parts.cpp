@@ -111,8 +111,8 @@ std::string with_part_name(std::string text, const NetworkStudy& study, const Fi
              {std::pair{"source", other.source}, {"target", other.target}, {"of", other.original}}) {
             if (end != part) continue;
             const FieldPath path{other.path[0], other.name(), key};
-            const std::string range = field_texts(text, {{path}})[0];
-            text = with_value(text, path, toml_string(name + range.substr(std::min(range.find('['), range.size()))));
+            std::string range = field_texts(text, {{path}})[0];
+            text = with_value(text, path, toml_string(range.replace(0, range.find('['), name)));
         }
     }
     if (part[0] == "monitors") text = with_key(text, {"plots", part[1]}, name);

@@ -14,7 +14,7 @@ using scattering::KnownSet;
 using scattering::Recipe;
 
 /// What the source of the values may be off by.
-constexpr double stored_error = 2e-9;
+constexpr double error_of_stored_values = 2e-9;
 
 std::vector<double> values_of(const Recipe& recipe, const KnownSet& set) {
     std::vector<double> values = recipe.defaults();
@@ -40,16 +40,16 @@ Row check_known(const Bench& bench, const Trial& trial, Reading stored, const Ro
     const Reading found = rig.on_device(trial.values);
     for (const Pair& pair : rig.pairs(trial.values, judged, stored)) {
         const double error = error_of(pair, device::Precision::Double);
-        if (error <= stored_error) continue;
+        if (error <= error_of_stored_values) continue;
         Row row = label;
         row.error = error;
-        row.tolerance = stored_error;
+        row.tolerance = error_of_stored_values;
         row.status = Status::Fail;
         row.note = fmt::format("the model or its known value is wrong, not the device: the CPU {}",
                                describe(pair, "the known value is"));
         return row;
     }
-    Row row = rig.judge(label, trial.values, found, stored, stored_error);
+    Row row = rig.judge(label, trial.values, found, stored, error_of_stored_values);
     if (row.status == Status::Fail) blame(rig, row);
     return row;
 }

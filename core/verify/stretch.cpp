@@ -54,7 +54,7 @@ public:
         : tested_(tested), judge_(judge), network_(tested.network()), model_(*network_.model), precision_(precision) {}
 
     Stretch compare(const State& from, int steps) {
-        const Difference whole = differ(run(tested_, from, steps), run(judge_, from, steps));
+        Difference whole = differ(run(tested_, from, steps), run(judge_, from, steps));
         if (whole.holds) return whole;
         State now = from;
         for (int step = 0; step < steps; ++step) {

@@ -62,7 +62,7 @@ struct Mosaic {
                     const int first = (y * sheet.columns + x) * apart * sheet.features + k % tiles_in_sheet();
                     const auto level = [&, low = black, high = white](int colour) {
                         const double part = (own[first + (is_coloured ? colour : 0)] - low) / (high - low);
-                        return part > 0 ? static_cast<int>(std::min(part, 1.0) * 255 + 0.5) : 0;
+                        return part > 0 ? static_cast<int>(std::lround(std::min(part, 1.0) * 255)) : 0;
                     };
                     line[k % across * (tile.width() + 1) + x] = qRgb(level(0), level(1), level(2));
                 }

@@ -164,7 +164,7 @@ void MonitorPlot::show_sketch(std::shared_ptr<const Series> series, Sketch sketc
     const auto frame =
         series_ ? std::tuple{is_map(*series_), series_->diverges, legend_of(*series_)} : decltype(frame_){};
     if (std::exchange(frame_, frame) != frame) return rebuild();
-    draw();
+    draw_sketch();
 }
 
 void MonitorPlot::set_span(Span span) {
@@ -202,10 +202,10 @@ void MonitorPlot::rebuild() {
             [this](const QCPRange& range) {
                 if (Span{range.lower, range.upper} != span_) Q_EMIT span_chosen({range.lower, range.upper});
             });
-    draw();
+    draw_sketch();
 }
 
-void MonitorPlot::draw() {
+void MonitorPlot::draw_sketch() {
     const PlotColours colours = is_on_paper_ ? PlotColours::on_paper() : PlotColours::matching(palette());
     clearPlottables();
     for (QCPItemText* name : findChildren<QCPItemText*>("legend")) removeItem(name);

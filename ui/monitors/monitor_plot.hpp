@@ -39,7 +39,7 @@ protected:
 
 private:
     void rebuild();
-    void draw();
+    void draw_sketch();
 
     std::string name_;
     std::shared_ptr<const Series> series_;

@@ -114,7 +114,7 @@ std::optional<Message> NetworkEditing::edit(const QString& label, const std::fun
         document_.edit(label, rewrite());
         return std::nullopt;
     } catch (const std::exception& error) {
-        const Message mistake = message_for(error);
+        Message mistake = message_for(error);
         Q_EMIT refused(mistake);
         return mistake;
     }

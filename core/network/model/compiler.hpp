@@ -68,7 +68,7 @@ struct Compiler {
     /// `add_names` comes before the equations are read.
     void add_group(const GroupText& text, const std::function<void()>& add_names = {});
     void add_synapses(const SynapsesText& text);
-    ConnectRule connect_rule(const SynapsesText& text, int population) const;
+    ConnectRule connect_rule(const SynapsesText& synapses, int population) const;
     void add_timed_array(const TimedArrayText& text);
     void add_poisson_input(const PoissonInputText& text);
     void add_monitor(const MonitorText& text);
