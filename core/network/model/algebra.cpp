@@ -23,6 +23,15 @@ bool is_step(const Node& node) {
     return node.is_condition || node.op == Op::Floor || node.kind != Kind::Operation;
 }
 
+/// The x of a choice such as exprel makes: x == 0 ? … : …/x.
+Expr divisor_guarded_by(Expr choice) {
+    const Expr test = choice.operand(0);
+    const Expr quotient = choice.operand(2);
+    const bool is_guard = test.node().op == Op::Equal && test.operand(1).is(0) && quotient.node().op == Op::Divide &&
+                          quotient.operand(1) == test.operand(0);
+    return is_guard ? test.operand(0) : Expr{};
+}
+
 /// The coefficients and then the rest.
 using Parts = Exprs;
 
@@ -109,7 +118,10 @@ Expr gathered(Expr formula) {
             now[id] = id;
             continue;
         }
+        const Expr guarded = node.op == Op::Select ? divisor_guarded_by({&graph, id}) : Expr{};
         for (int& operand : node.operands) operand = now.at(operand);
+        // Gathering rounds otherwise, so the guard must test the very number that then divides.
+        if (guarded) node.operands[0] = equal(Expr{&graph, now.at(guarded.id)}, 0).id;
         const Expr a{&graph, node.operands[0]};
         const Expr b{&graph, node.operands[1]};
         now[id] = (node.op == Op::Multiply ? times(a, b) : (node.op == Op::Divide ? over(a, b) : graph.add(node))).id;

@@ -248,6 +248,23 @@ TEST_P(Networks, ASeedGivesTheRandomNumbersThatTheHostMakes) {
     }
 }
 
+TEST_P(Networks, ExprelIsOneAtEveryNumberAroundItsGap) {
+    // The neurons have neighbouring numbers, where rounding decides whether the argument is 0.
+    const std::string spacing = precision() == device::Precision::Single ? "2e-9" : "3e-18";
+    const Simulated done = run("0.2*ms", "[constants]\nspacing = " + spacing + R"(
+[groups.P]
+size = 41
+method = 'euler'
+initial.v = '-51*mV + (i - 20)*spacing*volt'
+equations = '''dv/dt = -n*v/second : volt
+dn/dt = 1/exprel((-51 - v/mV)/10)/dt : 1'''
+[monitors.m]
+kind = 'state'
+source = 'P'
+variables = ['n'])");
+    EXPECT_THAT(done.last("m.n"), testing::Each(DoubleNear(1, 1e-5)));
+}
+
 TEST_P(Networks, NanIsReportedWithItsGroupIndexAndTime) {
     const Simulated done = run("1*ms",
                                "[groups.P]\nsize = 400\nequations = 'dv/dt = sqrt(v)/second - 1/dt : 1'\ninitial = { v "
