@@ -111,12 +111,12 @@ Description sparse_coding(std::uint32_t seed) {
 
 std::vector<TrialNetwork> trial_layers(std::uint32_t seed) {
     return {{"patches, dense", geometries(1, true, seed)},
-            {"patches, sparse", geometries(0.02, true, seed)},
+            {"patches, sparse", geometries(0.02, true, seed), true},
             {"patches, not shared", geometries(1, false, seed)},
             {"arbors and clones", arbors(seed)},
             {"pools", pools(seed)},
             {"Hebbian learning", learning(seed)},
-            {"sparse coding", sparse_coding(seed), true}};
+            {"sparse coding", sparse_coding(seed)}};
 }
 
 }  // namespace concord::verify

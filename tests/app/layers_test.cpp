@@ -112,7 +112,7 @@ TEST_F(LayerRuns, TheSpotCheckAndTheSuiteCatchAGpuWhoseTilesGoWrong) {
     const std::string no_barriers = "gpu 256 barrier(CLK_LOCAL_MEM_FENCE)";
     EXPECT_EQ(faulty(no_barriers, "run l.toml --out r --precision single"), 3) << err();
     EXPECT_EQ(faulty(no_barriers, "verify --quick --parts networks --precision single --csv t.csv"), 3) << err();
-    EXPECT_THAT(folder.read("t.csv"), testing::ContainsRegex("sparse coding[^\n]*fail"));
+    EXPECT_THAT(folder.read("t.csv"), testing::ContainsRegex("patches, sparse[^\n]*fail"));
 }
 
 }  // namespace
