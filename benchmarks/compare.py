@@ -27,6 +27,12 @@ class Timing:
     whole: float
     megabytes: float
     curve: NDArray[np.float64]
+    spikes: int
+
+
+def read_curve(folder: Path) -> NDArray[np.float64]:
+    with next(folder.glob("*.csv")).open() as table:
+        return np.loadtxt(table, delimiter=",", usecols=table.readline().strip().split(",").index("I"))
 
 
 def measure(command: list[str], *, cold: bool = False) -> Timing:
@@ -38,10 +44,10 @@ def measure(command: list[str], *, cold: bool = False) -> Timing:
         whole = time.perf_counter() - start
         if status != 0:
             sys.exit(f"failed: {' '.join(command)}")
-        seconds = json.loads((Path(out) / "run.json").read_text())["seconds"]
-        with next(Path(out).glob("*.csv")).open() as table:
-            curve = np.loadtxt(table, delimiter=",", usecols=table.readline().strip().split(",").index("I"))
-    return Timing(seconds["compute"], seconds.get("compile", 0), whole, usage.ru_maxrss / 1024, curve)
+        run = json.loads((Path(out) / "run.json").read_text())
+        curve = np.empty(0) if "spikes" in run else read_curve(Path(out))
+    seconds, spikes = run["seconds"], sum(run.get("spikes", {}).values())
+    return Timing(seconds["compute"], seconds.get("compile", 0), whole, usage.ru_maxrss / 1024, curve, spikes)
 
 
 def fastest_of_each(commands: list[list[str]], repeats: int) -> list[Timing]:
