@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/base/text.hpp"
 #include "core/study/given_fields.hpp"
 #include "core/study/stored_values.hpp"
 
@@ -30,7 +31,13 @@ network::Extent read_extent(const Field& shape) {
 }
 
 bool names_array_file(const Field& field) {
-    return field.is_text() && is_array_file(field.text());
+    if (!field.is_text()) return false;
+    const std::string text = field.text();
+    const std::string ending = text.substr(std::min(text.rfind('.'), text.size()));
+    // No formula ends in a point and letters.
+    if (!is_array_file(text) && ending.size() > 2 && std::all_of(ending.begin() + 1, ending.end(), is_letter))
+        field.fail("a file of these values must end in .npy or .pvp");
+    return is_array_file(text);
 }
 
 class Reader {

@@ -45,6 +45,8 @@ network::StoredValues stored_array(const fs::path& path, std::vector<std::string
 
 network::StoredValues stored_images(const fs::path& path, const network::Extent& extent) {
     std::error_code unknown;
+    if (!fs::exists(path, unknown))
+        throw InputError({path.string()}, "there is no such file or folder; check the path");
     const bool is_folder = fs::is_directory(path, unknown);
     if (!is_folder && !io::is_image_file(path))
         throw InputError({path.string()},

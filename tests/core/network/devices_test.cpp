@@ -24,7 +24,7 @@ protected:
 INSTANTIATE_TEST_SUITE_P(, Networks, all_targets(), target_name);
 
 /// Every value tells its neuron and its step. Brian orders by name, so P's operation comes before the monitor.
-constexpr const char* counting = R"(
+constexpr const char* counting_neurons = R"(
 [groups.P]
 size = 2501
 equations = 'x : 1'
@@ -37,7 +37,7 @@ variables = ['x']
 )";
 
 TEST_P(Networks, AMonitorRecordsMoreIndicesThanAWorkGroupHolds) {
-    const auto rows = run("0.7*ms", counting).rows("m.x");
+    const auto rows = run("0.7*ms", counting_neurons).rows("m.x");
     ASSERT_EQ(rows.size(), 7);
     for (int step = 0; step < 7; ++step) {
         ASSERT_EQ(rows[step].size(), 2501);
@@ -46,15 +46,15 @@ TEST_P(Networks, AMonitorRecordsMoreIndicesThanAWorkGroupHolds) {
 }
 
 TEST_P(Networks, RowsComeInTheOrderAskedFor) {
-    EXPECT_THAT(run("0.3*ms", counting + std::string("record = [2500, 3, 1700, 3, 0]")).last("m.x"),
+    EXPECT_THAT(run("0.3*ms", counting_neurons + std::string("record = [2500, 3, 1700, 3, 0]")).last("m.x"),
                 ElementsAre(2500002, 3002, 1700002, 3002, 2));
-    EXPECT_THAT(run("0.3*ms", counting + std::string("record = '-1::-1100'")).last("m.x"),
+    EXPECT_THAT(run("0.3*ms", counting_neurons + std::string("record = '-1::-1100'")).last("m.x"),
                 ElementsAre(2500002, 1400002, 300002));
 }
 
 TEST_P(Networks, ASliceOfTheRecordsHasTheirPresentLengthAndLiesTimeMajor) {
     const Scratch folder;
-    study::NetworkRun running(network_study("3*ms", counting), {device(), precision()}, folder.path());
+    study::NetworkRun running(network_study("3*ms", counting_neurons), {device(), precision()}, folder.path());
     std::vector<arrays::Array> views;
     while (!running.is_finished()) {
         running.advance();

@@ -274,6 +274,8 @@ TEST(LayerMistakes, NameTheFieldTheExpectedAndTheFound) {
         {out + ends + "patch = [2, 1]\nweights = 'z'", "connections.c.weights"},
         {out + ends + "patch = [2, 1]\nweights = '" + (folder / "frames.npy").string() + "'",
          "has the shape (1, 4, 8, 1), but this connection needs (1, 1, 1, 1, 2, 1, 1)"},
+        {out + ends + "patch = [2, 1]\nweights = 'w.txt'", "must end in .npy or .pvp"},
+        {"[layers.out]\nkind = 'input'\nshape = [1, 1, 1]\nfile = 'nowhere'", "no such file or folder"},
         {out + ends + "kind = 'identity'", "[4, 8, 1], and this has [8, 8, 1]"},
         {out + ends + "kind = 'pool'\noperation = 'max'", "divide"},
         {out + "[connections.c]\nkind = 'identity'\nsource = 'in'\ntarget = 'in'", "an input layer"},
