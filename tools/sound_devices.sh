@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # sound_devices.sh [SEEDS]: shows that the suite accuses no sound device, and that kernels touch only their own memory.
 #
-# The whole suite runs with each seed (20 unless given) on PoCL and on Mesa's Rusticl. Then the quick one, and all
-# of its arrays, run on Oclgrind, which watches for races and bad accesses: as a processor, and then shaped as a GPU.
+# The whole suite runs with each seed (20 unless given) on PoCL and on Mesa's Rusticl. Oclgrind, which watches for races
+# and bad accesses, then runs the quick one, all arrays, a network and layers: as a processor, and shaped as a GPU.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=tools/packages.sh
@@ -14,10 +14,14 @@ trap 'rm -rf "$work"' EXIT
 export XDG_CONFIG_HOME=$work RUSTICL_ENABLE=llvmpipe
 
 # The loader is shown one driver alone, so that it is opencl:0.
-verify_on() {
+cli_on() {
     echo "$1" >"$work/driver.icd"
-    OCL_ICD_VENDORS=$work build/bin/concord-cli verify --device opencl "${@:2}" >"$work/out" 2>&1 ||
+    OCL_ICD_VENDORS=$work build/bin/concord-cli "${@:2}" --device opencl >"$work/out" 2>&1 ||
         { cat "$work/out" && exit 1; }
+}
+
+verify_on() {
+    cli_on "$1" verify "${@:2}"
     echo "$(grep -m 1 ' against ' "$work/out"): ${*:2}"
 }
 
@@ -29,11 +33,22 @@ export OCLGRIND_DATA_RACES=1 OCLGRIND_UNIFORM_WRITES=1 OCLGRIND_CHECK_API=1
 oclgrind=$(dpkg --listfiles oclgrind | grep 'rt-icd\.so$')
 export OPENCL_LAYERS=$PWD/build/tests/drivers/libfaulty_opencl.so
 complaints='data race|Invalid (read|write)|divergence|OpenCL runtime error'
+expect_silence() {
+    if grep -Eq "$complaints" "$work/out"; then cat "$work/out" && exit 1; fi
+}
+# The suite's networks would take minutes there, so these are short. Nothing in the layers is active at first.
+run_briefly() {
+    cli_on "$oclgrind" run "$@" --out "$work/results" --precision single --no-spot-check
+    expect_silence
+}
 for shape in "" "gpu 256"; do
-    for scope in --quick --parts=arrays; do
-        CONCORD_FAULT=$shape verify_on "$oclgrind" "$scope" --timeout 600
-        if grep -Eq "$complaints" "$work/out"; then cat "$work/out" && exit 1; fi
-    done
+    CONCORD_FAULT=$shape verify_on "$oclgrind" --quick --parts maths,known,random,sensitivity --timeout 600
+    expect_silence
+    CONCORD_FAULT=$shape verify_on "$oclgrind" --parts arrays --timeout 600
+    expect_silence
+    CONCORD_FAULT=$shape run_briefly tests/data/plastic.toml --set 'run.duration="5*ms"'
+    CONCORD_FAULT=$shape run_briefly tests/data/layers.toml --set 'run.duration="4*ms"' \
+        --set "layers.image.file='$PWD/resources/examples/drawn'"
 done
 
 # That silence counts only if Oclgrind does report items that run past the end of a launch, share a number, or skip a
