@@ -47,6 +47,8 @@ foreach(folder
     concord_test(${name} ${name}_tests)
 endforeach()
 target_link_libraries(device_tests PRIVATE concord_cpu)
+# The longest start first, so that no core waits at the end.
+set_tests_properties(app arrays PROPERTIES COST 100)
 
 # These use the real NVRTC, and NVIDIA's headers, where the toolkit is installed.
 set_tests_properties(gpu PROPERTIES ENVIRONMENT "${own_folders}")

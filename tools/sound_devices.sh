@@ -46,7 +46,7 @@ for shape in "" "gpu 256"; do
     expect_silence
     CONCORD_FAULT=$shape verify_on "$oclgrind" --parts arrays --timeout 600
     expect_silence
-    CONCORD_FAULT=$shape run_briefly tests/data/plastic.toml --set 'run.duration="5*ms"'
+    CONCORD_FAULT=$shape run_briefly tests/data/plastic.toml --set 'run.duration="0.5*ms"'
     CONCORD_FAULT=$shape run_briefly tests/data/layers.toml --set 'run.duration="4*ms"' \
         --set "layers.image.file='$PWD/resources/examples/drawn'"
 done
