@@ -7,15 +7,10 @@
 #include "core/base/text.hpp"
 #include "core/io/array_file.hpp"
 #include "core/io/data_file.hpp"
-#include "core/io/npy.hpp"
 #include "core/io/pvp.hpp"
 
 namespace concord::app {
 namespace {
-
-bool is_pvp(const std::string& path) {
-    return lower_case(path).ends_with(".pvp");
-}
 
 io::PvpFormat pvp_format(const ConvertOptions& options) {
     std::vector<io::PvpKind> kinds;
@@ -23,7 +18,7 @@ io::PvpFormat pvp_format(const ConvertOptions& options) {
     if (options.is_local) kinds.push_back(io::PvpKind::LocalWeights);
     if (options.is_sparse) kinds.push_back(io::PvpKind::Sparse);
     if (options.is_binary) kinds.push_back(io::PvpKind::Binary);
-    if (!is_pvp(options.output) && (!kinds.empty() || options.is_compressed))
+    if (!io::is_pvp_file(options.output) && (!kinds.empty() || options.is_compressed))
         throw InputError("--shared, --local, --sparse, --binary and --compress are for writing a .pvp file");
     if (kinds.size() > 1) throw InputError("choose one of --shared, --local, --sparse and --binary");
     const io::PvpFormat format{kinds.empty() ? io::PvpKind::Dense : kinds[0], options.is_compressed};
@@ -35,14 +30,14 @@ io::PvpFormat pvp_format(const ConvertOptions& options) {
 int convert_array(const ConvertOptions& options, io::PvpFormat format) {
     const auto& [input, output] = std::tie(options.input, options.output);
     if (options.entry > 0) throw InputError({input}, "this file holds one array; leave out --entry");
-    if (!is_pvp(input) && !is_pvp(output)) return array_command({"a", {"a=" + input}, output});
+    if (!io::is_pvp_file(input) && !io::is_pvp_file(output)) return array_command({"a", {"a=" + input}, output});
     refuse_folder(output);
     if (would_replace(output, input)) throw InputError({output}, "this is the file being read; write to another");
     std::vector<std::string> warnings;
-    const arrays::Array array = is_pvp(input) ? io::PvpFile(input, warnings).read() : io::read_npy(input, warnings);
+    const arrays::Array array = io::read_array_file(input, warnings);
     print_warnings(warnings);
     FileBatch batch;
-    if (is_pvp(output)) {
+    if (io::is_pvp_file(output)) {
         try {
             batch.add_streamed(output, [&](const Sink& sink) { io::write_pvp(array, format, sink); });
         } catch (const InputError& error) {
@@ -61,7 +56,7 @@ int convert_array(const ConvertOptions& options, io::PvpFormat format) {
 int convert_command(const ConvertOptions& options) {
     const auto& [input, output, entry] = std::tie(options.input, options.output, options.entry);
     const io::PvpFormat format = pvp_format(options);
-    if (is_pvp(input) || lower_case(input).ends_with(".npy")) return convert_array(options, format);
+    if (io::is_pvp_file(input) || lower_case(input).ends_with(".npy")) return convert_array(options, format);
     if (!lower_case(output).ends_with(".csv"))
         throw InputError({output}, "a measurement is written only as CSV; end the name in .csv");
     if (would_replace(output, input)) throw InputError({output}, "this is the file being read; write to another");

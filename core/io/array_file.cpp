@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/io/csv.hpp"
 #include "core/io/npy.hpp"
+#include "core/io/pvp.hpp"
 
 namespace concord::io {
 namespace {
@@ -32,6 +33,14 @@ const ArrayFormat& format_for(const std::filesystem::path& path, const arrays::S
 }
 
 }  // namespace
+
+bool is_pvp_file(const std::filesystem::path& path) {
+    return lower_case(path.string()).ends_with(".pvp");
+}
+
+arrays::Array read_array_file(const std::filesystem::path& path, std::vector<std::string>& warnings) {
+    return is_pvp_file(path) ? PvpFile(path, warnings).read() : read_npy(path, warnings);
+}
 
 void check_array_file(const std::filesystem::path& path, const arrays::Shape& shape) {
     format_for(path, shape);

@@ -1,4 +1,4 @@
-// Writes an array in the format that a file's ending names.
+// Reads and writes an array in the format that a file's ending names.
 #pragma once
 
 #include "core/arrays/array.hpp"
@@ -6,6 +6,11 @@
 #include "core/base/files.hpp"
 
 namespace concord::io {
+
+bool is_pvp_file(const std::filesystem::path& path);
+
+/// Any other file is taken for .npy. Throws InputError.
+arrays::Array read_array_file(const std::filesystem::path& path, std::vector<std::string>& warnings);
 
 /// Throws InputError when the ending names no format, or one that cannot hold this shape.
 void check_array_file(const std::filesystem::path& path, const arrays::Shape& shape);

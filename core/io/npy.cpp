@@ -1,5 +1,6 @@
 // A file is a signature, a version, the header's length, the header, which is a Python dictionary, and the elements.
 #include "core/io/npy.hpp"
+#include "core/base/bytes.hpp"
 
 #include <fmt/core.h>
 
@@ -167,7 +168,7 @@ std::string_view take_header(std::string_view& rest, const Place& place) {
 arrays::Array read_npy(const std::filesystem::path& path, std::vector<std::string>& warnings) {
     const Place place{path.string()};
     const std::shared_ptr<const Pages> pages = map_file(path);
-    std::string_view rest(reinterpret_cast<const char*>(pages->bytes().data()), pages->bytes().size());
+    std::string_view rest = as_chars(pages->bytes());
     arrays::Array array = HeaderReader(take_header(rest, place), place).read();
 
     const std::size_t element = bytes_of(array.type);

@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "core/base/bytes.hpp"
 #include "core/study/run_json.hpp"
 
 namespace concord::study {
@@ -30,10 +31,6 @@ public:
 private:
     std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state_{XXH3_createState(), XXH3_freeState};
 };
-
-std::string_view as_text(std::span<const std::byte> bytes) {
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
 
 /// Without holding all of a large file in memory.
 void read_in_parts(const Pages& pages, std::string_view bytes, const Sink& sink) {
@@ -81,7 +78,7 @@ std::vector<Section> sections_of(const Network& network, const network::State& s
                                 std::vector<double> values(state.values[k].size());
                                 for (int at = 0; at < std::ssize(values); ++at)
                                     values[position_in_file(network, k, at)] = state.values[k][at];
-                                sink(as_text(std::as_bytes(std::span(values))));
+                                sink(as_chars(values));
                             }});
     }
     for (std::size_t k = 0; k < model.populations.size(); ++k) {
@@ -91,7 +88,7 @@ std::vector<Section> sections_of(const Network& network, const network::State& s
                                 std::vector<double> pairs;
                                 for (const auto [step, index] : state.recent[k])
                                     pairs.insert(pairs.end(), {1.0 * step, 1.0 * index});
-                                sink(as_text(std::as_bytes(std::span(pairs))));
+                                sink(as_chars(pairs));
                             }});
     }
     for (int k = 0; k < std::ssize(model.channels); ++k)
@@ -126,7 +123,7 @@ void write_checkpoint(const std::filesystem::path& path, const Fingerprint& fing
 
 Checkpoint::Checkpoint(const std::filesystem::path& path, const Fingerprint& fingerprint)
     : path_(path), pages_(map_file(path)) {
-    std::string_view rest = as_text(pages_->bytes());
+    std::string_view rest = as_chars(pages_->bytes());
     if (!rest.starts_with(signature)) fail("this is not a checkpoint; --checkpoint FILE writes one");
     const std::string first_line = fmt::format("{}{}\n", signature, checkpoint_format);
     if (rest.size() < first_line.size() + hash_size) fail(damaged);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/bytes.hpp"
 #include "core/base/text.hpp"
 #include "core/device/kernel_cache.hpp"
 
@@ -76,7 +77,7 @@ Fingerprint fingerprint_of(const network::Description& description) {
     }
     for (const network::TimedArrayText& input : description.timed_arrays) {
         const std::vector<double> values = input.values.to_vector<double>();
-        const std::string bytes(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double));
+        const std::string bytes(as_chars(values));
         add("inputs." + input.name, arrays::describe(input.values.shape()) + spelt({input.unit, input.dt}) + bytes);
     }
     for (const network::PoissonInputText& input : description.poisson_inputs)

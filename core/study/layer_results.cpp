@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/bytes.hpp"
 #include "core/base/text.hpp"
 #include "core/io/npy.hpp"
 #include "core/study/network_study.hpp"
@@ -20,7 +21,7 @@ void add_array(FileBatch& batch, const std::filesystem::path& path, const arrays
                std::span<const double> values) {
     batch.add_streamed(path, [&](const Sink& sink) {
         sink(io::npy_header(arrays::Type::Float64, shape, false));
-        sink({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+        sink(as_chars(values));
     });
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/bytes.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
 #include "core/network/wiring/layer_values.hpp"
@@ -115,7 +116,7 @@ void NetworkRun::run_batch() {
     const std::optional<network::Fault> fault =
         simulation_->run_batch(steps, [&](int channel, std::span<const double> records) {
             const Stopwatch write_watch;
-            recordings_->append(channel, {reinterpret_cast<const char*>(records.data()), records.size_bytes()});
+            recordings_->append(channel, as_chars(records));
             writing += write_watch.seconds();
         });
     recordings_->settle(simulation_->ticks());

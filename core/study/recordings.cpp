@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/base/bytes.hpp"
 #include "core/io/csv.hpp"
 #include "core/io/npy.hpp"
 #include "core/study/network_study.hpp"
@@ -14,17 +15,13 @@ using network::MonitorKind;
 /// Each spool starts with room for a .npy header, which is this long for any table of reals.
 constexpr std::size_t header_size = 128;
 
-std::string_view as_text(std::span<const double> values) {
-    return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
-}
-
 void write_times(int count, const network::Clock& clock, const Sink& sink) {
     constexpr int at_once = 1 << 16;
     sink(io::npy_header(arrays::Type::Float64, {count}, false));
     for (int first = 0; first < count; first += at_once) {
         std::vector<double> times(std::min(at_once, count - first));
         for (int k = 0; k < std::ssize(times); ++k) times[k] = clock.time_of(first + k);
-        sink(as_text(times));
+        sink(as_chars(times));
     }
 }
 

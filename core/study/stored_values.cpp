@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "core/base/bytes.hpp"
 #include "core/base/text.hpp"
 #include "core/device/kernel_cache.hpp"
+#include "core/io/array_file.hpp"
 #include "core/io/image_file.hpp"
 #include "core/io/npy.hpp"
 #include "core/io/pvp.hpp"
@@ -13,29 +15,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_pvp(const fs::path& path) {
-    return lower_case(path.extension().string()) == ".pvp";
-}
-
 std::string digest_of(const fs::path& path) {
-    const std::shared_ptr<const Pages> pages = map_file(path);
-    return device::content_hash({reinterpret_cast<const char*>(pages->bytes().data()), pages->bytes().size()});
+    return device::content_hash(as_chars(map_file(path)->bytes()));
 }
 
 }  // namespace
 
 bool is_array_file(const fs::path& path) {
-    return is_pvp(path) || lower_case(path.extension().string()) == ".npy";
+    const std::string ending = lower_case(path.extension().string());
+    return ending == ".pvp" || ending == ".npy";
 }
 
 network::StoredValues stored_array(const fs::path& path, std::vector<std::string>& warnings) {
     const arrays::Shape shape =
-        is_pvp(path) ? io::PvpFile(path, warnings).shape() : io::read_npy(path, warnings).shape();
+        io::is_pvp_file(path) ? io::PvpFile(path, warnings).shape() : io::read_npy(path, warnings).shape();
     const std::string digest = digest_of(path);
     return {.shape = shape, .digest = digest, .read = [=](const Control& /*control*/) {
                 std::vector<std::string> given_before;
-                const arrays::Array array =
-                    is_pvp(path) ? io::PvpFile(path, given_before).read() : io::read_npy(path, given_before);
+                const arrays::Array array = io::read_array_file(path, given_before);
                 if (array.shape() != shape || digest_of(path) != digest)
                     throw InputError({path.string()},
                                      "this file has changed since the study was read; open the study again");

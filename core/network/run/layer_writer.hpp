@@ -7,7 +7,7 @@
 namespace concord::network {
 
 inline int pieces(std::int64_t size, std::int64_t each) {
-    return static_cast<int>((size + each - 1) / each);
+    return static_cast<int>(arrays::divide_up(size, each));
 }
 
 /// Of integers from 0 up.
