@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <utility>
 
 #include "core/base/gauss_legendre.hpp"
 
@@ -76,8 +77,11 @@ struct Turns {
         : allowed(wanted <= turn_limit),
           count(convert(Type::Int32, select(apply(Op::And, {allowed, 0 < wanted}), wanted, 0))) {}
 
-    Term checked(Term result) const {
-        return is_real(result.type()) ? select(allowed, result, std::numeric_limits<double>::quiet_NaN()) : result;
+    Terms checked(Terms results) const {
+        for (Term& result : results) {
+            if (is_real(result.type())) result = select(allowed, result, std::numeric_limits<double>::quiet_NaN());
+        }
+        return results;
     }
 
     Term allowed;
@@ -86,16 +90,16 @@ struct Turns {
 
 class Lowerer {
 public:
-    Lowerer(Builder& builder, Type real, std::span<const language::Function> defined)
-        : builder_(builder), real_(real), defined_(defined) {}
+    /// With a `tally`, a loop is lowered as its last turn alone, and its turns are added to the tally.
+    Lowerer(Builder& builder, Type real, std::span<const language::Function> defined, Term* tally = nullptr)
+        : builder_(builder), real_(real), defined_(defined), tally_(tally) {}
 
     void run(std::span<const Statement> statements, Bindings& bindings) {
         for (const Statement& statement : statements) {
-            if (statement.kind == Statement::Kind::For) {
-                loop(statement, bindings);
+            if (statement.kind == Statement::Kind::Assign) {
+                assign(statement, bindings);
             } else {
-                const Term assigned = value(statement.operands[0], bindings);
-                bindings[statement.name] = assigned;
+                run_blocks(statement, bindings);
             }
         }
     }
@@ -106,81 +110,144 @@ public:
             case Expression::Kind::Name:
                 return expression.name == "pi" ? builder_.constant(real_, std::numbers::pi)
                                                : bindings.at(expression.name);
-            case Expression::Kind::Call: return call(expression, bindings);
-            case Expression::Kind::Sum: return sum(expression, bindings);
-            default: return integral(expression, bindings);
+            case Expression::Kind::Call: return call(expression, bindings)[0];
+            case Expression::Kind::Repeat: return repeat(expression, bindings);
+            default: return series(expression, bindings);
         }
     }
 
 private:
-    Term call(const Expression& expression, const Bindings& bindings) {
-        Terms arguments;
-        for (const Expression& operand : expression.operands) arguments.push_back(value(operand, bindings));
-        for (const language::Function& function : defined_) {
+    /// From a loop's counter or its point and weight, and the carried values, their next values.
+    using Step = std::function<Terms(Term, Term, const Terms&)>;
+
+    Terms values(std::span<const Expression> expressions, const Bindings& bindings) {
+        Terms terms;
+        for (const Expression& expression : expressions) terms.push_back(value(expression, bindings));
+        return terms;
+    }
+
+    Terms call(const Expression& expression, const Bindings& bindings) {
+        const Terms arguments = values(expression.operands, bindings);
+        for (std::size_t f = defined_.size(); f-- > 0;) {
+            const language::Function& function = defined_[f];
             if (function.name != expression.name) continue;
             Bindings locals;
             for (std::size_t i = 0; i < arguments.size(); ++i) locals[function.arguments[i]] = arguments[i];
-            run(function.body, locals);
-            return value(function.result, locals);
+            Lowerer inner(builder_, real_, defined_.first(f), tally_);
+            inner.run(function.body, locals);
+            if (function.result.kind == Expression::Kind::Tuple) return inner.values(function.result.operands, locals);
+            return {inner.value(function.result, locals)};
         }
-        return call_builtin(expression.name, arguments);
+        return {call_builtin(expression.name, arguments)};
+    }
+
+    Term repeat(const Expression& expression, const Bindings& bindings) {
+        const Term wanted = value(expression.operands[0], bindings);
+        Term found = builder_.constant(real_, 0);
+        for (int number = 1; bindings.contains(language::repeat_name(expression.name, number)); ++number)
+            found = select(equal(wanted, number), bindings.at(language::repeat_name(expression.name, number)), found);
+        return found;
+    }
+
+    void assign(const Statement& statement, Bindings& bindings) {
+        const Terms results =
+            statement.more_names.empty() ? values(statement.operands, bindings) : call(statement.operands[0], bindings);
+        bindings[statement.name] = results[0];
+        for (std::size_t i = 1; i < results.size(); ++i) bindings[statement.more_names[i - 1]] = results[i];
     }
 
     static Turns turns_between(Term first, Term last) { return Turns(apply(Op::Floor, {last - first}) + 1); }
 
-    void loop(const Statement& statement, Bindings& bindings) {
-        std::set<std::string> changed;
-        language::collect_assigned(statement.body, changed);
+    Terms tallied(Term turns, const std::function<Terms()>& one_turn) {
+        const Term before = std::exchange(*tally_, builder_.constant(real_, 0));
+        Terms results = one_turn();
+        *tally_ = before + convert(real_, turns) * maximum(*tally_, builder_.constant(real_, 1));
+        return results;
+    }
+
+    Terms over_whole_steps(Term first, Term last, const Terms& initial, const Step& step) {
+        const Turns turns = turns_between(first, last);
+        if (tally_ != nullptr) return tallied(turns.count, [&] { return step(last, {}, initial); });
+        return turns.checked(builder_.loop(turns.count, initial, [&](Term turn, const Terms& carried) {
+            return step(first + convert(real_, turn), {}, carried);
+        }));
+    }
+
+    Terms over_gauss_points(Term from, Term to, Term phase, const Terms& initial, const Step& step) {
+        const UnitRule rule = unit_gauss_legendre(panel_points / 2);
+        const Term panels = apply(Op::Floor, {apply(Op::Abs, {phase}) / panel_radians}) + 1;
+        const Term width = (to - from) / panels;
+        const Turns turns(panels);
+        if (tally_ != nullptr) return tallied(turns.count * panel_points, [&] { return step(to, width, initial); });
+        return turns.checked(builder_.loop(turns.count, initial, [&](Term panel, const Terms& so_far) {
+            return builder_.loop(builder_.integer(panel_points), so_far, [&](Term point, const Terms& carried) {
+                const Term place = from + width * (convert(real_, panel) + builder_.table(real_, rule.x, point));
+                return step(place, width * builder_.table(real_, rule.weight, point), carried);
+            });
+        }));
+    }
+
+    Terms only_if(Term condition, const Terms& otherwise, const std::function<Terms()>& block) {
+        if (tally_ == nullptr) return builder_.when(condition, otherwise, block);
+        const Term before = *tally_;
+        Terms results = block();
+        *tally_ = select(condition, *tally_, before);
+        for (std::size_t i = 0; i < results.size(); ++i) results[i] = select(condition, results[i], otherwise[i]);
+        return results;
+    }
+
+    void run_blocks(const Statement& statement, Bindings& bindings) {
+        std::set<std::string> changed = language::assigned_by(statement);
         std::erase_if(changed, [&](const std::string& name) { return !bindings.contains(name); });
-        const auto values_in = [&](const Bindings& scope) {
+        const auto store = [&](Bindings& scope, const Terms& terms) {
+            auto next = terms.begin();
+            for (const std::string& name : changed) scope[name] = *next++;
+        };
+        const auto after = [&](std::span<const Statement> block, Bindings scope) {
+            run(block, scope);
             Terms terms;
             for (const std::string& name : changed) terms.push_back(scope.at(name));
             return terms;
         };
-        const Term first = value(statement.operands[0], bindings);
-        const Turns turns = turns_between(first, value(statement.operands[1], bindings));
-        const Terms last = builder_.loop(turns.count, values_in(bindings), [&](Term turn, const Terms& carried) {
+        const Step step = [&](Term counter, Term weight, const Terms& carried) {
             Bindings inner = bindings;
-            auto next = carried.begin();
-            for (const std::string& name : changed) inner[name] = *next++;
-            inner[statement.name] = first + convert(real_, turn);
-            run(statement.body, inner);
-            return values_in(inner);
-        });
-        auto next = last.begin();
-        for (const std::string& name : changed) bindings[name] = turns.checked(*next++);
+            store(inner, carried);
+            inner[statement.name] = counter;
+            if (weight) inner[statement.more_names[0]] = weight;
+            return after(statement.body, std::move(inner));
+        };
+        const Terms given = values(statement.operands, bindings);
+        Terms last = after({}, bindings);
+        if (statement.kind == Statement::Kind::For) {
+            last = over_whole_steps(given[0], given[1], last, step);
+        } else if (statement.kind == Statement::Kind::Integrate) {
+            last = over_gauss_points(given[0], given[1], given[2], last, step);
+        } else {
+            last = only_if(given[0], last, [&] { return after(statement.body, bindings); });
+            if (!statement.otherwise.empty())
+                last = only_if(negation(given[0]), last, [&] { return after(statement.otherwise, bindings); });
+        }
+        store(bindings, last);
     }
 
-    Term sum(const Expression& expression, Bindings bindings) {
-        const Term first = value(expression.operands[0], bindings);
-        const Turns turns = turns_between(first, value(expression.operands[1], bindings));
-        return turns.checked(builder_.sum(turns.count, real_, 1, [&](Term turn) {
-            bindings[expression.name] = first + convert(real_, turn);
-            return Terms{value(expression.operands[2], bindings)};
-        })[0]);
-    }
-
-    Term integral(const Expression& expression, Bindings bindings) {
-        const UnitRule rule = unit_gauss_legendre(panel_points / 2);
-        const Term from = value(expression.operands[0], bindings);
-        const Term phase = apply(Op::Abs, {value(expression.operands[3], bindings)});
-        const Term panels = apply(Op::Floor, {phase / panel_radians}) + 1;
-        const Term width = (value(expression.operands[1], bindings) - from) / panels;
-        const Turns turns(panels);
-        const Terms total = builder_.sum(turns.count, real_, 1, [&](Term panel) {
-            return builder_.sum(builder_.integer(panel_points), real_, 1, [&](Term point) {
-                bindings[expression.name] =
-                    from + width * (convert(real_, panel) + builder_.table(real_, rule.x, point));
-                const Term integrand = value(expression.operands[2], bindings);
-                return Terms{builder_.table(real_, rule.weight, point) * integrand};
-            });
-        });
-        return turns.checked(width * total[0]);
+    /// A sum or an integral.
+    Term series(const Expression& expression, const Bindings& bindings) {
+        const Step add = [&](Term counter, Term weight, const Terms& total) {
+            Bindings inner = bindings;
+            inner[expression.name] = counter;
+            const Term term = value(expression.operands[2], inner);
+            return Terms{total[0] + (weight ? weight * term : term)};
+        };
+        const Terms ends = values(std::span(expression.operands).first(2), bindings);
+        const Terms zero{builder_.constant(real_, 0)};
+        if (expression.kind == Expression::Kind::Sum) return over_whole_steps(ends[0], ends[1], zero, add)[0];
+        return over_gauss_points(ends[0], ends[1], value(expression.operands[3], bindings), zero, add)[0];
     }
 
     Builder& builder_;
     Type real_;
     std::span<const language::Function> defined_;
+    Term* tally_;
 };
 
 }  // namespace
@@ -188,6 +255,13 @@ private:
 void lower(Builder& builder, Type real, std::span<const language::Function> defined,
            std::span<const Statement> statements, Bindings& bindings) {
     Lowerer(builder, real, defined).run(statements, bindings);
+}
+
+Term estimate_turns(Builder& builder, Type real, std::span<const language::Function> defined,
+                    std::span<const Statement> statements, Bindings bindings) {
+    Term tally = builder.constant(real, 0);
+    Lowerer(builder, real, defined, &tally).run(statements, bindings);
+    return tally;
 }
 
 Term lower(Builder& builder, Type real, const Expression& expression, const Bindings& bindings) {

@@ -17,6 +17,10 @@ using Bindings = std::map<std::string, Term>;
 void lower(Builder& builder, Type real, std::span<const language::Function> defined,
            std::span<const language::Statement> statements, Bindings& bindings);
 
+/// About how many turns the statements' innermost loops take in all, worked out without running any loop.
+Term estimate_turns(Builder& builder, Type real, std::span<const language::Function> defined,
+                    std::span<const language::Statement> statements, Bindings bindings);
+
 Term lower(Builder& builder, Type real, const language::Expression& expression, const Bindings& bindings);
 
 }  // namespace concord::kernel

@@ -7,26 +7,6 @@ namespace {
 
 using Sum = std::vector<Product>;
 
-std::vector<VariableSet> dependence(const Kernel& fragment, std::span<const int> variables) {
-    const std::vector<Value> regions = enclosing_regions(fragment);
-    std::vector<VariableSet> sets(fragment.code.size());
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (Value v = 0; v < fragment.size(); ++v) {
-            const Instruction& at = fragment[v];
-            const Value target = at.op == Op::Update ? at.operands[0] : v;
-            VariableSet found = sets[target] | (at.op == Op::Carried ? sets[regions[v]] : 0);
-            for (const Value operand : at.operands) found |= operand == none ? 0 : sets[operand];
-            const auto variable = std::find(variables.begin(), variables.end(), at.index);
-            if (at.op == Op::Input && variable != variables.end())
-                found |= VariableSet{1} << (variable - variables.begin());
-            changed = changed || found != sets[target];
-            sets[target] = found;
-        }
-    }
-    return sets;
-}
-
 class Separator {
 public:
     Separator(const Kernel& fragment, std::span<const int> variables, std::size_t product_limit)
@@ -105,6 +85,26 @@ private:
 };
 
 }  // namespace
+
+std::vector<VariableSet> dependence(const Kernel& fragment, std::span<const int> variables) {
+    const std::vector<Value> regions = enclosing_regions(fragment);
+    std::vector<VariableSet> sets(fragment.code.size());
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (Value v = 0; v < fragment.size(); ++v) {
+            const Instruction& at = fragment[v];
+            const Value target = at.op == Op::Update ? at.operands[0] : v;
+            VariableSet found = sets[target] | (at.op == Op::Carried ? sets[regions[v]] : 0);
+            for (const Value operand : at.operands) found |= operand == none ? 0 : sets[operand];
+            const auto variable = std::find(variables.begin(), variables.end(), at.index);
+            if (at.op == Op::Input && variable != variables.end())
+                found |= VariableSet{1} << (variable - variables.begin());
+            changed = changed || found != sets[target];
+            sets[target] = found;
+        }
+    }
+    return sets;
+}
 
 Separation separate(const Kernel& fragment, Value root, std::span<const int> variables, std::size_t product_limit) {
     return Separator(fragment, variables, product_limit).separate(root);

@@ -28,7 +28,10 @@ struct Separation {
     std::vector<Product> products;
 };
 
-/// `variables[i]` is the Input that variable i is. Gives the finest groups that need at most `product_limit` products.
+/// The variables that each value depends on. `variables[i]` is the Input that variable i is.
+std::vector<VariableSet> dependence(const Kernel& fragment, std::span<const int> variables);
+
+/// Gives the finest groups that need at most `product_limit` products.
 Separation separate(const Kernel& fragment, Value root, std::span<const int> variables, std::size_t product_limit);
 
 }  // namespace concord::kernel

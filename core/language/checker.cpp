@@ -31,7 +31,10 @@ public:
     }
 
     void define(const Function& function) {
-        if (callable_.contains(function.name)) {
+        // A file may take a name from the files before it, so that a new shared function breaks no model.
+        const auto earlier = callable_.find(function.name);
+        if (earlier != callable_.end() &&
+            (earlier->second.file.empty() || earlier->second.file == function.place.file)) {
             throw InputError(function.place, fmt::format("there is already a function named '{}'", function.name));
         }
         Variables variables = as_variables(function.arguments);
@@ -40,30 +43,27 @@ public:
         }
         for (const std::string& argument : function.arguments) variables[argument].assignable = true;
         run(function.body, variables);
+        const bool gives_many = function.result.kind == Expression::Kind::Tuple;
         const ValueKind gives = value(function.result, variables).kind;
         const Builtin signature{{}, static_cast<int>(function.arguments.size()), ValueKind::Number, gives};
-        callable_[function.name] = {signature, size_, deepest_};
+        callable_[function.name] = {signature, size_, deepest_, gives_many ? function.result.operands.size() : 1,
+                                    function.place.file};
         size_ = 0;
         deepest_ = 0;
     }
 
     void run(std::span<const Statement> statements, Variables& variables) {
         for (const Statement& statement : statements) {
-            if (statement.kind == Statement::Kind::For) {
-                loop(statement, variables);
-            } else {
+            if (statement.kind == Statement::Kind::Assign) {
                 assign(statement, variables);
+            } else {
+                run_blocks(statement, variables);
             }
         }
     }
 
     Variable expect(ValueKind kind, const Expression& expression, const Variables& variables) {
-        Variable found = value(expression, variables);
-        if (found.kind != kind) {
-            throw InputError(expression.place,
-                             fmt::format("expected {}, found {}", describe(kind), describe(found.kind)));
-        }
-        return found;
+        return require_kind(kind, value(expression, variables), expression.place);
     }
 
 private:
@@ -71,7 +71,15 @@ private:
         Builtin signature;
         long size = 0;
         int depth = 0;
+        std::size_t results = 1;
+        /// Empty for a built-in function.
+        std::string file;
     };
+
+    static Variable require_kind(ValueKind kind, Variable found, const Place& place) {
+        if (found.kind == kind) return found;
+        throw InputError(place, fmt::format("expected {}, found {}", describe(kind), describe(found.kind)));
+    }
 
     void grow(const Place& place, long size, int depth) {
         size_ += size;
@@ -84,16 +92,21 @@ private:
     }
 
     void assign(const Statement& statement, Variables& variables) {
-        const auto earlier = variables.find(statement.name);
-        const bool is_new = earlier == variables.end();
-        if (!is_new && !earlier->second.assignable) {
-            throw InputError(statement.place,
-                             fmt::format("'{}' cannot be changed; choose another name", statement.name));
-        }
-        Variable variable = is_new ? value(statement.operands[0], variables)
-                                   : expect(earlier->second.kind, statement.operands[0], variables);
+        const Expression& given = statement.operands[0];
+        std::vector<std::string> names = statement.more_names;
+        names.push_back(statement.name);
+        if (names.size() > 1 && given.kind != Expression::Kind::Call)
+            throw InputError(given.place, fmt::format("expected a function with {} results", names.size()));
+        Variable variable = names.size() > 1 ? call(given, variables, names.size()) : value(given, variables);
         variable.assignable = true;
-        variables[statement.name] = variable;
+        for (const std::string& name : names) {
+            if (const auto earlier = variables.find(name); earlier != variables.end()) {
+                if (!earlier->second.assignable)
+                    throw InputError(statement.place, fmt::format("'{}' cannot be changed; choose another name", name));
+                require_kind(earlier->second.kind, variable, given.place);
+            }
+            variables[name] = variable;
+        }
     }
 
     Variables with_counter(const std::string& name, const Place& place, std::span<const Expression> range,
@@ -107,23 +120,52 @@ private:
         return variables;
     }
 
-    void loop(const Statement& statement, Variables& variables) {
+    /// The variables that a statement's block starts with, and the inputs that decide how often it runs.
+    std::pair<Variables, std::set<std::string>> enter(const Statement& statement, const Variables& variables) {
+        if (statement.kind == Statement::Kind::If) {
+            grow(statement.place, static_cast<long>(variables.size()), 1);
+            return {variables, expect(ValueKind::Condition, statement.operands[0], variables).inputs};
+        }
         Variables inner = with_counter(statement.name, statement.place, statement.operands, variables);
+        std::set<std::string> inputs = inner[statement.name].inputs;
+        if (statement.kind == Statement::Kind::Integrate) {
+            inner = with_counter(statement.more_names[0], statement.place, statement.operands, std::move(inner));
+            inputs.merge(expect(ValueKind::Number, statement.operands[2], variables).inputs);
+        }
+        return {std::move(inner), std::move(inputs)};
+    }
+
+    void run_blocks(const Statement& statement, Variables& variables) {
+        auto [inner, inputs] = enter(statement, variables);
+        Variables other = statement.otherwise.empty() ? Variables{} : inner;
         ++depth_;
         run(statement.body, inner);
+        run(statement.otherwise, other);
         --depth_;
         // Values pass among the changed variables from one turn to the next, so each may depend on all.
-        std::set<std::string> changed;
-        collect_assigned(statement.body, changed);
-        std::set<std::string> inputs = inner[statement.name].inputs;
+        const std::set<std::string> changed = assigned_by(statement);
         for (const std::string& name : changed) {
-            for (const Variables* scope : {&inner, &variables}) {
+            for (const Variables* scope : {&inner, &other, &variables}) {
                 if (scope->contains(name)) inputs.insert(scope->at(name).inputs.begin(), scope->at(name).inputs.end());
             }
         }
         for (const std::string& name : changed) {
             if (variables.contains(name)) variables[name].inputs = inputs;
         }
+    }
+
+    Variable repeat(const Expression& expression, const Variables& variables) {
+        if (!variables.contains(repeat_name(expression.name, 1))) {
+            throw InputError(expression.place,
+                             fmt::format("'{0}' is not repeated: there is no '{0}1'", excerpt(expression.name)));
+        }
+        Variable result{.inputs = expect(ValueKind::Number, expression.operands[0], variables).inputs};
+        for (std::size_t number = 1; variables.contains(repeat_name(expression.name, number)); ++number) {
+            grow(expression.place, 2, 0);
+            const Variable& one = variables.at(repeat_name(expression.name, number));
+            result.inputs.merge(require_kind(ValueKind::Number, one, expression.place).inputs);
+        }
+        return result;
     }
 
     Variable value(const Expression& expression, const Variables& variables) {
@@ -136,6 +178,11 @@ private:
             case Expression::Kind::Call: result = call(expression, variables); break;
             case Expression::Kind::Sum:
             case Expression::Kind::Integral: result = series(expression, variables); break;
+            case Expression::Kind::Repeat: result = repeat(expression, variables); break;
+            case Expression::Kind::Tuple:
+                for (const Expression& one : expression.operands)
+                    result.inputs.merge(expect(ValueKind::Number, one, variables).inputs);
+                break;
             default: assert(false && "only array expressions have these");
         }
         --depth_;
@@ -152,12 +199,16 @@ private:
         throw InputError(use.place, unknown_name(what, use.name, names));
     }
 
-    Variable call(const Expression& expression, const Variables& variables) {
+    Variable call(const Expression& expression, const Variables& variables, std::size_t results = 1) {
         const bool is_choice = expression.name == "if";
         const Callable callee = is_choice ? Callable{{"if", 3}} : look_up("function", expression, callable_);
         if (std::ssize(expression.operands) != callee.signature.arity) {
             throw InputError(expression.place, fmt::format("'{}' takes {} argument(s), not {}", expression.name,
                                                            callee.signature.arity, expression.operands.size()));
+        }
+        if (callee.results != results) {
+            throw InputError(expression.place,
+                             fmt::format("'{}' gives {} result(s), not {}", expression.name, callee.results, results));
         }
         grow(expression.place, callee.size, callee.depth);
         Variable result{callee.signature.gives};

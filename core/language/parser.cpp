@@ -40,11 +40,12 @@ public:
 
     Script script() {
         Script script;
+        has_repeats_ = true;
         while (peek().kind != Token::Kind::End) {
             if (!peek().starts_line) fail("an operator or a new line");
             if (accept("function")) {
                 script.functions.push_back(function());
-            } else if (at("for") || peek(1).text == "=") {
+            } else if (at("for") || at("if") || is_assignment()) {
                 script.statements.push_back(statement());
             } else {
                 script.declarations.push_back(declaration());
@@ -60,6 +61,10 @@ public:
     }
 
 private:
+    bool is_assignment() const {
+        return peek(1).text == "=" || (peek(1).text == "," && peek(1).kind == Token::Kind::Symbol);
+    }
+
     const Token& name(std::string_view expected = "a name") {
         if (peek().kind != Token::Kind::Name || std::count(keywords.begin(), keywords.end(), peek().text) > 0) {
             fail(expected);
@@ -101,7 +106,10 @@ private:
             if (at("}")) fail("'return'");
             result.body.push_back(statement());
         }
-        result.result = expression();
+        const Token& keyword = last_taken();
+        std::vector<Expression> values = expressions();
+        result.result =
+            values.size() == 1 ? std::move(values[0]) : node(Expression::Kind::Tuple, keyword, std::move(values));
         expect("}");
         return result;
     }
@@ -113,19 +121,58 @@ private:
         return list(std::move(first), expression());
     }
 
-    Statement statement() {
-        const bool is_loop = accept("for");
-        const Token& named = name();
-        if (!is_loop) {
-            expect("=");
-            return {Statement::Kind::Assign, named.place, named.text, list(expression())};
-        }
-        descend(named.place);
-        Statement loop{Statement::Kind::For, named.place, named.text, range()};
+    std::vector<Expression> expressions() {
+        std::vector<Expression> all;
+        do {
+            all.push_back(expression());
+        } while (accept(","));
+        return all;
+    }
+
+    std::vector<Statement> block() {
+        descend(peek().place);
         expect("{");
-        while (!accept("}")) loop.body.push_back(statement());
+        std::vector<Statement> statements;
+        while (!accept("}")) statements.push_back(statement());
         ascend();
-        return loop;
+        return statements;
+    }
+
+    Statement branch() {
+        Statement result{Statement::Kind::If, last_taken().place};
+        result.operands = list(expression());
+        result.body = block();
+        if (accept("else")) result.otherwise = block();
+        return result;
+    }
+
+    Statement loop() {
+        const Token& counter = name();
+        Statement result{Statement::Kind::For, counter.place, counter.text};
+        if (accept(",")) result.more_names.push_back(name().text);
+        result.operands = range();
+        if (!result.more_names.empty()) {
+            result.kind = Statement::Kind::Integrate;
+            result.operands.push_back(phase());
+        }
+        result.body = block();
+        return result;
+    }
+
+    Statement statement() {
+        if (accept("if")) return branch();
+        if (accept("for")) return loop();
+        const Token& named = name();
+        Statement result{Statement::Kind::Assign, named.place, named.text};
+        while (accept(",")) result.more_names.push_back(name().text);
+        expect("=");
+        result.operands = list(expression());
+        return result;
+    }
+
+    Expression phase() {
+        if (!accept(",")) fail("',' and the integrand's phase in radians");
+        return expression();
     }
 
     Expression expression(int least_precedence = 1) {
@@ -159,11 +206,13 @@ private:
             return inner;
         }
         name("a value");
+        if (has_repeats_ && accept("[")) {
+            Expression number = expression();
+            expect("]");
+            return node(Expression::Kind::Repeat, token, list(std::move(number)));
+        }
         if (!accept("(")) return node(Expression::Kind::Name, token, {});
-        std::vector<Expression> arguments;
-        do {
-            arguments.push_back(expression());
-        } while (accept(","));
+        std::vector<Expression> arguments = expressions();
         expect(")");
         return node(Expression::Kind::Call, token, std::move(arguments));
     }
@@ -192,13 +241,12 @@ private:
         std::vector<Expression> parts = range();
         expect(",");
         parts.push_back(expression());
-        if (kind == Expression::Kind::Integral) {
-            if (!accept(",")) fail("',' and the integrand's phase in radians");
-            parts.push_back(expression());
-        }
+        if (kind == Expression::Kind::Integral) parts.push_back(phase());
         expect(")");
         return node(kind, variable, std::move(parts));
     }
+
+    bool has_repeats_ = false;
 };
 
 }  // namespace

@@ -17,9 +17,10 @@ struct Expression {
         Call,      ///< a function or an operator; `name` says which
         Sum,       ///< operands: first, last, term; `name` is the counter
         Integral,  ///< operands: from, to, integrand, phase; `name` is the variable
+        Repeat,    ///< of the variables `name`1, `name`2, …; operands: its number
+        Tuple,     ///< in a script, only what a function returns
         // Only in array expressions:
         Text,
-        Tuple,
         List,
         Keyword,    ///< an argument called `name`; operands: its value
         Subscript,  ///< operands: the array, and its index, which is a Tuple if there are commas
@@ -36,22 +37,38 @@ struct Expression {
 
 struct Statement {
     enum class Kind {
-        Assign,  ///< operands: the value
-        For,     ///< operands: first, last; `name` is the counter
+        Assign,     ///< operands: the value
+        For,        ///< operands: first, last; `name` is the counter
+        Integrate,  ///< operands: from, to, phase; `name` is the variable, and `more_names` has its weight
+        If,         ///< operands: the condition
     };
+
     Kind kind = Kind::Assign;
     Place place;
     std::string name;
     std::vector<Expression> operands;
     std::vector<Statement> body;
+    std::vector<Statement> otherwise;
+    /// Of an Assign, those that take a function's results after the first.
+    std::vector<std::string> more_names;
 };
 
-/// Adds the name of every variable that the statements assign to, inside loops too.
-inline void collect_assigned(const std::vector<Statement>& statements, std::set<std::string>& names) {
-    for (const Statement& statement : statements) {
-        if (statement.kind == Statement::Kind::Assign) names.insert(statement.name);
-        collect_assigned(statement.body, names);
+/// The variables that a statement assigns to, inside its blocks too.
+inline std::set<std::string> assigned_by(const Statement& statement) {
+    std::set<std::string> names;
+    if (statement.kind == Statement::Kind::Assign) {
+        names = {statement.more_names.begin(), statement.more_names.end()};
+        names.insert(statement.name);
     }
+    for (const auto* block : {&statement.body, &statement.otherwise}) {
+        for (const Statement& inner : *block) names.merge(assigned_by(inner));
+    }
+    return names;
+}
+
+/// The name of one of a repeated variable, counted from 1.
+inline std::string repeat_name(const std::string& name, std::size_t number) {
+    return name + std::to_string(number);
 }
 
 struct Function {
