@@ -1,4 +1,4 @@
-# The core's libraries. A slim build links them statically, and does without LLVM and oneTBB, which Debian has only as
+# The core's libraries. A slim build links them statically, and does without LLVM, oneTBB and HDF5, which need
 # shared libraries. The C library stays shared, since drivers are loaded through it.
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
@@ -33,6 +33,7 @@ if(CONCORD_SLIM)
 else()
     find_package(TBB REQUIRED)
     find_package(pugixml REQUIRED)
+    find_package(HDF5 1.10.3 REQUIRED COMPONENTS C)
     find_package(tomlplusplus REQUIRED)
     find_library(XXHASH_LIBRARY xxhash REQUIRED)
     include(${CMAKE_CURRENT_LIST_DIR}/Llvm.cmake)

@@ -7,6 +7,7 @@
 #include "core/base/text.hpp"
 #include "core/io/array_file.hpp"
 #include "core/io/data_file.hpp"
+#include "core/io/nxcansas.hpp"
 #include "core/io/pvp.hpp"
 
 namespace concord::app {
@@ -57,12 +58,16 @@ int convert_command(const ConvertOptions& options) {
     const auto& [input, output, entry] = std::tie(options.input, options.output, options.entry);
     const io::PvpFormat format = pvp_format(options);
     if (io::is_pvp_file(input) || lower_case(input).ends_with(".npy")) return convert_array(options, format);
-    if (!lower_case(output).ends_with(".csv"))
-        throw InputError({output}, "a measurement is written only as CSV; end the name in .csv");
+    const std::string ending = lower_case(std::filesystem::path(output).extension().string());
+    const bool is_hdf5 = ending == ".h5" || ending == ".hdf5" || ending == ".nxs";
+    if (!is_hdf5 && !lower_case(output).ends_with(".csv"))
+        throw InputError({output}, "a measurement is written as CSV or NXcanSAS; end the name in .csv or .h5");
     if (would_replace(output, input)) throw InputError({output}, "this is the file being read; write to another");
     const io::Measurement measurement = io::read_measurement(input, entry);
     print_warnings(measurement.warnings);
-    write_file(output, io::to_csv(measurement));
+    if (!measurement.dq_along.empty() || !measurement.accepted_q.empty())
+        print_warnings({output + " has no place for this file's resolution; fit the original to use it"});
+    write_file(output, is_hdf5 ? io::to_nxcansas(measurement, output) : io::to_csv(measurement));
     fmt::print("Wrote {} points to {}{}\n", measurement.intensity.size(), output,
                measurement.entries > 1
                    ? fmt::format(" (entry {}; the file has {}, and --entry picks one)", entry, measurement.entries)

@@ -18,8 +18,6 @@ namespace {
 
 using pugi::xml_node;
 
-constexpr double centimetre = 1e8;  // Å
-
 std::string_view local_name(xml_node node) {
     const std::string_view name = node.name();
     return name.substr(name.find(':') + 1);
@@ -80,12 +78,6 @@ private:
         return own.empty() ? trim(fallback.attribute("unit").value()) : own;
     }
 
-    std::optional<double> length_of(std::string_view unit) {
-        const auto [known, is_new] = lengths_.try_emplace(unit);
-        if (is_new) known->second = reciprocal_length(unit);
-        return known->second;
-    }
-
     std::optional<double> number(xml_node node) const {
         const std::string text = content(node);
         if (text.empty()) return std::nullopt;
@@ -98,14 +90,14 @@ private:
         const std::optional<double> value = number(node);
         const std::string_view unit = unit_of(node, q);
         if (!value || unit.empty()) return value.value_or(if_absent);
-        if (const std::optional<double> length = length_of(unit)) return *value / *length;
-        throw InputError(place(node.offset_debug()),
-                         fmt::format("'{}' is not a unit of q; use 1/A, 1/nm, 1/um, 1/mm, 1/cm or 1/m", excerpt(unit)));
+        if (!lengths_.contains(unit)) lengths_[unit] = length_of_q_unit(unit, place(node.offset_debug()));
+        return *value / lengths_[unit];
     }
 
     double intensity_value(xml_node node, xml_node intensity, double if_absent) {
-        return number(node).value_or(if_absent) *
-               (centimetre / length_of(unit_of(node, intensity)).value_or(centimetre));
+        const std::string_view unit = unit_of(node, intensity);
+        if (!factors_.contains(unit)) factors_[unit] = intensity_factor(unit);
+        return number(node).value_or(if_absent) * factors_[unit];
     }
 
     void read_point(xml_node point, Measurement& data) {
@@ -121,7 +113,9 @@ private:
 
     std::string_view text_;
     const std::string& file_;
-    std::map<std::string_view, std::optional<double>> lengths_;
+    /// By their units, each of which is worked out once.
+    std::map<std::string_view, double> lengths_;
+    std::map<std::string_view, double> factors_;
 };
 
 }  // namespace

@@ -23,7 +23,9 @@ std::vector<const MeasurementColumn*> named_columns(std::string_view line) {
     std::set<std::string> seen;
     for (const std::string_view field : split_fields(line.substr(0, header_line_limit), " \t,;#")) {
         if (field.starts_with('(') && field.ends_with(')')) continue;  // a unit
-        const std::string name = lower_case(field);
+        if (field.empty()) continue;
+        std::string name = lower_case(field);
+        if (seen.contains("z") && (name == "p" || name == "dp")) name.back() = 'i';
         const auto* column = std::find_if(measurement_columns.begin(), measurement_columns.end(),
                                           [&](const auto& c) { return lower_case(c.name) == name; });
         const bool is_of_result = name == "data" || (seen.contains("data") && (name == "error" || name == "residual"));
@@ -32,7 +34,11 @@ std::vector<const MeasurementColumn*> named_columns(std::string_view line) {
     }
     const bool is_1d = seen.contains("q") && !seen.contains("qx") && !seen.contains("qy");
     const bool is_2d = !seen.contains("q") && seen.contains("qx") && seen.contains("qy");
-    return seen.contains("i") && (is_1d || is_2d) ? columns : std::vector<const MeasurementColumn*>{};
+    const bool is_sesans = line.find_first_of("Pp") != std::string_view::npos && !seen.contains("q") &&
+                           !seen.contains("qx") && !seen.contains("qy");
+    return seen.contains("i") && (seen.contains("z") ? is_sesans : is_1d || is_2d)
+               ? columns
+               : std::vector<const MeasurementColumn*>{};
 }
 
 /// The text in brackets after a leading q, as in "# q (1/um)".

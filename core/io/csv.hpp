@@ -10,7 +10,7 @@
 namespace concord::io {
 
 struct CsvColumn {
-    /// Concord's own words, never a user's.
+    /// Concord's own words, or a `text_cell`.
     std::string heading;
     std::span<const double> values;
 };

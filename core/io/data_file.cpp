@@ -9,6 +9,8 @@
 #include "core/base/text.hpp"
 #include "core/io/cansas_xml.hpp"
 #include "core/io/column_text.hpp"
+#include "core/io/instrument_text.hpp"
+#include "core/io/nxcansas.hpp"
 #include "core/io/text_table.hpp"
 
 namespace concord::io {
@@ -39,52 +41,49 @@ bool is_isis_image(const Opening& lines) {
     return is_axis(lines[1]) && is_axis(lines[2]);
 }
 
-struct Format {
-    std::string_view name;
-    bool (*matches)(const Opening&);
-    /// Null for a format that is recognised only so that it is not mistaken for column text.
-    Measurement (*read)(std::string_view text, const std::string& file, std::size_t entry);
-};
+bool is_anton_paar(const Opening& lines) {
+    return lines[1].starts_with("SAXS") && !lines[2].empty() &&
+           lines[2].find_first_not_of(" \t0123456789") == std::string_view::npos;
+}
 
-constexpr auto formats = std::to_array<Format>({
-    {"an HDF5 file", [](const Opening& lines) { return lines[0].ends_with("HDF") && lines[1] == "\x1A"; }, nullptr},
-    {"a binary file",
-     [](const Opening& lines) {
-         return std::any_of(lines.begin(), lines.end(),
-                            [](std::string_view line) { return line.find('\0') != std::string_view::npos; });
-     },
-     nullptr},
-    {"canSAS XML", is_xml, read_cansas_xml},
-    {"a SESANS file", [](const Opening& lines) { return any_starts_with(lines, "FileFormatVersion"); }, nullptr},
-    {"a NIST 2-D file", [](const Opening& lines) { return any_starts_with(lines, "ASCII data"); }, nullptr},
-    {"an ISIS 2-D file", is_isis_image, nullptr},
-    {"an Anton Paar file",
-     [](const Opening& lines) {
-         return lines[1].starts_with("SAXS") && lines[2].find_first_not_of(" \t0123456789") == std::string_view::npos &&
-                !lines[2].empty();
-     },
-     nullptr},
-    {"column text", [](const Opening&) { return true; },
-     [](std::string_view text, const std::string& file, std::size_t) { return read_column_text(text, file); }},
-});
+/// The signature stands at the start, or after a block of 512 bytes, 1024, 2048 and so on.
+bool is_hdf5(std::string_view bytes) {
+    for (std::size_t start = 0; start < bytes.size(); start = std::max<std::size_t>(512, 2 * start)) {
+        if (bytes.substr(start).starts_with("\x89HDF\r\n\x1A\n")) return true;
+    }
+    return false;
+}
+
+Measurement read_any_text(std::string_view text, const std::string& file, std::size_t entry) {
+    if (text.substr(0, opening_bytes).find('\0') != std::string_view::npos) {
+        throw InputError({file},
+                         "this is a binary file, and not NXcanSAS; export the curve as column text, canSAS XML "
+                         "or NXcanSAS");
+    }
+    Opening opening = split_lines(text.substr(0, opening_bytes));
+    std::transform(opening.begin(), opening.end(), opening.begin(), trim);
+    opening.resize(std::max<std::size_t>(opening.size(), 4));
+    if (is_xml(opening)) return read_cansas_xml(text, file, entry);
+    if (any_starts_with(opening, "FileFormatVersion")) return read_sesans(text, file);
+    if (any_starts_with(opening, "ASCII data")) return read_nist_image(text, file);
+    if (is_isis_image(opening)) return read_isis_image(text, file);
+    if (is_anton_paar(opening)) return read_anton_paar(text, file);
+    const auto names_other_data = [](std::string_view line) {
+        return line.find("SpinEchoLength") != std::string_view::npos || line.find("I(Qx,Qy)") != std::string_view::npos;
+    };
+    if (std::any_of(opening.begin(), opening.end(), names_other_data)) {
+        throw InputError({file},
+                         "this looks like SESANS or NIST 2-D data, but the line that starts FileFormatVersion or "
+                         "ASCII data is missing; get a whole copy");
+    }
+    return read_column_text(text, file);
+}
 
 }  // namespace
 
 Measurement parse_measurement(std::string_view bytes, const std::string& file, std::size_t entry) {
-    const std::string text = decode_text(bytes);
-    Opening opening = split_lines(std::string_view(text).substr(0, opening_bytes));
-    std::transform(opening.begin(), opening.end(), opening.begin(), trim);
-    opening.resize(std::max<std::size_t>(opening.size(), 4));
-    const Format& format =
-        *std::find_if(formats.begin(), formats.end(), [&](const Format& f) { return f.matches(opening); });
-    if (format.read == nullptr) {
-        throw InputError(
-            {file},
-            fmt::format("this is {}, which this version does not read; export the curve as column text or canSAS XML",
-                        format.name));
-    }
-
-    Measurement measurement = format.read(text, file, entry);
+    Measurement measurement =
+        is_hdf5(bytes) ? read_nxcansas(bytes, file, entry) : read_any_text(decode_text(bytes), file, entry);
     if (entry >= measurement.entries) {
         throw InputError(
             {file}, fmt::format("there is no entry {}: the file has {}, numbered from 0", entry, measurement.entries));

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/base/errors.hpp"
+#include "core/base/text.hpp"
 #include "core/io/csv.hpp"
 
 namespace concord::io {
@@ -19,6 +20,7 @@ void drop_absent_columns(Measurement& data) {
     for (std::vector<double>* column : {&data.error, &data.dq}) {
         if (is_zero(*column)) column->clear();
     }
+    if (is_zero(data.dq_along) && is_zero(data.dq_across)) data.dq_along = data.dq_across = {};
     const bool has_slit = !is_zero(data.slit_length) || !is_zero(data.slit_width);
     if (has_slit && !data.dq.empty()) {
         data.warnings.emplace_back("the data have both a pinhole and a slit resolution; the slit is ignored");
@@ -28,7 +30,25 @@ void drop_absent_columns(Measurement& data) {
     data.slit_width.resize(slit_points);
 }
 
+void keep_points(Measurement& measurement, const std::vector<std::size_t>& kept) {
+    for (const MeasurementColumn& column : measurement_columns) {
+        std::vector<double>& values = measurement.*column.values;
+        if (values.empty()) continue;
+        std::vector<double> chosen(kept.size());
+        std::transform(kept.begin(), kept.end(), chosen.begin(), [&](std::size_t i) { return values[i]; });
+        values = std::move(chosen);
+    }
+}
+
 }  // namespace
+
+void apply_mask(Measurement& measurement, const std::vector<double>& mask) {
+    std::vector<std::size_t> kept;
+    for (std::size_t i = 0; i < mask.size(); ++i) {
+        if (mask[i] == 0) kept.push_back(i);
+    }
+    keep_points(measurement, kept);
+}
 
 void clean(Measurement& measurement, const std::string& file) {
     const std::vector<double>& q = measurement.q;
@@ -48,16 +68,10 @@ void clean(Measurement& measurement, const std::string& file) {
         measurement.warnings.push_back(
             fmt::format("left out {} point(s) with a value that is missing or not finite", not_finite));
     }
-    if (!q.empty())
-        std::stable_sort(kept.begin(), kept.end(), [&](std::size_t a, std::size_t b) { return q[a] < q[b]; });
+    if (const std::vector<double>& x = q.empty() ? measurement.z : q; !x.empty())
+        std::stable_sort(kept.begin(), kept.end(), [&](std::size_t a, std::size_t b) { return x[a] < x[b]; });
 
-    for (const MeasurementColumn& column : measurement_columns) {
-        std::vector<double>& values = measurement.*column.values;
-        if (values.empty()) continue;
-        std::vector<double> chosen(kept.size());
-        std::transform(kept.begin(), kept.end(), chosen.begin(), [&](std::size_t i) { return values[i]; });
-        values = std::move(chosen);
-    }
+    keep_points(measurement, kept);
     drop_absent_columns(measurement);
 }
 
@@ -65,7 +79,8 @@ std::string to_csv(const Measurement& measurement) {
     std::vector<CsvColumn> columns;
     for (const MeasurementColumn& column : measurement_columns) {
         const std::vector<double>& values = measurement.*column.values;
-        if (!values.empty()) columns.push_back({std::string(column.name), values});
+        if (values.empty() || column.name.empty()) continue;
+        columns.push_back({replace_all(std::string(column.name), "I", measurement.z.empty() ? "I" : "P"), values});
     }
     return to_csv(columns);
 }

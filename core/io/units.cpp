@@ -100,6 +100,17 @@ std::optional<double> reciprocal_length(std::string_view unit) {
     return found.size() == 1 && found[0].is_whole ? std::optional(found[0].angstroms) : std::nullopt;
 }
 
+double length_of_q_unit(std::string_view unit, const Place& place) {
+    if (trim(unit).empty()) return 1;
+    if (const std::optional<double> length = reciprocal_length(trim(unit))) return *length;
+    throw InputError(place, "'" + excerpt(unit) + "' is not a unit of q; use 1/A, 1/nm, 1/um, 1/mm, 1/cm or 1/m");
+}
+
+double intensity_factor(std::string_view unit) {
+    constexpr double centimetre = 1e8;  // Å
+    return centimetre / reciprocal_length(trim(unit)).value_or(centimetre);
+}
+
 std::vector<double> reciprocal_lengths_in(std::string_view line) {
     std::vector<double> angstroms;
     for (const Mention& mention : mentions(normalized(line))) angstroms.push_back(mention.angstroms);

@@ -34,4 +34,13 @@ fs::path example(const std::string& name) {
     return project_file("resources/examples") / name;
 }
 
+ScopedVariable::ScopedVariable(std::string name, const std::string& value) : name_(std::move(name)) {
+    if (const char* earlier = std::getenv(name_.c_str())) earlier_ = earlier;
+    setenv(name_.c_str(), value.c_str(), 1);
+}
+
+ScopedVariable::~ScopedVariable() {
+    earlier_ ? setenv(name_.c_str(), earlier_->c_str(), 1) : unsetenv(name_.c_str());
+}
+
 }  // namespace concord::test

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 namespace concord::test {
@@ -20,6 +21,19 @@ public:
 
 private:
     std::filesystem::path path_;
+};
+
+/// Sets a variable of the environment until the test ends.
+class ScopedVariable {
+public:
+    ScopedVariable(std::string name, const std::string& value);
+    ScopedVariable(const ScopedVariable&) = delete;
+    ScopedVariable& operator=(const ScopedVariable&) = delete;
+    ~ScopedVariable();
+
+private:
+    std::string name_;
+    std::optional<std::string> earlier_;
 };
 
 /// From the checkout, or from the folder in CONCORD_ROOT.

@@ -114,8 +114,8 @@ TEST(ColumnText, WhatIsNotACurveIsRefused) {
         {"words\n1 2\n", "found no table"},
         {"0 1\n-1 2\n", "no usable point"},
         {table() + "0.06\t1,234\t0.5\n", "may group thousands"},
-        {"ASCII data\n" + table(), "NIST 2-D"},
-        {"FileFormatVersion 1.0\n" + table(), "SESANS"},
+        {"ASCII data\n1 2 3 4 5\n1 2 3 4 5\n", "NIST 2-D"},
+        {"FileFormatVersion 1.0\n" + table(), "ends before BEGIN_DATA"},
         {"\x89HDF\r\n\x1A\n", "HDF5"},
         {std::string("PK\3\4\0\0\n", 7) + table(), "binary"},
     };

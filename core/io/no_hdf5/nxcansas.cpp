@@ -1,0 +1,21 @@
+#include "core/io/nxcansas.hpp"
+
+#include "core/base/errors.hpp"
+
+namespace concord::io {
+namespace {
+
+constexpr const char* lacks_hdf5 =
+    "this is a slim build, which has no HDF5; use the full build, or convert with it to CSV";
+
+}  // namespace
+
+Measurement read_nxcansas(std::string_view /*bytes*/, const std::string& file, std::size_t /*entry*/) {
+    throw InputError({file}, lacks_hdf5);
+}
+
+std::string to_nxcansas(const Measurement& /*measurement*/, const std::string& file) {
+    throw InputError({file}, lacks_hdf5);
+}
+
+}  // namespace concord::io

@@ -1,0 +1,13 @@
+// NXcanSAS, which is HDF5. A slim build has no HDF5, and there these throw InputError.
+#pragma once
+
+#include "core/io/measurement.hpp"
+
+namespace concord::io {
+
+Measurement read_nxcansas(std::string_view bytes, const std::string& file, std::size_t entry);
+
+/// The bytes of a file of one entry. It has no place for SESANS, nor for the resolution of 2-D data.
+std::string to_nxcansas(const Measurement& measurement, const std::string& file);
+
+}  // namespace concord::io
