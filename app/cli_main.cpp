@@ -58,7 +58,7 @@ void add_verify_options(CLI::App& command, app::VerifyOptions& options) {
     command.add_option("STUDY", options.study, "Checks this study, in place of the suite");
     add_device_options(command, options.device, "each that the device has");
     add_overrides(command, options.overrides);
-    command.add_flag("--quick", options.is_quick, "A subset that touches every part and every model");
+    command.add_flag("--quick", options.is_quick, "A subset that touches every part");
     const auto add_list = [&](const char* name, std::vector<std::string>& list, const char* about) {
         command.add_option(name, list, about)->type_name("A,B")->delimiter(',')->allow_extra_args(false);
     };

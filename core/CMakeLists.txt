@@ -6,7 +6,7 @@ add_custom_command(
     DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
     VERBATIM)
 
-concord_library(concord_base core/base PUBLIC ${FMT_LIBRARY})
+concord_library(concord_base core/base PUBLIC ${FMT_LIBRARY} PRIVATE Eigen3::Eigen)
 target_sources(concord_base PRIVATE resources.cpp)
 target_compile_definitions(concord_base PUBLIC CONCORD_VERSION="${PROJECT_VERSION}")
 
@@ -20,13 +20,19 @@ if(NOT CONCORD_SLIM)
 endif()
 concord_library(concord_isolated core/device/isolated PUBLIC concord_device PRIVATE Threads::Threads)
 concord_library(concord_arrays core/arrays PUBLIC concord_device)
-concord_library(concord_scattering core/scattering PUBLIC concord_device)
+concord_library(concord_scattering core/scattering PUBLIC concord_device PRIVATE concord_reference)
 concord_library(concord_network_model core/network/model PUBLIC concord_arrays PRIVATE concord_reference Eigen3::Eigen)
 concord_library(concord_network_wiring core/network/wiring PUBLIC concord_network_model)
 target_include_directories(concord_network_wiring SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 concord_library(concord_network core/network/run PUBLIC concord_network_wiring)
 concord_library(concord_fit core/fit PUBLIC concord_base PRIVATE Eigen3::Eigen)
 concord_library(concord_io core/io PUBLIC concord_arrays PRIVATE ${PUGIXML_LIBRARY} PNG::PNG JPEG::JPEG)
+if(CONCORD_SLIM)
+    concord_library(concord_nxcansas core/io/no_hdf5 PUBLIC concord_io)
+else()
+    concord_library(concord_nxcansas core/io/hdf5 PUBLIC concord_io PRIVATE HDF5::HDF5)
+endif()
+target_link_libraries(concord_io PUBLIC concord_nxcansas)
 concord_library(concord_verify core/verify
     PUBLIC concord_network concord_scattering
     PRIVATE concord_arrays concord_io concord_isolated concord_reference nlohmann_json::nlohmann_json Threads::Threads)

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "app/commands/commands.hpp"
 #include "app/commands/console.hpp"
 #include "core/scattering/catalogue.hpp"
@@ -17,15 +19,16 @@ bool has_distribution(const Slot& slot) {
 }
 
 Json describe(const Recipe& recipe) {
-    const Model& model = *recipe.form.model;
+    const Model& model = recipe.first_model();
     Json parameters = Json::array();
     for (const Slot& slot : recipe.slots) {
-        if (slot.owner >= 0) continue;
+        if (slot.owner >= 0 || slot.is_magnetic) continue;
         parameters.push_back({{"name", slot.name},
                               {"units", slot.unit},
                               {"default", slot.default_value},
                               {"limits", {slot.min, slot.max}},
                               {"disperse", has_distribution(slot)},
+                              {"choices", slot.choices},
                               {"description", slot.about}});
     }
     return {{"name", recipe.name},
@@ -43,30 +46,36 @@ Json describe(const Recipe& recipe) {
 
 Json describe_all() {
     Json all = Json::array();
-    for (const std::string& name : builtin_model_names()) all.push_back(describe(make_recipe(name)));
+    for (const ListedModel& listed : list_models()) {
+        if (listed.model) all.push_back(describe(make_recipe(listed.model)));
+    }
     return all;
 }
 
 void print_model(const Recipe& recipe) {
-    for (const Recipe::Part* part : {&recipe.form, &recipe.structure}) {
-        if (const Model* model = part->model.get()) {
-            fmt::print("{}: {}\n\n{}\n\n{}\n\nReference: {}\n\n", model->name, model->title, model->description,
-                       model->formula, model->reference);
-        }
+    for (const Recipe::Part* part : recipe.parts()) {
+        const Model& model = *part->model;
+        fmt::print("{}: {}\n\n{}\n\n{}\n\nReference: {}\n\n", model.name, model.title, model.description, model.formula,
+                   model.reference);
     }
     std::vector<std::vector<std::string>> rows{{"parameter", "default", "unit", "range", "meaning"}};
     bool has_sizes = false;
     for (const Slot& slot : recipe.slots) {
-        if (slot.owner >= 0) continue;
-        has_sizes = has_sizes || slot.role == Role::Size;
-        rows.push_back({slot.name + (slot.role == Role::Size ? " *" : ""), fmt::format("{}", slot.default_value),
-                        slot.unit, fmt::format("{} to {}", slot.min, slot.max), slot.about});
+        if (slot.owner >= 0 || slot.is_magnetic || slot.repeat > 1) continue;
+        has_sizes = has_sizes || has_distribution(slot);
+        rows.push_back({slot.name + (slot.repeat > 0 ? ", 2…" : "") + (has_distribution(slot) ? " *" : ""),
+                        fmt::format("{}", slot.default_value), slot.unit, fmt::format("{} to {}", slot.min, slot.max),
+                        slot.about});
         for (std::size_t i = 0; i < slot.choices.size(); ++i)
             rows.push_back(
                 {"", "", "", "", fmt::format("  {}: {}", slot.min + static_cast<double>(i), slot.choices[i])});
     }
     print_table(rows);
     if (has_sizes) fmt::print("\n* takes a distribution: NAME_pd, NAME_pd_n, NAME_pd_nsigma and NAME_pd_type\n");
+    if (std::ranges::any_of(recipe.slots, &Slot::is_magnetic))
+        fmt::print(
+            "\nIn 2-D each SLD takes NAME_M0, NAME_mtheta and NAME_mphi, and the beam up_frac_i, up_frac_f, "
+            "up_theta and up_phi\n");
 }
 
 }  // namespace
@@ -79,10 +88,8 @@ int models_command(const std::string& name, bool as_json) {
         print_model(make_recipe(name));
     } else {
         std::vector<std::vector<std::string>> rows{{"name", "category", "title"}};
-        for (const std::string& builtin : builtin_model_names()) {
-            const auto model = load_model(builtin);
-            rows.push_back({builtin, model->category, model->title});
-        }
+        for (const auto& [listed, model, mistake, is_builtin] : list_models())
+            rows.push_back({listed, is_builtin ? model->category : "yours", model ? model->title : mistake});
         print_table(rows);
     }
     return 0;

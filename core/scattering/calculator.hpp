@@ -1,24 +1,18 @@
-// A dataset's curve and its derivatives: the form factor, the structure factor, scale, background and resolution.
+// A dataset's curve and its derivatives, as the instrument sees them.
 #pragma once
 
 #include <optional>
 
-#include "core/scattering/evaluator.hpp"
-#include "core/scattering/pinhole.hpp"
-#include "core/scattering/slot_values.hpp"
+#include "core/scattering/mixture.hpp"
+#include "core/scattering/smearing.hpp"
 
 namespace concord::scattering {
-
-struct Derived {
-    double effective_radius;
-    double volume_ratio;
-};
 
 struct Curve {
     /// The intensity, then its derivative by each varied slot.
     Columns columns;
     std::optional<Derived> derived;
-    /// The mean volume of material, by which the curve was divided.
+    /// Of the first component: the mean volume of material, by which the curve was divided.
     double volume = 1;
     /// The greatest, by which the orientation average was planned.
     double diameter = 0;
@@ -33,32 +27,25 @@ public:
     Calculator(device::Device& device, device::Precision precision, const Recipe& recipe, const Points& points,
                std::vector<int> varied = {}, double accuracy = default_accuracy);
 
-    /// One value a slot, without objection. Compiles only when a distribution or a mode is turned on or off.
+    /// One value a slot, without objection. Compiles only when a distribution, a mode or magnetism is turned on or off.
     Curve evaluate(std::span<const double> values, const Control& control = {}, Recording* recording = nullptr);
     /// How many times the form factor is evaluated for all of the points, without resolution.
     double steps(std::span<const double> values, const Control& control = {});
 
-    double compile_seconds() const { return compile_seconds_; }
+    /// For the values of the last `evaluate`, and without resolution or background. None but at 1-D points of q.
+    std::vector<PartialCurve> partial_curves(const Control& control = {});
+
+    double compile_seconds() const;
 
 private:
-    struct Mixing;
+    Columns unsmeared(const Places& places, const Control& control);
+    /// Interpolates where that pays.
+    Columns at_many(const Places& places, const Control& control);
+    Smeared smeared(const Control& control);
 
-    bool is_varied(int slot) const;
-    KernelPlan plan_for(const Recipe::Part& part, std::span<const double> values) const;
-    void prepare(std::unique_ptr<Evaluator>& evaluator, const KernelPlan& plan);
-    Mixing set_up(std::span<const double> values, const Control& control, Recording* recording);
-    Columns unsmeared(const Mixing& mixing, std::span<const double> q, const Control& control);
-
-    device::Device& device_;
-    device::Precision precision_;
-    const Recipe& recipe_;
     const Points& points_;
-    std::vector<int> varied_;
-    double accuracy_;
-    std::unique_ptr<Evaluator> form_;
-    std::unique_ptr<Evaluator> structure_;
-    std::optional<Pinhole> pinhole_;
-    double compile_seconds_ = 0;
+    Mixture mixture_;
+    std::unique_ptr<Smearing> smearing_;
 };
 
 }  // namespace concord::scattering

@@ -1,4 +1,4 @@
-// Size distributions, as points and weights.
+// Distributions of sizes and of angles, as points and weights.
 #pragma once
 
 #include <string>
@@ -26,11 +26,15 @@ struct DistributionPoint {
     double weight;
     double value_by_centre;
     double value_by_width;
-    /// Widths are relative, so no weight depends on the centre.
+    /// No weight depends on the centre.
     double weight_by_width;
 };
 
 /// Even steps, less those outside the limits, with weights that sum to 1. Empty when no point is left.
 std::vector<DistributionPoint> sample(const Distribution& distribution, double min, double max);
+
+/// The same for turns away from an orientation, in degrees, as the width is; the centre plays no part. A tilt has the
+/// further weight |cos|, since rings of directions shrink towards the poles. Not for Lognormal or Schulz.
+std::vector<DistributionPoint> sample_turns(const Distribution& distribution, double min, double max, bool is_tilt);
 
 }  // namespace concord::scattering

@@ -1,12 +1,21 @@
 #include "core/scattering/evaluator.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+
+#include "core/device/reference/reference_device.hpp"
 
 namespace concord::scattering {
 namespace {
 
 constexpr std::size_t least_shares_kept = 8;
+/// Up to this many turns of a model's own loops, a task of the usual length is short enough.
+constexpr double plain_turns = 256;
+/// One evaluation cannot be stopped, and one value of q should not take an hour.
+constexpr double evaluation_turn_limit = 1e7;
+constexpr double point_turn_limit = 5e9;
 
 /// Adds `values` to `padded` as whole blocks, the last of which is filled with copies of the last value.
 void append_blocks(std::vector<double>& padded, std::span<const double> values, std::size_t lanes) {
@@ -38,6 +47,8 @@ Evaluator::Evaluator(device::Device& device, device::Precision precision, Kernel
     : plan_(std::move(plan)),
       accuracy_(accuracy),
       workers_(device.workers()),
+      interpreter_(device::open_reference(1)),
+      turn_counter_(interpreter_->compile(build_turns_kernel(*plan_.model))),
       task_size_(task_size(plan_.disperse.size())),
       quadrature_(plan_.real, plan_.model->symmetry, accuracy),
       parameters_(plan_.real),
@@ -46,9 +57,10 @@ Evaluator::Evaluator(device::Device& device, device::Precision precision, Kernel
       xs_(plan_.real),
       ys_(plan_.real),
       results_(plan_.real) {
-    const ModelBody body = lower_model(*plan_.model, plan_.real, plan_.radius_mode);
+    const ModelBody body = lower_model(*plan_.model, plan_.real, plan_.is_oriented, plan_.may_meet_impossible());
     curve_.emplace(device, build_curve_kernel(plan_, body, device.block_size(precision)));
-    if (body.volume != kernel::none || body.effective_radius != kernel::none || body.diameter != kernel::none)
+    if (body.volume != kernel::none || !body.effective_radii.empty() || body.diameter != kernel::none ||
+        body.is_possible != kernel::none)
         moments_.emplace(device, build_moments_kernel(plan_, body));
 }
 
@@ -63,6 +75,11 @@ void Evaluator::upload_values(const std::vector<double>& parameters,
         for (const auto& [value, weight, value_by_centre, value_by_width, weight_by_width] : distribution)
             fields.insert(fields.end(), {value, weight, value_by_centre, value_by_width, weight_by_width});
     }
+    largest_.assign(parameters.begin(), parameters.begin() + std::ssize(plan_.model->parameters));
+    for (std::size_t d = 0; d < plan_.disperse.size(); ++d) largest_[plan_.disperse[d]] = distributions[d].back().value;
+    turns_ = sizes_;
+    std::copy(sizes_.end() - std::ssize(plan_.jittered), sizes_.end(), turns_.begin());
+    for (Axes* axes : {&sizes_, &turns_}) axes->resize(direction_axes + plan_.disperse.size());
     parameters_.assign_reals(parameters);
     distributions_.assign_reals(fields);
     unconverged_from_ = unlimited;
@@ -77,7 +94,7 @@ Moments Evaluator::set(const std::vector<double>& parameters,
         const std::size_t shares = recording->size_limit / (curve_->lanes * (curve_->columns + 2));
         const ShareSample sample(std::max(shares, least_shares_kept));
         record_ =
-            &recording->records.emplace_back(Record{plan_, accuracy_, parameters, distributions, 0, 0, sample, sample});
+            &recording->records.emplace_back(Record{plan_, accuracy_, parameters, distributions, {}, sample, sample});
     }
     return compute_moments(control);
 }
@@ -91,14 +108,22 @@ std::span<const double> Evaluator::launch(Stage& stage, const std::vector<int>& 
     return results_.read_reals();
 }
 
+void Evaluator::normalise(const std::function<double&(std::size_t)>& column) const {
+    column(0) /= possible_weight_[0];
+    for (std::size_t c = 1; c < possible_weight_.size(); ++c)
+        column(c) = (column(c) - column(0) * possible_weight_[c]) / possible_weight_[0];
+}
+
 Moments Evaluator::compute_moments(const Control& control) {
     std::vector<double> start(plan_.columns());
     start[0] = moments_ ? 0 : 1;
     Moments moments{start, start, start};
     if (!moments_) return moments;
 
-    diameter_ = cross_diameter_ = 0;
-    moments_->queue.begin(moments_->queue.steps(sizes_), [&](const std::vector<int>& tasks) {
+    breadth_ = {};
+    possible_weight_ = start;
+    const std::array means{&moments.volume, &moments.material_volume, &moments.effective_radius, &possible_weight_};
+    moments_->queue.begin(moments_->queue.steps(sizes_), 1, [&](const std::vector<int>& tasks) {
         control.throw_if_stopped();
         const std::span<const double> results = launch(*moments_, tasks);
         if (record_ != nullptr) {
@@ -109,10 +134,10 @@ Moments Evaluator::compute_moments(const Control& control) {
             });
         }
         for (auto next = results.begin(); next != results.end();) {
-            for (std::vector<double>* mean : {&moments.volume, &moments.material_volume, &moments.effective_radius}) {
+            for (std::vector<double>* mean : means) {
                 for (double& column : *mean) column += *next++;
             }
-            for (double* largest : {&diameter_, &cross_diameter_}) {
+            for (double* largest : {&breadth_.diameter, &breadth_.cross_diameter, &breadth_.extra_azimuths}) {
                 const double found = *next++;
                 if (std::isnan(found)) throw ComputeError("model " + plan_.model->name + " gives NaN for its diameter");
                 *largest = std::max(*largest, found);
@@ -121,35 +146,64 @@ Moments Evaluator::compute_moments(const Control& control) {
     });
     moments_->queue.add(0, sizes_);
     moments_->queue.finish();
-    moments.diameter = diameter_;
-    if (record_ != nullptr) {
-        record_->diameter = diameter_;
-        record_->cross_diameter = cross_diameter_;
+    if (plan_.may_meet_impossible()) {
+        if (possible_weight_[0] == 0)
+            throw ComputeError("no shape in the distributions keeps all the rules of model " + plan_.model->name);
+        for (std::vector<double>* mean : std::span(means).first(mean_moments - 1))
+            normalise([&](std::size_t c) -> double& { return (*mean)[c]; });
     }
+    moments.diameter = breadth_.diameter;
+    if (record_ != nullptr) record_->breadth = breadth_;
     return moments;
 }
 
 double Evaluator::steps_at(double q) const {
-    if (!plan_.averages_orientation()) return size_steps();
-    const Quadrature::Rule rule = quadrature_.orders_for(q * diameter_, q * cross_diameter_);
+    if (!plan_.averages_orientation()) return curve_->queue.steps(turns_);
+    const Quadrature::Rule rule = quadrature_.orders_for(q, breadth_);
     return size_steps() * rule.polar.count * rule.azimuth.count;
 }
 
-std::vector<double> Evaluator::rule_q_of(std::span<const double> q) const {
-    std::vector<double> greatest;
-    for (std::size_t first = 0; plan_.averages_orientation() && first < q.size(); first += curve_->lanes)
-        greatest.push_back(std::ranges::max(block_at(q, first, curve_->lanes)));
+double Evaluator::step_cost(double q) {
+    std::vector<double> inputs = largest_;
+    inputs.push_back(q);
+    device::Buffer given(kernel::Type::Float64);
+    device::Buffer found(kernel::Type::Float64);
+    given.assign_reals(inputs);
+    found.resize(1);
+    turn_counter_->launch(1, std::array{&given, &found});
+    const double turns = found.read<double>()[0];
+    const double directions = plan_.averages_orientation() ? steps_at(q) / size_steps() : 1;
+    if (turns > evaluation_turn_limit || (turns > plain_turns && turns * directions > point_turn_limit)) {
+        throw ComputeError(fmt::format(
+            "model {} would take {:.1e} steps for one particle at q = {:.3g}, which is too many to finish; make the "
+            "particle smaller, or end the range at a lower q",
+            plan_.model->name, turns * directions, q));
+    }
+    return std::max(turns / plain_turns, 1.0);
+}
+
+std::vector<double> Evaluator::rule_q_of(std::span<const double> x, std::span<const double> y) const {
+    if (!plan_.averages_orientation()) return {};
+    std::vector<double> greatest((x.size() + curve_->lanes - 1) / curve_->lanes);
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        double& block = greatest[i / curve_->lanes];
+        block = std::max(block, y.empty() ? x[i] : std::hypot(x[i], y[i]));
+    }
     return greatest;
 }
 
 Columns Evaluator::curve(std::span<const double> x, std::span<const double> y, const Control& control) {
     const std::size_t lanes = curve_->lanes;
+    double greatest_square = 0;
+    for (std::size_t i = 0; i < x.size(); ++i)
+        greatest_square = std::max(greatest_square, x[i] * x[i] + (y.empty() ? 0 : y[i] * y[i]));
+    const double cost = step_cost(std::sqrt(greatest_square));
     upload_blocks(xs_, x, lanes);
     upload_blocks(ys_, y, lanes);
     Columns sums(curve_->columns);
     for (Column& column : sums) column.assign(x.size(), 0);
-    const std::vector<double> rule_q = rule_q_of(x);
-    const std::vector<Quadrature::Rule> rules = quadrature_.rules(rule_q, diameter_, cross_diameter_, workers_);
+    const std::vector<double> rule_q = rule_q_of(x, y);
+    const std::vector<Quadrature::Rule> rules = quadrature_.rules(rule_q, breadth_, workers_);
 
     const auto share_of = [&](std::span<const int> task, const double* results) {
         const std::span<const double> own_x = block_at(x, task[0], lanes);
@@ -188,26 +242,29 @@ Columns Evaluator::curve(std::span<const double> x, std::span<const double> y, c
     const std::size_t blocks = (x.size() + lanes - 1) / lanes;
     double directions = rules.empty() ? static_cast<double>(blocks) : 0;
     for (const Quadrature::Rule& rule : rules) directions += static_cast<double>(rule.polar.count) * rule.azimuth.count;
-    curve_->queue.begin(directions * size_steps(), run_tasks);
-    Axes axes = sizes_;
+    curve_->queue.begin(directions * curve_->queue.steps(turns_), cost, run_tasks);
+    Axes axes = turns_;
     for (std::size_t b = 0; b < blocks; ++b) {
         if (!rules.empty()) {
             axes[0] = rules[b].polar;
             axes[1] = rules[b].azimuth;
-            if (!rules[b].converged)
-                unconverged_from_ = std::min(unconverged_from_, std::ranges::min(block_at(x, b * lanes, lanes)));
+            const double least_q = y.empty() ? std::ranges::min(block_at(x, b * lanes, lanes)) : rule_q[b];
+            if (!rules[b].converged) unconverged_from_ = std::min(unconverged_from_, least_q);
         }
         curve_->queue.add(static_cast<int>(b * lanes), axes);
     }
     curve_->queue.finish();
+    for (std::size_t first = 0; plan_.may_meet_impossible() && first < sums.size(); first += plan_.columns()) {
+        for (std::size_t i = 0; i < x.size(); ++i)
+            normalise([&](std::size_t c) -> double& { return sums[first + c][i]; });
+    }
     if (control.on_progress) control.on_progress(1);
     return sums;
 }
 
 void Evaluator::load(const Record& record) {
     upload_values(record.parameters, record.distributions);
-    diameter_ = record.diameter;
-    cross_diameter_ = record.cross_diameter;
+    breadth_ = record.breadth;
 }
 
 std::vector<std::vector<double>> Evaluator::replay(std::span<const Share* const> shares) {
@@ -219,8 +276,7 @@ std::vector<std::vector<double>> Evaluator::replay(std::span<const Share* const>
     for (const Share* share : shares) {
         Axes axes = share->axes;
         if (is_curve && plan_.averages_orientation()) {
-            const Quadrature::Rule rule =
-                quadrature_.rules({&share->rule_q, 1}, diameter_, cross_diameter_, workers_)[0];
+            const Quadrature::Rule rule = quadrature_.rules({&share->rule_q, 1}, breadth_, workers_)[0];
             axes[0].begin += rule.polar.begin;
             axes[1].begin += rule.azimuth.begin;
         }

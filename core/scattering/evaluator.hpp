@@ -24,12 +24,12 @@ public:
 
     const KernelPlan& plan() const { return plan_; }
 
-    /// Takes the model's parameters, and a distribution for each of the plan's disperse ones. With a recording, adds
-    /// a record to it, which all work until the next `set` fills.
+    /// Takes the plan's parameters and the radius mode, and a distribution for each disperse size and then for each
+    /// jittered angle. With a recording, adds a record to it, which all work until the next `set` fills.
     Moments set(const std::vector<double>& parameters, const std::vector<std::vector<DistributionPoint>>& distributions,
                 const Control& control, Recording* recording);
 
-    /// The columns of the curve kernel at |q| = x, or at (x, y) for an oriented plan.
+    /// The columns of the curve kernel at |q| = x, or at (x, y) for a plan that reads vectors.
     Columns curve(std::span<const double> x, std::span<const double> y, const Control& control);
 
     /// Takes the values of another device's record, in place of `set`.
@@ -56,9 +56,13 @@ private:
 
     void upload_values(const std::vector<double>& parameters,
                        const std::vector<std::vector<DistributionPoint>>& distributions);
+    /// Turns a sum over the possible shapes, and its slopes, into their mean.
+    void normalise(const std::function<double&(std::size_t)>& column) const;
     Moments compute_moments(const Control& control);
     /// The greatest q of each block of points, which chooses its rule. Empty without an orientation average.
-    std::vector<double> rule_q_of(std::span<const double> q) const;
+    std::vector<double> rule_q_of(std::span<const double> x, std::span<const double> y) const;
+    /// What one evaluation of the model costs at |q| up to `q`, in the steps of a plain model. Refuses endless work.
+    double step_cost(double q);
     std::span<const double> launch(Stage& stage, const std::vector<int>& tasks);
 
     KernelPlan plan_;
@@ -66,14 +70,21 @@ private:
     device::Workers& workers_;
     std::optional<Stage> curve_;
     std::optional<Stage> moments_;
+    std::unique_ptr<device::Device> interpreter_;
+    std::unique_ptr<device::Program> turn_counter_;
+    /// The parameters, with each size at the end of its distribution.
+    std::vector<double> largest_;
     std::size_t task_size_;
     Quadrature quadrature_;
     device::Buffer parameters_, distributions_, tasks_, xs_, ys_, results_;
 
     /// One direction, and all of each distribution.
     Axes sizes_;
-    double diameter_ = 0;
-    double cross_diameter_ = 0;
+    /// The same with the distributions of the angles.
+    Axes turns_;
+    /// Of the shapes that can exist, and its slopes.
+    std::vector<double> possible_weight_;
+    Breadth breadth_;
     double unconverged_from_ = unlimited;
     Record* record_ = nullptr;
 };

@@ -1,165 +1,92 @@
 #include "core/scattering/kernels.hpp"
 
-#include <bit>
-#include <numbers>
+#include <algorithm>
+#include <map>
 
-#include "core/kernel/builder.hpp"
-#include "core/scattering/distribution.hpp"
-#include "core/scattering/task_queue.hpp"
+#include "core/scattering/model_writer.hpp"
+#include "core/scattering/recipe.hpp"
+#include "core/scattering/spin_channels.hpp"
 
 namespace concord::scattering {
 namespace {
 
 using namespace kernel;
 
-constexpr int point_size = sizeof(DistributionPoint) / sizeof(double);
-
-struct SpanTerms {
-    Term begin;
-    Term count;
-};
-
-/// What the two kernels share: the model's inputs, and loops over its distributions.
-class ModelWriter {
-public:
-    ModelWriter(const KernelPlan& plan, const ModelBody& body, int block_size)
-        : builder(block_size), plan_(plan), body_(body) {
-        const int parameters = builder.buffer(plan.real);
-        points_ = builder.buffer(plan.real);
-        const int tasks = builder.buffer(Type::Int32);
-        nodes = builder.buffer(plan.real);
-        xs = builder.buffer(plan.real);
-        ys = builder.buffer(plan.real);
-        for (int p = 0; p < std::ssize(plan.model->parameters); ++p) {
-            inputs_.push_back(seeded(builder.load(parameters, p), {p, false}, 1));
-        }
-        inputs_.resize(inputs_.size() + static_cast<int>(Coordinate::Count), real(0));
-        const auto fields = static_cast<int>(task_size(plan.disperse.size()));
-        const Term task = builder.block() * fields;
-        first_point = builder.load(tasks, task);
-        for (int i = 1; i < fields; i += 2)
-            axes.push_back({builder.load(tasks, task + i), builder.load(tasks, task + i + 1)});
-    }
-
-    Term real(double number) { return builder.constant(plan_.real, number); }
-    Term parameter(std::string_view name) const { return inputs_[plan_.model->find(name)]; }
-    void set(Coordinate coordinate, Term value) {
-        inputs_[plan_.model->parameters.size() + static_cast<int>(coordinate)] = value;
-    }
-
-    /// The model's values with the present inputs. Those not used are dropped later, as dead code.
-    Terms evaluate() { return builder.copy(body_.code, inputs_); }
-
-    /// Over the grid of `variables`: weighted sums of the first `sums` terms that `body` gives, maxima of the rest.
-    Terms over_grid(VariableSet variables, std::size_t sums, std::size_t maxima, const std::function<Terms()>& body) {
-        if (variables == 0) return body();
-        const int variable = std::countr_zero(variables);
-        const int p = plan_.disperse[variable];
-        const Term centre = inputs_[p];
-        const SpanTerms span = axes[direction_axes + variable];
-        Terms totals = builder.loop(span.count, Terms(sums + maxima, real(0)), [&](Term i, const Terms& so_far) {
-            const Term row = (span.begin + i) * point_size;
-            const auto field = [&](int offset) { return builder.load(points_, row + offset); };
-            inputs_[p] = seeded(seeded(field(0), {p, false}, field(2)), {p, true}, field(3));
-            const Term weight = seeded(field(1), {p, true}, field(4));
-            Terms next = over_grid(variables & (variables - 1), sums, maxima, body);
-            for (std::size_t k = 0; k < next.size(); ++k) {
-                next[k] = k < sums ? so_far[k] + weight * next[k] : maximum(so_far[k], next[k]);
-            }
-            return next;
-        });
-        inputs_[p] = centre;
-        return totals;
-    }
-
-    /// Each term, followed by its slopes.
-    Terms with_slopes(std::span<const Term> terms) const {
-        Terms columns;
-        for (const Term term : terms) {
-            columns.push_back(term);
-            for (int d = 0; d < std::ssize(plan_.directions); ++d) columns.push_back(derivative(term, d));
-        }
-        return columns;
-    }
-
-    /// Declares the last buffer, and stores to it as [block][column][lane].
-    SumKernel finish(const Terms& columns, std::vector<VariableSet> groups) {
-        const int results = builder.buffer(plan_.real);
-        const int lanes = builder.kernel().block_size;
-        for (int c = 0; c < std::ssize(columns); ++c) {
-            const Term row = (builder.block() * static_cast<double>(columns.size()) + c) * lanes;
-            builder.store(results, row + builder.lane(), columns[c]);
-        }
-        return {builder.kernel(), columns.size(), std::move(groups)};
-    }
-
-    Builder builder;
-    int nodes;
-    int xs;
-    int ys;
-    Term first_point;
-    std::vector<SpanTerms> axes;
-
-private:
-    Term seeded(Term value, Direction direction, Operand slope) const {
-        const auto found = std::find(plan_.directions.begin(), plan_.directions.end(), direction);
-        return found == plan_.directions.end() ? value
-                                               : seed(value, static_cast<int>(found - plan_.directions.begin()), slope);
-    }
-
-    const KernelPlan& plan_;
-    const ModelBody& body_;
-    int points_;
-    Terms inputs_;
-};
-
 class CurveWriter {
 public:
     CurveWriter(const KernelPlan& plan, const ModelBody& body, int block_size)
         : plan_(plan),
+          body_(body),
           writer_(plan, body, block_size),
           // Squaring a sum of products subtracts large numbers, which single precision cannot afford.
-          separation_(separate(body.code, body.scattering, plan.disperse, plan.real == Type::Float64 ? 3 : 1)) {}
+          separation_(separate(body.code, body.scattering, plan.disperse, plan.real == Type::Float64 ? 3 : 1)),
+          channels_{{writer_.real(1)}} {}
 
     SumKernel write() {
         Builder& builder = writer_.builder;
         const Term point = writer_.first_point + builder.lane();
         const Term x = builder.load(writer_.xs, point);
+        const Term y = plan_.reads_vectors() ? builder.load(writer_.ys, point) : Term{};
+        const Term q = y ? apply(Op::Sqrt, {x * x + y * y}) : x;
+        writer_.set(Coordinate::Q, q);
+        if (plan_.is_magnetic)
+            channels_ = spin_channels(*plan_.model, {writer_.parameters.begin(), writer_.parameters.end() - 1}, x, y);
+        sum_undirected_groups();
+        Terms means;
         if (plan_.is_oriented) {
-            orient(x, builder.load(writer_.ys, point));
+            means = over_turns(in_particle_frame(x, y), 0);
         } else {
-            writer_.set(Coordinate::Q, x);
+            means = plan_.averages_orientation() ? over_directions(q, writer_.axes[0], writer_.axes[1]) : over_sizes();
         }
-        const Terms means =
-            plan_.averages_orientation() ? over_directions(x, writer_.axes[0], writer_.axes[1]) : over_sizes();
         return writer_.finish(writer_.with_slopes(means), separation_.groups);
     }
 
 private:
-    /// The particle's c axis is at theta from the beam and phi about it, and the particle is turned by psi about c.
-    void orient(Term qx, Term qy) {
-        const auto turned = [&](const char* angle, Term u, Term v) {
-            const Term radians = writer_.parameter(angle) * (std::numbers::pi / 180);
-            const Term cosine = apply(Op::Cos, {radians});
-            const Term sine = apply(Op::Sin, {radians});
-            return std::array{cosine * u + sine * v, cosine * v - sine * u};
-        };
-        const auto [along, across] = turned("phi", qx, qy);
-        const auto [qc, in_plane] = turned("theta", writer_.real(0), along);
-        writer_.set(Coordinate::Q, apply(Op::Sqrt, {qx * qx + qy * qy}));
-        writer_.set(Coordinate::Qc, qc);
-        if (plan_.model->symmetry == Symmetry::Axial) {
-            writer_.set(Coordinate::Qab, apply(Op::Sqrt, {in_plane * in_plane + across * across}));
-            return;
-        }
-        const auto [qa, qb] = turned("psi", in_plane, across);
-        writer_.set(Coordinate::Qa, qa);
-        writer_.set(Coordinate::Qb, qb);
+    /// Along the axes a, b and c.
+    using Components = std::array<Term, 3>;
+
+    std::size_t mean_count() const { return plan_.wants_amplitude ? 2 : 1; }
+
+    /// q as seen by a particle that has turned about one of its axes.
+    static Components turned(Components q, int axis, Term degrees) {
+        const auto [cosine, sine] = cosine_and_sine(degrees);
+        const Term u = q.at((axis + 1) % 3);
+        const Term v = q.at((axis + 2) % 3);
+        q.at((axis + 1) % 3) = cosine * u + sine * v;
+        q.at((axis + 2) % 3) = cosine * v - sine * u;
+        return q;
     }
 
-    Terms over_nodes(SpanTerms rule, const std::function<Terms(Term, Term)>& integrand) {
+    /// The particle's c axis is at theta from the beam and phi about it, and the particle is turned by psi about c.
+    Components in_particle_frame(Term qx, Term qy) {
+        Components q{qx, qy, writer_.real(0)};
+        for (const auto& [name, axis] : {std::pair{"phi", 2}, {"theta", 1}, {"psi", 2}}) {
+            const int p = plan_.model->find(name);
+            if (p >= 0 && plan_.model->parameters[p].role == Role::Orientation)
+                q = turned(q, axis, writer_.parameters[p]);
+        }
+        return q;
+    }
+
+    /// The distributions of phi, theta and psi turn the particle further, about its own a, b and c.
+    Terms over_turns(const Components& q, std::size_t level) {
+        if (level == plan_.jittered.size()) {
+            writer_.set(Coordinate::Qa, q[0]);
+            writer_.set(Coordinate::Qb, q[1]);
+            writer_.set(Coordinate::Qc, q[2]);
+            writer_.set(Coordinate::Qab, apply(Op::Sqrt, {q[0] * q[0] + q[1] * q[1]}));
+            return over_sizes();
+        }
+        const int p = plan_.jittered[level];
+        const std::string& name = plan_.model->parameters[p].name;
+        const int axis = name == "phi" ? 0 : (name == "theta" ? 1 : 2);
+        return writer_.over_points(writer_.axes[level], p, mean_count(), 0,
+                                   [&](Term degrees) { return over_turns(turned(q, axis, degrees), level + 1); });
+    }
+
+    Terms over_nodes(ModelWriter::SpanTerms rule, const std::function<Terms(Term, Term)>& integrand) {
         Builder& builder = writer_.builder;
-        return builder.sum(rule.count, plan_.real, plan_.wants_amplitude ? 2 : 1, [&](Term i) {
+        return builder.sum(rule.count, plan_.real, mean_count(), [&](Term i) {
             const Term node = (rule.begin + i) * Quadrature::node_size;
             const Term cosine = builder.load(writer_.nodes, node);
             Terms terms = integrand(cosine, builder.load(writer_.nodes, node + 1));
@@ -168,7 +95,7 @@ private:
         });
     }
 
-    Terms over_directions(Term q, SpanTerms polar, SpanTerms azimuth) {
+    Terms over_directions(Term q, ModelWriter::SpanTerms polar, ModelWriter::SpanTerms azimuth) {
         return over_nodes(polar, [&](Term cos_polar, Term sin_polar) {
             const Term qab = q * sin_polar;
             writer_.set(Coordinate::Qc, q * cos_polar);
@@ -184,7 +111,7 @@ private:
 
     /// From each product's part in `group` (0: its sign and constant part), the terms whose means are needed:
     /// those parts, and then for an amplitude their products in pairs.
-    Terms moment_terms(VariableSet group) {
+    Terms channel_terms(VariableSet group) {
         const Terms values = writer_.evaluate();
         Terms terms;
         for (const Product& product : separation_.products) {
@@ -203,29 +130,79 @@ private:
         return terms;
     }
 
+    /// The channels are written side by side, so that they share what does not depend on an SLD.
+    Terms moment_terms(VariableSet group) {
+        Terms all;
+        for (const SpinChannel& channel : channels_) {
+            for (const auto& [parameter, sld] : channel.slds) writer_.set_parameter(parameter, sld);
+            for (const Term term : channel_terms(group)) all.push_back(term);
+        }
+        return all;
+    }
+
+    std::size_t terms_per_channel() const {
+        const std::size_t count = separation_.products.size();
+        return count + (plan_.model->has_amplitude ? count * (count + 1) / 2 : 0);
+    }
+
+    Terms sum_group(VariableSet group) {
+        return writer_.over_grid(group, channels_.size() * terms_per_channel(), 0, [&] { return moment_terms(group); });
+    }
+
+    /// Sums once, and not for each direction, the groups whose factors read only |q|.
+    void sum_undirected_groups() {
+        std::vector<int> components;
+        for (const Coordinate c : {Coordinate::Qa, Coordinate::Qb, Coordinate::Qc, Coordinate::Qab})
+            components.push_back(static_cast<int>(plan_.model->parameters.size()) + static_cast<int>(c));
+        const std::vector<VariableSet> reads = dependence(body_.code, components);
+        VariableSet directed = 0;
+        for (const Product& product : separation_.products) {
+            for (const Factor& factor : product.factors) directed |= reads[factor.value] != 0 ? factor.variables : 0;
+        }
+        for (const VariableSet group : separation_.groups) {
+            if ((group & directed) == 0) undirected_[group] = sum_group(group);
+        }
+    }
+
     /// The distributions are independent, so the mean of a product is the product of its groups' means.
     Terms over_sizes() {
         Terms means = moment_terms(0);
         for (const VariableSet group : separation_.groups) {
-            const Terms part = writer_.over_grid(group, means.size(), 0, [&] { return moment_terms(group); });
+            const Terms part = undirected_.contains(group) ? undirected_[group] : sum_group(group);
             for (std::size_t k = 0; k < means.size(); ++k) means[k] = means[k] * part[k];
         }
         Term mean = writer_.real(0);
         Term mean_square = mean;
         for (std::size_t k = 0; k < means.size(); ++k) {
-            Term& total = k < separation_.products.size() ? mean : mean_square;
-            total = total + means[k];
+            Term& total = k % terms_per_channel() < separation_.products.size() ? mean : mean_square;
+            total = total + channels_[k / terms_per_channel()].weight * means[k];
         }
         if (!plan_.model->has_amplitude) return {mean};
         return plan_.wants_amplitude ? Terms{mean_square, mean} : Terms{mean_square};
     }
 
     const KernelPlan& plan_;
+    const ModelBody& body_;
     ModelWriter writer_;
     Separation separation_;
+    std::vector<SpinChannel> channels_;
+    std::map<VariableSet, Terms> undirected_;
 };
 
 }  // namespace
+
+bool KernelPlan::may_meet_impossible() const {
+    return std::any_of(model->rules.begin(), model->rules.end(), [&](const Rule& rule) {
+        return !rule.is_warning && std::ranges::find_first_of(rule.parameters, disperse) != rule.parameters.end();
+    });
+}
+
+int KernelPlan::parameter_count() const {
+    const auto own = static_cast<int>(model->parameters.size());
+    if (!is_magnetic) return own;
+    const auto slds = static_cast<int>(std::ranges::count(model->parameters, Role::Sld, &Parameter::role));
+    return own + slds * static_cast<int>(Magnetisation::Count) + static_cast<int>(Polarisation::Count);
+}
 
 SumKernel build_curve_kernel(const KernelPlan& plan, const ModelBody& body, int block_size) {
     return CurveWriter(plan, body, block_size).write();
@@ -234,17 +211,24 @@ SumKernel build_curve_kernel(const KernelPlan& plan, const ModelBody& body, int 
 SumKernel build_moments_kernel(const KernelPlan& plan, const ModelBody& body) {
     ModelWriter writer(plan, body, 1);
     const VariableSet all = (VariableSet{1} << plan.disperse.size()) - 1;
-    const Terms moments = writer.over_grid(all, 3, 2, [&] {
+    const Terms moments = writer.over_grid(all, mean_moments, 3, [&] {
         const Terms values = writer.evaluate();
-        Terms terms;
-        for (const Value v :
-             {body.volume, body.material_volume, body.effective_radius, body.diameter, body.cross_diameter}) {
-            terms.push_back(v == none ? writer.real(1) : values[v]);
-        }
+        const auto value = [&](Value v) { return v == none ? writer.real(1) : values[v]; };
+        Term radius = writer.real(1);
+        for (int mode = 1; mode <= std::ssize(body.effective_radii); ++mode)
+            radius = select(equal(writer.parameters.back(), mode), value(body.effective_radii[mode - 1]), radius);
+        Terms terms{value(body.volume),
+                    value(body.material_volume),
+                    radius,
+                    writer.real(1),
+                    value(body.diameter),
+                    value(body.cross_diameter),
+                    body.extra_azimuths == none ? writer.real(0) : values[body.extra_azimuths]};
+        for (Term& term : terms) term = body.is_possible == none ? term : select(values[body.is_possible], term, 0);
         return terms;
     });
-    Terms columns = writer.with_slopes(std::span(moments).first(3));
-    columns.insert(columns.end(), moments.begin() + 3, moments.end());
+    Terms columns = writer.with_slopes(std::span(moments).first(mean_moments));
+    columns.insert(columns.end(), moments.begin() + mean_moments, moments.end());
     return writer.finish(columns, {all});
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/kernel/separate.hpp"
-#include "core/scattering/model.hpp"
+#include "core/scattering/model_body.hpp"
 #include "core/scattering/quadrature.hpp"
 
 namespace concord::scattering {
@@ -18,15 +18,26 @@ struct Direction {
 struct KernelPlan {
     const Model* model = nullptr;
     kernel::Type real = kernel::Type::Float64;
-    /// Whether points are (qx, qy) and the particle has one orientation. Otherwise they are |q|.
+    /// Whether the particle has one orientation, or a spread about one.
     bool is_oriented = false;
+    bool is_magnetic = false;
     bool wants_amplitude = false;
-    int radius_mode = 0;
-    /// The parameters that have a distribution.
+    /// The sizes that have a distribution.
     std::vector<int> disperse;
+    /// The angles that have one, in the order that they turn the particle: phi, theta, psi.
+    std::vector<int> jittered;
     std::vector<Direction> directions;
 
-    bool averages_orientation() const { return model->is_oriented() && !is_oriented; }
+    /// Whether points are (qx, qy). Otherwise they are |q|.
+    bool reads_vectors() const { return is_oriented || is_magnetic; }
+    bool uses_own_average() const { return model->has_own_average && !is_oriented; }
+    bool averages_orientation() const {
+        return model->symmetry != Symmetry::Isotropic && !is_oriented && !model->has_own_average;
+    }
+    /// Whether a distribution can reach a shape that breaks a rule.
+    bool may_meet_impossible() const;
+    /// The model's parameters, and any magnetic ones. The radius mode follows them.
+    int parameter_count() const;
     /// Every result is a value and then its slope along each direction.
     int columns() const { return 1 + static_cast<int>(directions.size()); }
     bool operator==(const KernelPlan&) const = default;
@@ -44,8 +55,10 @@ struct SumKernel {
 /// The columns are those of the mean intensity or squared amplitude, then those of the mean amplitude if it is wanted.
 SumKernel build_curve_kernel(const KernelPlan& plan, const ModelBody& body, int block_size);
 
-/// A block is one item. The columns are those of the mean volume, material volume and effective radius; then the
-/// largest diameter and cross diameter.
+constexpr std::size_t mean_moments = 4;
+
+/// A block is one item. The columns are those of the mean volume, material volume and effective radius, and of
+/// the weight of the possible shapes; then the largest of each member of a Breadth.
 SumKernel build_moments_kernel(const KernelPlan& plan, const ModelBody& body);
 
 }  // namespace concord::scattering

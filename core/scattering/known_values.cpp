@@ -45,6 +45,10 @@ void add_value(KnownSet& set, const Declaration& declaration) {
         if (!has_value || mode < 1 || mode > 1000 || mode != std::floor(mode))
             fail_unlike(declaration, "'known_radius 52.5, mode 1'");
         set.radii.push_back({static_cast<int>(mode), value});
+    } else if (keyword == "known_within") {
+        if (!has_value || !declaration.attributes.empty() || value <= 0 || value > 0.01)
+            fail_unlike(declaration, "'known_within 1e-6', with at most 0.01");
+        set.error = value;
     } else {
         if (!has_value || !declaration.attributes.empty()) fail_unlike(declaration, "'known_volume_ratio 1.5'");
         set.volume_ratio = value;
@@ -55,7 +59,8 @@ void add_value(KnownSet& set, const Declaration& declaration) {
 
 void declare_known(std::vector<KnownSet>& sets, const Declaration& declaration) {
     const Token& keyword = declaration.keyword;
-    const std::vector<std::string> keywords{"known", "known_intensity", "known_radius", "known_volume_ratio"};
+    const std::vector<std::string> keywords{"known", "known_intensity", "known_radius", "known_volume_ratio",
+                                            "known_within"};
     if (std::count(keywords.begin(), keywords.end(), keyword.text) == 0)
         throw InputError(keyword.place, unknown_name("declaration", keyword.text, keywords));
     if (keyword.text != "known") {

@@ -11,6 +11,8 @@ struct Model;
 
 /// What a model gives for one set of parameters, with a scale of 1 and no background.
 struct KnownSet {
+    static constexpr double usual_error = 2e-9;
+
     struct Intensity {
         /// |q|, or qx.
         double x;
@@ -27,6 +29,8 @@ struct KnownSet {
     std::vector<Intensity> intensities;
     std::vector<Radius> radii;
     std::optional<double> volume_ratio;
+    /// What the source of the intensities may be off by, relative to them.
+    double error = usual_error;
 };
 
 /// Reads a declaration whose keyword starts with `known`.

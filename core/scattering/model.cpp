@@ -6,162 +6,83 @@
 #include <filesystem>
 
 #include "core/base/text.hpp"
-#include "core/kernel/lower.hpp"
+#include "core/device/reference/reference_device.hpp"
 #include "core/language/checker.hpp"
 #include "core/language/parser.hpp"
+#include "core/scattering/declarations.hpp"
+#include "core/scattering/model_body.hpp"
 
 namespace concord::scattering {
 namespace {
 
-using language::Declaration;
-using language::Token;
+using language::ValueKind;
 
-constexpr int format_version = 1;
-constexpr std::array coordinate_names = {"q", "qa", "qb", "qc", "qab"};
-
-/// Not a name that a file can spell, so it clashes with none.
-std::string radius_variable(std::size_t mode) {
-    return fmt::format("effective radius {}", mode);
+void note_calls(const language::Expression& expression, std::set<std::string>& names) {
+    if (expression.kind == language::Expression::Kind::Call) names.insert(expression.name);
+    for (const language::Expression& operand : expression.operands) note_calls(operand, names);
 }
 
-template <typename Value>
-Value choose(std::string_view what, const Token& token, const std::vector<std::pair<std::string, Value>>& choices) {
-    std::vector<std::string> names;
-    for (const auto& [name, value] : choices) {
-        if (name == token.text) return value;
-        names.push_back(name);
-    }
-    throw InputError(token.place, unknown_name(what, token.text, names));
-}
-
-Token expect(Token::Kind kind, const Token& token) {
-    if (token.kind == kind) return token;
-    throw InputError(token.place, kind == Token::Kind::Text
-                                      ? "expected a text in double quotes"
-                                      : (kind == Token::Kind::Name ? "expected a name" : "expected a number"));
-}
-
-Parameter read_parameter(const Declaration& declaration) {
-    const Place& place = declaration.subject.place;
-    if (!declaration.value || declaration.value->kind != language::Expression::Kind::Number) {
-        throw InputError(place, "a parameter needs a number as its default, as in 'parameter radius = 50'");
-    }
-    Parameter parameter{.name = expect(Token::Kind::Name, declaration.subject).text,
-                        .default_value = declaration.value->number};
-    for (const auto& [key, value] : declaration.attributes) {
-        if (key.text == "unit" || key.text == "about") {
-            (key.text == "unit" ? parameter.unit : parameter.about) = expect(Token::Kind::Text, value).text;
-        } else if (key.text == "min" || key.text == "max") {
-            (key.text == "min" ? parameter.min : parameter.max) = expect(Token::Kind::Number, value).number;
-        } else if (key.text == "role") {
-            parameter.role = choose<Role>(
-                "role", value, {{"size", Role::Size}, {"sld", Role::Sld}, {"orientation", Role::Orientation}});
-        } else {
-            throw InputError(key.place, unknown_name("attribute", key.text, {"unit", "about", "min", "max", "role"}));
-        }
-    }
-    if (parameter.default_value < parameter.min || parameter.default_value > parameter.max) {
-        throw InputError(place, fmt::format("the default of '{}' is outside its limits", parameter.name));
-    }
-    return parameter;
-}
-
-void add_parameter(Model& model, const Declaration& declaration) {
-    const Parameter parameter = read_parameter(declaration);
-    const std::string& name = parameter.name;
-    const bool is_taken = model.find(name) >= 0 ||
-                          std::count(coordinate_names.begin(), coordinate_names.end(), name) > 0 || name == "pi" ||
-                          name == "scale" || name == "background" || name == "radius_effective_mode" ||
-                          name == "structure_factor_mode" || name.ends_with("_pd") ||
-                          name.find("_pd_") != std::string::npos || name.find('.') != std::string::npos;
-    if (is_taken)
-        throw InputError(declaration.subject.place,
-                         fmt::format("the name '{}' is taken or reserved; choose another", name));
-    model.parameters.push_back(parameter);
-}
-
-void declare(Model& model, const Declaration& declaration) {
-    const Token& keyword = declaration.keyword;
-    const Token& subject = declaration.subject;
-    const std::map<std::string, std::string*> texts = {{"title", &model.title},
-                                                       {"category", &model.category},
-                                                       {"description", &model.description},
-                                                       {"formula", &model.formula},
-                                                       {"reference", &model.reference}};
-    if (keyword.text == "parameter") return add_parameter(model, declaration);
-    if (keyword.text.starts_with("known")) return declare_known(model.known, declaration);
-    if (keyword.text == "effective_radius") {
-        if (!declaration.value) throw InputError(subject.place, "expected '=' and a formula after the mode's name");
-        model.radius_modes.push_back(expect(Token::Kind::Text, subject).text);
-        model.statements.push_back({.place = keyword.place,
-                                    .name = radius_variable(model.radius_modes.size()),
-                                    .operands = {*declaration.value}});
-    } else if (keyword.text == "symmetry") {
-        model.symmetry = choose<Symmetry>(
-            "symmetry", subject,
-            {{"axial", Symmetry::Axial}, {"orthorhombic", Symmetry::Orthorhombic}, {"none", Symmetry::None}});
-    } else if (texts.contains(keyword.text)) {
-        *texts.at(keyword.text) = expect(Token::Kind::Text, subject).text;
-    } else if (keyword.text != "format") {
-        throw InputError(keyword.place,
-                         unknown_name("declaration", keyword.text,
-                                      {"format", "title", "category", "description", "formula", "reference", "symmetry",
-                                       "parameter", "effective_radius", "known"}));
-    }
-    if (!declaration.attributes.empty() || (declaration.value && keyword.text != "effective_radius")) {
-        throw InputError(keyword.place, fmt::format("there is more here than '{}' takes", keyword.text));
+void note_calls(const std::vector<language::Statement>& statements, std::set<std::string>& names) {
+    for (const language::Statement& statement : statements) {
+        for (const language::Expression& operand : statement.operands) note_calls(operand, names);
+        note_calls(statement.body, names);
+        note_calls(statement.otherwise, names);
     }
 }
 
-void check_format(const language::Script& script, const std::string& file) {
-    if (script.declarations.empty() || script.declarations[0].keyword.text != "format") {
-        throw InputError({file, 1}, "a model file starts with 'format 1'");
+/// Puts the shared functions that the model can reach before its own. The rest would only take time to check.
+void link_functions(Model& model, std::span<const language::Function> shared) {
+    std::set<std::string> called;
+    const auto note = [&](const language::Function& function) {
+        note_calls(function.body, called);
+        note_calls(function.result, called);
+    };
+    note_calls(model.statements, called);
+    std::for_each(model.functions.begin(), model.functions.end(), note);
+    for (std::size_t f = shared.size(); f-- > 0;) {
+        if (!called.contains(shared[f].name)) continue;
+        note(shared[f]);
+        model.functions.insert(model.functions.begin(), shared[f]);
     }
-    const Token version = expect(Token::Kind::Number, script.declarations[0].subject);
-    if (version.number != format_version) {
-        throw InputError(version.place, fmt::format("this version of Concord reads format {}, not {}; a newer one may",
-                                                    format_version, version.text));
-    }
-}
-
-std::vector<std::string> coordinates_of(Symmetry symmetry) {
-    if (symmetry == Symmetry::Isotropic) return {"q"};
-    if (symmetry == Symmetry::Axial) return {"q", "qab", "qc"};
-    return {"q", "qa", "qb", "qc"};
 }
 
 std::vector<std::string> angles_of(Symmetry symmetry) {
-    if (symmetry == Symmetry::Isotropic) return {};
+    if (symmetry == Symmetry::Isotropic || symmetry == Symmetry::Detector) return {};
     if (symmetry == Symmetry::Axial) return {"theta", "phi"};
     return {"theta", "phi", "psi"};
 }
 
-void check_outputs(const Model& model, const language::Variables& variables, const std::string& file) {
-    if (variables.contains("amplitude") == variables.contains("intensity")) {
-        throw InputError({file}, "a model defines either 'amplitude' or 'intensity'");
+void check_results_exist(const Model& model, const language::Variables& variables, const std::string& file) {
+    const auto refuse_if = [&](bool is_wrong, const char* cause) {
+        if (is_wrong) throw InputError({file}, cause);
+    };
+    refuse_if(variables.contains("amplitude") == variables.contains("intensity"),
+              "a model defines either 'amplitude' or 'intensity'");
+    refuse_if(model.symmetry == Symmetry::Detector && !model.has_own_average,
+              "a model of symmetry detector gives its 1-D curve as 'average intensity = …'");
+    refuse_if(model.has_own_average && (!model.is_oriented() || variables.contains("amplitude")),
+              "'average intensity' is for an oriented model that defines 'intensity'");
+    refuse_if(model.has_powder_amplitude && (!model.is_oriented() || !variables.contains("amplitude")),
+              "'average amplitude' is for an oriented model that defines 'amplitude'");
+    refuse_if(model.symmetry != Symmetry::Isotropic && !model.has_own_average && !variables.contains("diameter"),
+              "a model with a symmetry defines 'diameter', which sets the order of its orientation average");
+    refuse_if(variables.contains("material_volume") && !variables.contains("volume"),
+              "a model with a 'material_volume' defines 'volume' too");
+}
+
+void check_result(const Model& model, const std::string& name, const language::Variable& variable, const Place& place) {
+    const std::set<std::string> sizes = {"volume", "material_volume", "diameter", "cross_diameter", "extra_azimuths"};
+    const bool is_rule = name.starts_with("rule ");
+    const bool is_fixed = is_rule || sizes.contains(name) || name.starts_with("effective radius");
+    if (!is_fixed && name != "amplitude" && name != "intensity" && !name.starts_with("average ")) return;
+    if ((variable.kind == ValueKind::Condition) != is_rule) {
+        throw InputError(
+            place, name + (is_rule ? " must be a condition, not a number" : " must be a number, not a condition"));
     }
-    if (model.is_oriented() && !variables.contains("diameter")) {
-        throw InputError({file},
-                         "a model with a symmetry defines 'diameter', which sets the order of its orientation average");
-    }
-    if (variables.contains("material_volume") && !variables.contains("volume")) {
-        throw InputError({file}, "a model with a 'material_volume' defines 'volume' too");
-    }
-    const std::set<std::string> sizes = {"volume", "material_volume", "diameter", "cross_diameter"};
-    for (const language::Statement& statement : model.statements) {
-        const bool is_size = sizes.contains(statement.name) || statement.name.starts_with("effective radius");
-        if (statement.kind != language::Statement::Kind::Assign ||
-            (!is_size && statement.name != "amplitude" && statement.name != "intensity"))
-            continue;
-        const language::Variable& variable = variables.at(statement.name);
-        if (variable.kind != language::ValueKind::Number) {
-            throw InputError(statement.place, fmt::format("{} must be a number, not a condition", statement.name));
-        }
-        for (const char* coordinate : coordinate_names) {
-            if (is_size && variable.inputs.contains(coordinate)) {
-                throw InputError(statement.place, fmt::format("{} cannot depend on {}", statement.name, coordinate));
-            }
-        }
+    for (const auto& [coordinate, input] : coordinates_of(model.symmetry)) {
+        const bool is_barred = is_fixed || (name == average_variable && input != Coordinate::Q);
+        if (is_barred && variable.inputs.contains(coordinate))
+            throw InputError(place, fmt::format("{} cannot depend on {}", name, coordinate));
     }
 }
 
@@ -169,17 +90,20 @@ void check_parameters(const Model& model, const language::Variables& variables, 
     std::vector<std::string> angles;
     for (const Parameter& parameter : model.parameters) {
         if (parameter.role == Role::Orientation) angles.push_back(parameter.name);
-        if (parameter.name == "amplitude" || parameter.name == "intensity") {
-            throw InputError({file},
-                             fmt::format("'{}' is a result, so no parameter may have that name", parameter.name));
+        const bool is_coordinate =
+            model.symmetry == Symmetry::Detector && (parameter.name == "qx" || parameter.name == "qy");
+        if (parameter.name == "amplitude" || parameter.name == "intensity" || is_coordinate) {
+            throw InputError({file}, fmt::format("'{}' is {}, so no parameter may have that name", parameter.name,
+                                                 is_coordinate ? "an input" : "a result"));
         }
     }
-    if (angles != angles_of(model.symmetry)) {
+    const std::vector<std::string> wanted = angles_of(model.symmetry);
+    if (!angles.empty() && angles != wanted) {
         throw InputError({file}, fmt::format("with this symmetry, the parameters of role orientation must be: {}",
-                                             model.is_oriented() ? join(angles_of(model.symmetry), ", ") : "none"));
+                                             wanted.empty() ? "none" : join(wanted, ", ")));
     }
     if (model.is_structure_factor() && (model.find("radius_effective") < 0 || model.find("volfraction") < 0 ||
-                                        model.is_oriented() || !variables.contains("intensity"))) {
+                                        model.symmetry != Symmetry::Isotropic || !variables.contains("intensity"))) {
         throw InputError(
             {file},
             "a structure factor has no symmetry, takes 'radius_effective' and 'volfraction', and defines 'intensity'");
@@ -188,53 +112,61 @@ void check_parameters(const Model& model, const language::Variables& variables, 
 
 }  // namespace
 
+bool Model::is_oriented() const {
+    return symmetry == Symmetry::Detector || std::any_of(parameters.begin(), parameters.end(), [](const Parameter& p) {
+               return p.role == Role::Orientation;
+           });
+}
+
 int Model::find(std::string_view parameter) const {
     const auto found =
         std::find_if(parameters.begin(), parameters.end(), [&](const Parameter& p) { return p.name == parameter; });
     return found == parameters.end() ? -1 : static_cast<int>(found - parameters.begin());
 }
 
-Model parse_model(std::string_view source, const std::string& file, std::vector<language::Function> shared) {
+Model parse_model(std::string_view source, const std::string& file, std::span<const language::Function> shared) {
     language::Script script = language::parse_script(source, file);
-    check_format(script, file);
     Model model{.name = std::filesystem::path(file).stem().string(),
-                .functions = std::move(shared),
+                .functions = std::move(script.functions),
                 .statements = std::move(script.statements)};
-    std::move(script.functions.begin(), script.functions.end(), std::back_inserter(model.functions));
-    for (const Declaration& declaration : script.declarations) declare(model, declaration);
+    read_declarations(model, script.declarations, file);
+    link_functions(model, shared);
 
-    std::vector<std::string> inputs = coordinates_of(model.symmetry);
+    std::vector<std::string> inputs;
+    for (const auto& coordinate : coordinates_of(model.symmetry)) inputs.push_back(coordinate.first);
     for (const Parameter& parameter : model.parameters) {
         if (parameter.role != Role::Orientation) inputs.push_back(parameter.name);
     }
     const language::Variables variables = language::check(model.functions, model.statements, inputs);
     check_parameters(model, variables, file);
-    check_outputs(model, variables, file);
+    check_results_exist(model, variables, file);
+    for (const language::Statement& statement : model.statements) {
+        for (const std::string& name : language::assigned_by(statement)) {
+            if (variables.contains(name)) check_result(model, name, variables.at(name), statement.place);
+        }
+    }
     check_known_values(model, file);
     model.has_amplitude = variables.contains("amplitude");
+    for (std::size_t r = 0; r < model.rules.size(); ++r) {
+        for (const std::string& input : variables.at(rule_variable(r)).inputs)
+            model.rules[r].parameters.push_back(model.find(input));
+    }
+    if (!model.rules.empty()) model.rule_kernel = build_rule_kernel(model);
     return model;
 }
 
-ModelBody lower_model(const Model& model, kernel::Type real, int radius_mode) {
-    kernel::Builder builder;
-    kernel::Bindings bindings;
-    int input = 0;
-    for (const Parameter& parameter : model.parameters) bindings[parameter.name] = builder.input(real, input++);
-    for (const char* coordinate : coordinate_names) bindings[coordinate] = builder.input(real, input++);
-    kernel::lower(builder, real, model.functions, model.statements, bindings);
-
-    // A parameter that happens to bear a result's name, such as `diameter`, serves as that result.
-    const auto value = [&](const std::string& name, kernel::Value otherwise = kernel::none) {
-        return bindings.contains(name) ? bindings[name].value : otherwise;
-    };
-    const kernel::Value diameter = model.is_oriented() ? value("diameter") : kernel::none;
-    return {.code = builder.kernel(),
-            .scattering = value("amplitude", value("intensity")),
-            .volume = value("volume"),
-            .material_volume = value("material_volume", value("volume")),
-            .diameter = diameter,
-            .cross_diameter = model.is_oriented() ? value("cross_diameter", diameter) : kernel::none,
-            .effective_radius = value(radius_variable(radius_mode))};
+std::vector<const Rule*> broken_rules(const Model& model, std::span<const double> parameters) {
+    if (model.rules.empty()) return {};
+    device::Buffer given(kernel::Type::Float64);
+    device::Buffer kept(kernel::Type::Float64);
+    given.assign_reals(parameters);
+    kept.resize(model.rules.size());
+    device::open_reference(1)->compile(model.rule_kernel)->launch(1, std::array{&given, &kept});
+    std::vector<const Rule*> broken;
+    for (std::size_t r = 0; r < model.rules.size(); ++r) {
+        if (kept.read<double>()[r] == 0) broken.push_back(&model.rules[r]);
+    }
+    return broken;
 }
 
 }  // namespace concord::scattering

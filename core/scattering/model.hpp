@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits>
+#include <span>
 #include <string_view>
 
 #include "core/kernel/ir.hpp"
@@ -22,10 +23,27 @@ struct Parameter {
     double min = -unlimited;
     double max = unlimited;
     Role role = Role::Plain;
+    /// Whether it is a count, or one of `choices`, which are numbered from `min`.
+    bool is_whole = false;
+    std::vector<std::string> choices;
+    /// The range that random tests draw from, if the file gives one.
+    std::optional<std::array<double, 2>> typical;
+    /// Of a repeated parameter: its number, from 1, and the name of any parameter that says how many are used.
+    int repeat = 0;
+    std::string counted_by;
 };
 
-/// Says which directions an orientation average must visit.
-enum class Symmetry { Isotropic, Axial, Orthorhombic, None };
+/// A condition on the parameters, and its wording.
+struct Rule {
+    std::string text;
+    /// The positions of the parameters that it reads.
+    std::vector<int> parameters;
+    /// False for a shape that cannot exist; true where the curve is computed, with a warning.
+    bool is_warning = false;
+};
+
+/// Says which directions an orientation average must visit. A Detector model reads qx and qy as they are.
+enum class Symmetry { Isotropic, Axial, Orthorhombic, None, Detector };
 
 struct Model {
     std::string name;
@@ -37,36 +55,29 @@ struct Model {
     std::vector<Parameter> parameters;
     Symmetry symmetry = Symmetry::Isotropic;
     bool has_amplitude = false;
+    /// Whether the file gives the mean intensity over directions.
+    bool has_own_average = false;
+    /// Whether the mean over directions is taken of another amplitude than the oriented one.
+    bool has_powder_amplitude = false;
+    std::vector<Rule> rules;
+    /// From the parameters in one buffer, writes 1 to another for each rule that is kept, and else 0.
+    kernel::Kernel rule_kernel;
     std::vector<std::string> radius_modes;
     std::vector<KnownSet> known;
     std::vector<language::Function> functions;
     std::vector<language::Statement> statements;
 
     bool is_structure_factor() const { return category == "structure-factor"; }
-    bool is_oriented() const { return symmetry != Symmetry::Isotropic; }
+    /// Whether 2-D points see one orientation, and not the mean over all.
+    bool is_oriented() const;
     /// The parameter's position, or -1.
     int find(std::string_view parameter) const;
 };
 
 /// `shared` are functions that the model may call besides its own.
-Model parse_model(std::string_view source, const std::string& file, std::vector<language::Function> shared);
+Model parse_model(std::string_view source, const std::string& file, std::span<const language::Function> shared);
 
-/// The inputs of a model's body that follow its parameters.
-enum class Coordinate { Q, Qa, Qb, Qc, Qab, Count };
-
-/// A model as a fragment of IR. Values that the model does not define are `none`.
-struct ModelBody {
-    kernel::Kernel code;
-    /// The amplitude if the model has one, else the intensity.
-    kernel::Value scattering;
-    kernel::Value volume;
-    kernel::Value material_volume;
-    kernel::Value diameter;
-    kernel::Value cross_diameter;
-    kernel::Value effective_radius;
-};
-
-/// Radius modes count from 1; 0 asks for no effective radius.
-ModelBody lower_model(const Model& model, kernel::Type real, int radius_mode);
+/// The rules that these values of the model's parameters break.
+std::vector<const Rule*> broken_rules(const Model& model, std::span<const double> parameters);
 
 }  // namespace concord::scattering

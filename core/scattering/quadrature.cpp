@@ -34,10 +34,12 @@ double Quadrature::order_for(double phase) const {
     return (phase + tail_widths_ * std::cbrt(phase) + 4) / 4;
 }
 
-Quadrature::Rule Quadrature::orders_for(double phase, double cross_phase) const {
-    const double wanted_polar = order_for(phase);
+Quadrature::Rule Quadrature::orders_for(double q, const Breadth& breadth) const {
+    const double wanted_polar = order_for(q * breadth.diameter);
     const double wanted_azimuth =
-        symmetry_ == Symmetry::Axial ? 1 : order_for(cross_phase) * (symmetry_ == Symmetry::None ? 4 : 1);
+        symmetry_ == Symmetry::Axial
+            ? 1
+            : (order_for(q * breadth.cross_diameter) + breadth.extra_azimuths) * (symmetry_ == Symmetry::None ? 4 : 1);
     double polar = std::min(wanted_polar, order_limit);
     double azimuth = std::min(wanted_azimuth, order_limit);
     if (const double excess = std::sqrt(polar * azimuth / direction_limit); excess > 1) {
@@ -47,7 +49,7 @@ Quadrature::Rule Quadrature::orders_for(double phase, double cross_phase) const 
     return {{0, on_ladder(polar)}, {0, on_ladder(azimuth)}, polar == wanted_polar && azimuth == wanted_azimuth};
 }
 
-std::vector<Quadrature::Rule> Quadrature::rules(std::span<const double> q, double diameter, double cross_diameter,
+std::vector<Quadrature::Rule> Quadrature::rules(std::span<const double> q, const Breadth& breadth,
                                                 device::Workers& workers) {
     std::vector<NewRule> added;
     const int known = static_cast<int>(nodes_.size()) / node_size;
@@ -62,7 +64,7 @@ std::vector<Quadrature::Rule> Quadrature::rules(std::span<const double> q, doubl
     };
     std::vector<Rule> found;
     for (const double value : q) {
-        Rule& rule = found.emplace_back(orders_for(value * diameter, value * cross_diameter));
+        Rule& rule = found.emplace_back(orders_for(value, breadth));
         rule.polar = place(rule.polar.count, true);
         rule.azimuth = place(rule.azimuth.count, false);
     }

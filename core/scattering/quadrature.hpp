@@ -20,6 +20,15 @@ struct Span {
     bool operator==(const Span&) const = default;
 };
 
+/// What sets the order of an average.
+struct Breadth {
+    double diameter = 0;
+    /// Across the c axis.
+    double cross_diameter = 0;
+    /// Points to add on a quarter turn about c, for an amplitude that is less smooth than a true body's.
+    double extra_azimuths = 0;
+};
+
 class Quadrature {
 public:
     /// A node is three reals: cosine, sine and weight.
@@ -33,12 +42,11 @@ public:
         /// False when the limit on the work held the order down.
         bool converged = true;
     };
-    /// A rule for each q, for particles of this diameter, and this diameter across the c axis.
-    std::vector<Rule> rules(std::span<const double> q, double diameter, double cross_diameter,
-                            device::Workers& workers);
+    /// A rule for each q.
+    std::vector<Rule> rules(std::span<const double> q, const Breadth& breadth, device::Workers& workers);
 
-    /// A rule's counts alone, from q times each of those diameters.
-    Rule orders_for(double phase, double cross_phase) const;
+    /// A rule's counts alone.
+    Rule orders_for(double q, const Breadth& breadth) const;
 
     /// The nodes of every rule so far.
     device::Buffer& nodes() { return nodes_; }

@@ -12,80 +12,182 @@ namespace concord::scattering {
 namespace {
 
 constexpr double distribution_point_limit = 10'000;
+constexpr std::size_t component_limit = 26;
+
+using Component = Recipe::Component;
 
 int add(Recipe& recipe, Slot slot) {
     recipe.slots.push_back(std::move(slot));
     return static_cast<int>(recipe.slots.size()) - 1;
 }
 
-int add_with_distribution(Recipe& recipe, const Parameter& parameter) {
-    const int owner = add(recipe, {parameter});
-    if (parameter.role != Role::Size && parameter.role != Role::Orientation) return owner;
-    const std::string& name = parameter.name;
-    const Distribution defaults;
-    const bool is_angle = parameter.role == Role::Orientation;
-    add(recipe, {{name + "_pd", is_angle ? "degrees" : "",
-                  is_angle ? "Width of the distribution" : "Width of the distribution, relative to " + name, 0, 0},
-                 Slot::Kind::Continuous,
-                 {},
-                 owner});
-    add(recipe, {{name + "_pd_n", "", "Number of points in the distribution", static_cast<double>(defaults.points), 0,
-                  distribution_point_limit},
-                 Slot::Kind::Whole,
-                 {},
-                 owner});
-    add(recipe, {{name + "_pd_nsigma", "", "How many widths the points reach on each side", defaults.reach, 0},
-                 Slot::Kind::Setting,
-                 {},
-                 owner});
-    add(recipe,
-        {{name + "_pd_type", "", "Shape of the distribution", 0, 0, static_cast<double>(shape_names().size() - 1)},
-         Slot::Kind::Named,
-         shape_names(),
-         owner});
-    return owner;
+int add_mode(Recipe& recipe, Parameter mode, std::vector<std::string> choices) {
+    mode.max = mode.min + static_cast<double>(choices.size() - 1);
+    mode.choices = std::move(choices);
+    return add(recipe, {std::move(mode), Slot::Kind::Whole});
 }
 
-void add_structure(Recipe& recipe) {
-    const Model& form = *recipe.form.model;
-    const Model& structure = *recipe.structure.model;
-    if (!structure.is_structure_factor()) {
-        throw InputError(
-            fmt::format("'{}' is not a structure factor, so it cannot follow '@'; hardsphere is one", structure.name));
+/// Adds a slot that is in use whenever `parent` is.
+int add_beside(Recipe& recipe, int parent, Slot slot) {
+    slot.repeat = recipe.slots[parent].repeat;
+    slot.counter = recipe.slots[parent].counter;
+    return add(recipe, std::move(slot));
+}
+
+void add_distribution(Recipe& recipe, int owner) {
+    const std::string name = recipe.slots[owner].name;
+    const bool is_angle = recipe.slots[owner].role == Role::Orientation;
+    const Distribution defaults;
+    const auto add_one = [&](Parameter parameter, Slot::Kind kind) {
+        return add_beside(recipe, owner, {std::move(parameter), kind, owner});
+    };
+    add_one({name + "_pd", is_angle ? "degrees" : "",
+             is_angle ? "Width of the distribution" : "Width of the distribution, relative to " + name, 0, 0},
+            Slot::Kind::Continuous);
+    add_one({name + "_pd_n", "", "Number of points in the distribution", static_cast<double>(defaults.points), 0,
+             distribution_point_limit},
+            Slot::Kind::Whole);
+    add_one({name + "_pd_nsigma", "", "How many widths the points reach on each side", defaults.reach, 0},
+            Slot::Kind::Setting);
+    add_one({.name = name + "_pd_type",
+             .about = "Shape of the distribution",
+             .min = 0,
+             .max = static_cast<double>(shape_names().size() - 1),
+             .choices = shape_names()},
+            Slot::Kind::Named);
+}
+
+void add_parameters(Recipe& recipe, const std::string& prefix, Recipe::Part& part, bool follows_form) {
+    for (Parameter parameter : part.model->parameters) {
+        const int earlier = follows_form ? recipe.find(prefix + parameter.name) : -1;
+        if (earlier >= 0 && parameter.name == "volfraction") {
+            part.slots.push_back(earlier);
+            continue;
+        }
+        const int counter = part.model->find(parameter.counted_by);
+        parameter.name = prefix + parameter.name + (earlier >= 0 ? "_S" : "");
+        part.slots.push_back(add(recipe, {parameter, parameter.is_whole ? Slot::Kind::Whole : Slot::Kind::Continuous,
+                                          -1, counter < 0 ? -1 : part.slots[counter]}));
+        if (parameter.role == Role::Size || parameter.role == Role::Orientation)
+            add_distribution(recipe, part.slots.back());
+    }
+}
+
+void add_component(Recipe& recipe, Component& component) {
+    const std::string& prefix = component.prefix;
+    const Model& form = *component.form.model;
+    const bool has_structure = component.structure.model != nullptr;
+    add_parameters(recipe, prefix, component.form, false);
+    if (has_structure) add_parameters(recipe, prefix, component.structure, true);
+    if (has_structure && form.has_amplitude) {
+        component.structure_mode =
+            add_mode(recipe, {prefix + "structure_factor_mode", "", "How P and S are combined", 0, 0},
+                     {"P times S", "beta correction"});
+    }
+    std::vector<std::string> modes = form.radius_modes;
+    if (modes.empty() || (!has_structure && !prefix.empty())) return;
+    if (has_structure) modes.insert(modes.begin(), "given as radius_effective");
+    component.radius_mode = add_mode(
+        recipe,
+        {prefix + "radius_effective_mode", "", "Which effective radius is derived", 1, has_structure ? 0.0 : 1.0},
+        modes);
+}
+
+std::vector<Parameter> polarisation_parameters() {
+    return {{"up_frac_i", "", "Fraction of the neutrons with spin up, before the sample", 0, 0, 1},
+            {"up_frac_f", "", "Fraction of the neutrons with spin up, after the sample", 0, 0, 1},
+            {"up_theta", "degrees", "Angle from the beam to the axis of polarisation", 90, -180, 180},
+            {"up_phi", "degrees", "Turn of the axis of polarisation about the beam", 0, -360, 360}};
+}
+
+std::vector<Parameter> magnetisation_parameters(const std::string& sld) {
+    return {{sld + "_M0", "1e-6/Ang^2", "Magnetic part of " + sld},
+            {sld + "_mtheta", "degrees", "Angle from the beam to the magnetisation", 0, -180, 180},
+            {sld + "_mphi", "degrees", "Turn of the magnetisation about the beam", 0, -360, 360}};
+}
+
+/// A model that has a parameter of one of these names treats magnetism in its own way, and gets none of them.
+void add_magnetism(Recipe& recipe, Recipe::Part& form) {
+    std::vector<std::pair<Parameter, int>> wanted;
+    for (const int slot : form.slots) {
+        if (recipe.slots[slot].role != Role::Sld) continue;
+        for (const Parameter& parameter : magnetisation_parameters(recipe.slots[slot].name))
+            wanted.emplace_back(parameter, slot);
+    }
+    if (wanted.empty()) return;
+    for (const Parameter& parameter : polarisation_parameters()) wanted.emplace_back(parameter, Recipe::scale);
+    const auto is_taken = [&](const auto& one) {
+        const int found = recipe.find(one.first.name);
+        return found >= 0 && !recipe.slots[found].is_magnetic;
+    };
+    if (std::any_of(wanted.begin(), wanted.end(), is_taken)) return;
+    for (const auto& [parameter, parent] : wanted) {
+        const int shared = recipe.find(parameter.name);
+        form.slots.push_back(shared >= 0 ? shared : add_beside(recipe, parent, {parameter}));
+        recipe.slots[form.slots.back()].is_magnetic = true;
+    }
+}
+
+Component read_component(std::string_view text, const std::filesystem::path& folder) {
+    const std::vector<std::string_view> names = split(text, "@");
+    if (names.size() > 2) throw InputError(fmt::format("'{}' has more than one '@'", excerpt(text)));
+    if (std::any_of(names.begin(), names.end(), [](std::string_view name) { return trim(name).empty(); }))
+        throw InputError("a model's name is missing; write, say, sphere, sphere@hardsphere or sphere+power_law");
+    Component component{.form = {load_model(std::string(trim(names[0])), folder)}};
+    if (names.size() == 1) return component;
+    component.structure.model = load_model(std::string(trim(names[1])), folder);
+    const Model& form = *component.form.model;
+    if (!component.structure.model->is_structure_factor()) {
+        throw InputError(fmt::format("'{}' is not a structure factor, so it cannot follow '@'; hardsphere is one",
+                                     component.structure.model->name));
     }
     if (form.is_structure_factor() || form.find("radius_effective") >= 0) {
         throw InputError(
             fmt::format("'{}' cannot come before '@'; name a form factor there, as in sphere@hardsphere", form.name));
     }
-    for (Parameter parameter : structure.parameters) {
-        const int earlier = recipe.find(parameter.name);
-        if (earlier >= 0 && parameter.name == "volfraction") {
-            recipe.structure.slots.push_back(earlier);
-            continue;
+    return component;
+}
+
+/// As in sasmodels, the factors of products take their letters before the terms that stand alone.
+void assign_prefixes(Recipe& recipe) {
+    char letter = 'A';
+    for (const bool of_products : {true, false}) {
+        for (const Recipe::Term& term : recipe.terms) {
+            if ((term.components.size() > 1) != of_products) continue;
+            for (const int c : term.components) recipe.components[c].prefix = {letter++, '_'};
         }
-        if (earlier >= 0) parameter.name += "_S";
-        recipe.structure.slots.push_back(add_with_distribution(recipe, parameter));
-    }
-    if (form.has_amplitude) {
-        recipe.structure_mode = add(recipe, {{"structure_factor_mode", "", "How P and S are combined", 0, 0, 1},
-                                             Slot::Kind::Whole,
-                                             {"P times S", "beta correction"}});
     }
 }
 
-void add_radius_mode(Recipe& recipe) {
-    std::vector<std::string> modes = recipe.form.model->radius_modes;
-    if (modes.empty()) return;
-    const auto last = static_cast<double>(modes.size());
-    const bool may_be_given = recipe.structure.model != nullptr;
-    if (may_be_given) modes.insert(modes.begin(), "given as radius_effective");
-    recipe.radius_mode = add(
-        recipe, {{"radius_effective_mode", "", "Which effective radius is derived", 1, may_be_given ? 0.0 : 1.0, last},
-                 Slot::Kind::Whole,
-                 modes});
+void add_slots(Recipe& recipe) {
+    const bool is_mixture = recipe.components.size() > 1;
+    if (is_mixture) assign_prefixes(recipe);
+    const bool is_bare_structure = !is_mixture && recipe.first_model().is_structure_factor();
+    add(recipe, {{"scale", "", "Factor on the curve; for a particle, its volume fraction", 1, 0}});
+    add(recipe, {{"background", "1/cm", "Constant added to the curve", is_bare_structure ? 0 : 0.001}});
+    for (Recipe::Term& term : recipe.terms) {
+        std::string letters;
+        for (const int c : term.components) letters += recipe.components[c].prefix.substr(0, 1);
+        if (recipe.terms.size() > 1) term.scale = add(recipe, {{letters + "_scale", "", "Factor on this term", 1}});
+        for (const int c : term.components) add_component(recipe, recipe.components[c]);
+    }
+    for (Component& component : recipe.components) add_magnetism(recipe, component.form);
 }
 
 }  // namespace
+
+std::vector<const Recipe::Part*> Recipe::parts() const {
+    std::vector<const Part*> all;
+    for (const Component& component : components) {
+        all.push_back(&component.form);
+        if (component.structure.model) all.push_back(&component.structure);
+    }
+    return all;
+}
+
+bool Recipe::has_derived() const {
+    return components.size() == 1 && (components[0].radius_mode >= 0 || components[0].structure.model);
+}
 
 int Recipe::find(std::string_view slot) const {
     const auto found = std::find_if(slots.begin(), slots.end(), [&](const Slot& s) { return s.name == slot; });
@@ -107,25 +209,23 @@ std::vector<double> Recipe::defaults() const {
 }
 
 Recipe make_recipe(std::string_view expression, const std::filesystem::path& folder) {
-    if (expression.find_first_of("+*") != std::string_view::npos) {
-        throw InputError(fmt::format("'{}': this version has no sums or products of models; name one model, or P@S",
-                                     excerpt(expression)));
-    }
-    const std::vector<std::string_view> names = split(expression, "@");
-    if (names.size() > 2) throw InputError(fmt::format("'{}' has more than one '@'", excerpt(expression)));
-
+    if (split(expression, "+*").size() > component_limit)
+        throw InputError(fmt::format("sums and products are limited to {} models", component_limit));
     Recipe recipe{.name = std::string(expression)};
-    recipe.form.model = load_model(std::string(trim(names[0])), folder);
-    const bool is_bare_structure = recipe.form.model->is_structure_factor();
-    add(recipe, {{"scale", "", "Factor on the curve; for a particle, its volume fraction", 1, 0}});
-    add(recipe, {{"background", "1/cm", "Constant added to the curve", is_bare_structure ? 0 : 0.001}});
-    for (const Parameter& parameter : recipe.form.model->parameters)
-        recipe.form.slots.push_back(add_with_distribution(recipe, parameter));
-    if (names.size() == 2) {
-        recipe.structure.model = load_model(std::string(trim(names[1])), folder);
-        add_structure(recipe);
+    for (const std::string_view product : split(expression, "+")) {
+        Recipe::Term& term = recipe.terms.emplace_back();
+        for (const std::string_view factor : split(product, "*")) {
+            term.components.push_back(static_cast<int>(recipe.components.size()));
+            recipe.components.push_back(read_component(factor, folder));
+        }
     }
-    add_radius_mode(recipe);
+    add_slots(recipe);
+    return recipe;
+}
+
+Recipe make_recipe(const std::shared_ptr<const Model>& model) {
+    Recipe recipe{.name = model->name, .components = {{.form = {model}}}, .terms = {{{0}}}};
+    add_slots(recipe);
     return recipe;
 }
 

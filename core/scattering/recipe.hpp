@@ -1,4 +1,5 @@
-// What a dataset's `model` names: one model, or P@S. It lists every parameter that a study may set.
+// What a dataset's `model` names: one model, P@S, or sums and products of those.
+// It lists every parameter that a study may set.
 #pragma once
 
 #include <filesystem>
@@ -16,38 +17,70 @@ struct Slot : Parameter {
         Named,       ///< one of `choices`, written by its name and held as its position
     };
     Kind kind = Kind::Continuous;
-    std::vector<std::string> choices;
     /// For the four slots of a distribution, the slot of their parameter; else -1.
     int owner = -1;
+    /// For a repeated parameter, and what belongs to it, the slot that says how many are used; else -1.
+    int counter = -1;
+    /// Whether it describes a magnetisation, or the beam's polarisation.
+    bool is_magnetic = false;
 };
 
 /// A disperse parameter's slot is followed by these.
 enum DistributionSlot { width_offset = 1, points_offset, reach_offset, shape_offset };
 
+/// Magnetic slots come in these orders: the first for each SLD, and then the second for the beam.
+enum class Magnetisation { Strength, Theta, Phi, Count };
+enum class Polarisation { UpBefore, UpAfter, Theta, Phi, Count };
+
 struct Recipe {
-    /// A model, and the slot of each of its parameters.
+    /// A model, and the slot of each of its parameters. Its magnetic slots, if it has any, follow those.
     struct Part {
         std::shared_ptr<const Model> model;
         std::vector<int> slots;
     };
+
+    /// P, or P@S.
+    struct Component {
+        /// Such as "A_", in a sum or a product.
+        std::string prefix;
+        Part form;
+        /// Has no model unless this is P@S.
+        Part structure;
+        int radius_mode = -1;
+        int structure_mode = -1;
+    };
+
+    /// A product of components. The curve is the sum of the terms.
+    struct Term {
+        std::vector<int> components;
+        /// A lone term has none.
+        int scale = -1;
+    };
+
     static constexpr int scale = 0;
     static constexpr int background = 1;
 
     std::string name;
     std::vector<Slot> slots;
-    Part form;
-    /// Has no model unless this is P@S.
-    Part structure;
-    int radius_mode = -1;
-    int structure_mode = -1;
+    std::vector<Component> components;
+    std::vector<Term> terms;
 
+    const Model& first_model() const { return *components[0].form.model; }
+    /// Those that have a model.
+    std::vector<const Part*> parts() const;
+    /// Whether a curve comes with an effective radius and a volume ratio.
+    bool has_derived() const;
     /// The slot's position, or -1.
     int find(std::string_view slot) const;
     std::vector<std::string> slot_names() const;
     std::vector<double> defaults() const;
 };
 
+/// What stands between the names of a recipe's models.
+constexpr std::string_view recipe_operators = "+*@";
+
 /// Model files are relative to `folder`.
 Recipe make_recipe(std::string_view expression, const std::filesystem::path& folder = {});
+Recipe make_recipe(const std::shared_ptr<const Model>& model);
 
 }  // namespace concord::scattering

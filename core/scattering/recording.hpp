@@ -52,8 +52,7 @@ struct Record {
     std::vector<double> parameters;
     std::vector<std::vector<DistributionPoint>> distributions;
     /// As the device found them.
-    double diameter = 0;
-    double cross_diameter = 0;
+    Breadth breadth;
     ShareSample moments;
     ShareSample curve;
 };
@@ -61,7 +60,7 @@ struct Record {
 struct Recording {
     /// About how many numbers each sample keeps.
     std::size_t size_limit = 1 << 16;
-    /// The form factor, and then any structure factor.
+    /// For each component, the form factor and then any structure factor.
     std::deque<Record> records;
 };
 

@@ -30,6 +30,10 @@ double grid_of(kernel::VariableSet group, const Axes& axes) {
     return points;
 }
 
+double directions_of(const Axes& axes) {
+    return static_cast<double>(axes[0].count) * axes[1].count * axes[2].count;
+}
+
 /// Shortens an axis to one of some equal pieces, so that work of `steps` falls to about `limit`.
 void shorten(Span& axis, double steps, double limit) {
     const double pieces = std::clamp(std::ceil(steps / limit), 1.0, static_cast<double>(axis.count));
@@ -61,13 +65,15 @@ TaskQueue::TaskQueue(std::vector<kernel::VariableSet> groups, std::size_t reside
 double TaskQueue::steps(const Axes& axes) const {
     double sizes = 0;
     for (const kernel::VariableSet group : groups_) sizes += grid_of(group, axes);
-    return std::max(sizes, 1.0) * axes[0].count * axes[1].count;
+    return std::max(sizes, 1.0) * directions_of(axes);
 }
 
 // The cut depends on the work and the kind of device alone, so no result depends on the threads or on timing.
-void TaskQueue::begin(double total_steps, Launch launch) {
+void TaskQueue::begin(double total_steps, double step_cost, Launch launch) {
     const double to_fill = total_steps / static_cast<double>(resident_blocks_);
     task_steps_ = resident_blocks_ == 1 ? processor_task_steps : std::clamp(to_fill, least_task_steps, gpu_task_steps);
+    task_steps_ = std::max(std::floor(task_steps_ / step_cost), 1.0);
+    step_cost_ = step_cost;
     launch_ = std::move(launch);
     whole_.clear();
     tasks_.clear();
@@ -82,7 +88,7 @@ void TaskQueue::cut(const Axes& axes) {
     const auto largest = std::max_element(groups_.begin(), groups_.end(),
                                           [&](auto a, auto b) { return grid_of(a, axes) < grid_of(b, axes); });
     if (largest != groups_.end()) {
-        const double repeated = steps(piece_) / (piece_[0].count * piece_[1].count) - grid_of(*largest, axes);
+        const double repeated = steps(piece_) / directions_of(piece_) - grid_of(*largest, axes);
         // Repeating costs nothing in the part of a GPU that would stand idle.
         const double limit = std::max(task_steps_, repeated * std::min(task_steps_ / gpu_task_steps, 1.0));
         for (std::size_t a = direction_axes; a < axes.size(); ++a) {
@@ -97,7 +103,7 @@ void TaskQueue::add(int first_point, const Axes& axes) {
     task_ = piece_;
     for (bool is_done = false; !is_done;) {
         append_task(tasks_, first_point, task_);
-        queued_steps_ += piece_steps_;
+        queued_steps_ += piece_steps_ * step_cost_;
         const bool is_enough =
             ++queued_tasks_ * least_fill_divisor >= resident_blocks_ && queued_steps_ >= launch_steps_;
         if (is_enough || queued_tasks_ == task_limit_) launch();

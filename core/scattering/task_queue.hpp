@@ -9,9 +9,10 @@
 
 namespace concord::scattering {
 
-/// The ranges that a sum runs over: the polar nodes, the azimuths, and then the points of each distribution.
+/// The ranges that a sum runs over: three of directions, and then the points of each size's distribution. The
+/// first are the polar nodes and the azimuths of an average, or else the points of each angle's distribution.
 using Axes = std::vector<Span>;
-constexpr std::size_t direction_axes = 2;
+constexpr std::size_t direction_axes = 3;
 
 /// A kernel reads a task as ints: the first point of its block, and then the Span of each axis.
 constexpr std::size_t task_size(std::size_t distributions) {
@@ -30,8 +31,8 @@ public:
 
     /// Runs tasks, and takes in their results.
     using Launch = std::function<void(const std::vector<int>& tasks)>;
-    /// Starts a job whose blocks take `total_steps` together.
-    void begin(double total_steps, Launch launch);
+    /// Starts a job whose blocks take `total_steps` together, each of which costs as much as `step_cost` plain ones.
+    void begin(double total_steps, double step_cost, Launch launch);
     /// Queues one block's sum, and launches whenever enough is queued.
     void add(int first_point, const Axes& axes);
     void finish();
@@ -46,6 +47,7 @@ private:
     /// Follows the device's speed, so that launches stay short.
     double launch_steps_;
 
+    double step_cost_ = 1;
     double task_steps_ = 0;
     Launch launch_;
     /// The last axes that were cut, the largest piece of each, and the steps of such a task.

@@ -13,6 +13,8 @@ struct Target {
     device::Device* judge = nullptr;
     bool spot_checks = true;
     verify::Verdicts verdicts{};  // NOLINT(readability-redundant-member-init): its constructor is explicit
+    /// Whether a run also gives the pieces of each curve.
+    bool wants_parts = false;
 };
 
 /// Throws ComputeError, saying where, when a curve is not finite, unless that is the device's fault.

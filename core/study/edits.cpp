@@ -30,6 +30,29 @@ std::string release_constraints(std::string text, const Study& study, const std:
     return text;
 }
 
+/// The slot's name in the new recipe, where its model is still there under another prefix; else its own name.
+std::string name_in(const scattering::Recipe& recipe, const scattering::Recipe& old, int slot) {
+    const std::string& name = old.slots[slot].name;
+    if (slot == scattering::Recipe::scale || slot == scattering::Recipe::background) return name;
+    std::vector<bool> is_taken(recipe.components.size());
+    for (const scattering::Recipe::Component& from : old.components) {
+        for (std::size_t c = 0; c < is_taken.size(); ++c) {
+            if (is_taken[c] || recipe.components[c].form.model->name != from.form.model->name) continue;
+            is_taken[c] = true;
+            if (!name.starts_with(from.prefix)) break;
+            const std::string renamed = recipe.components[c].prefix + name.substr(from.prefix.size());
+            return recipe.find(renamed) >= 0 && renamed != "scale" ? renamed : name;
+        }
+    }
+    return name;
+}
+
+std::string without_points(std::string text, const std::string& name) {
+    for (const char* key : {"entry", "q", "qx", "qy", "detector", "spin_echo_length"})
+        text = without_value(text, {"datasets", name, key});
+    return text;
+}
+
 /// Relative where the two are near each other, so that a folder of work can be moved as a whole.
 std::string path_from(const fs::path& folder, const fs::path& file) {
     const fs::path target = fs::absolute(file).lexically_normal();
@@ -65,15 +88,23 @@ std::string free_dataset_name(const Study& study, std::string_view wish) {
 }
 
 std::string with_dataset(const std::string& text, const std::string& name, const fs::path& file) {
-    std::string edited = with_value(text, {"datasets", name, "model"}, toml_string("sphere"));
-    if (file.empty())
-        return with_value(edited, {"datasets", name, "q"},
-                          R"({ from = 0.001, to = 0.5, points = 400, spacing = "log" })");
-    return with_file(edited, name, file);
+    const std::string edited = with_value(text, {"datasets", name, "model"}, toml_string("sphere"));
+    return file.empty() ? with_points(edited, name, PointKind::Curve) : with_file(edited, name, file);
+}
+
+std::string with_points(std::string text, const std::string& name, PointKind kind) {
+    text = without_points(std::move(text), name);
+    for (const char* key : {"q_range", "resolution"}) text = without_value(text, {"datasets", name, key});
+    const std::array<std::pair<const char*, const char*>, 3> usual{
+        {{"q", R"({ from = 0.001, to = 0.5, points = 400, spacing = "log" })"},
+         {"detector", "{ qmax = 0.2, pixels = 128 }"},
+         {"spin_echo_length", R"({ from = 0, to = 1000, points = 101, spacing = "linear" })"}}};
+    const auto [key, value] = usual.at(static_cast<std::size_t>(kind));
+    return with_value(text, {"datasets", name, key}, value);
 }
 
 std::string with_file(std::string text, const std::string& name, const fs::path& file) {
-    for (const char* key : {"entry", "q", "qx", "qy", "detector"}) text = without_value(text, {"datasets", name, key});
+    text = without_points(std::move(text), name);
     return with_value(text, {"datasets", name, "file"}, toml_string(fs::absolute(file).generic_string()));
 }
 
@@ -99,16 +130,29 @@ std::string with_model(std::string text, const Study& study, int dataset, const 
     const auto goes = [&](ParameterId id) {
         if (id.dataset != dataset) return false;
         const int kept = recipe.find(study.slot(id).name);
-        if (kept < 0) return true;
+        if (kept < 0 || name_in(recipe, old.recipe, id.slot) != study.slot(id).name) return true;
         // A mode's number means something else in another model.
-        if (kept == recipe.radius_mode && recipe.form.model->name != old.recipe.form.model->name &&
+        if (kept == recipe.components[0].radius_mode && recipe.first_model().name != old.recipe.first_model().name &&
             study.setting(id).value != 0)
+            return true;
+        const Setting& setting = study.setting(id);
+        if (recipe.slots[kept].kind == Slot::Kind::Whole && (setting.fit || setting.value != std::floor(setting.value)))
             return true;
         return study.setting(id).value < recipe.slots[kept].min || study.setting(id).value > recipe.slots[kept].max;
     };
     text = release_constraints(text, study, goes);
     for (int slot = 0; slot < std::ssize(old.settings); ++slot) {
         if (goes({dataset, slot})) text = without_value(text, path_of(old, slot));
+    }
+    const Dataset next{.name = old.name, .recipe = recipe};
+    for (int slot = 0; slot < std::ssize(old.settings); ++slot) {
+        const std::string name = name_in(recipe, old.recipe, slot);
+        const Slot& about = old.recipe.slots[slot];
+        Setting setting = old.settings[slot];
+        if (name == about.name) continue;
+        if (!setting.constraint.empty()) setting = {.value = Resolver(study).resolve().values[dataset][slot]};
+        if (setting.value != about.default_value || setting.fit || setting.min > about.min || setting.max < about.max)
+            text = with_setting(text, next, recipe.find(name), setting);
     }
     return with_value(text, {"datasets", old.name, "model"}, toml_string(model));
 }
@@ -136,13 +180,16 @@ std::string relocated(std::string text, const Study& study, const fs::path& fold
         if (!dataset.file.empty())
             text = with_value(text, {"datasets", dataset.name, "file"}, toml_string(path_from(folder, dataset.file)));
         if (dataset.recipe.name.find(".model") == std::string::npos) continue;
-        std::vector<std::string> parts;
-        for (const std::string_view part : split(dataset.recipe.name, "@")) {
-            parts.emplace_back(trim(part));
-            if (parts.back().ends_with(".model"))
-                parts.back() = path_from(folder, study.path.parent_path() / parts.back());
+        const std::string& expression = dataset.recipe.name;
+        std::string moved;
+        std::size_t end = 0;
+        for (const std::string_view part : split(expression, scattering::recipe_operators)) {
+            const std::string name(trim(part));
+            moved += name.ends_with(".model") ? path_from(folder, study.path.parent_path() / name) : name;
+            end += part.size();
+            moved += expression.substr(std::min(end++, expression.size()), 1);
         }
-        text = with_value(text, {"datasets", dataset.name, "model"}, toml_string(join(parts, "@")));
+        text = with_value(text, {"datasets", dataset.name, "model"}, toml_string(moved));
     }
     return text;
 }

@@ -13,13 +13,18 @@ std::string free_dataset_name(const Study& study, std::string_view wish);
 /// Adds a sphere fitted to `file`, or without a file, over a usual range of q.
 std::string with_dataset(const std::string& text, const std::string& name, const std::filesystem::path& file);
 
+enum class PointKind { Curve, Detector, Sesans };
+/// For a dataset without a file: usual points of this kind, without resolution.
+std::string with_points(std::string text, const std::string& name, PointKind kind);
+
 /// Gives a dataset another file, in place of its present file or points.
 std::string with_file(std::string text, const std::string& name, const std::filesystem::path& file);
 
 /// Writes as little as says the same: a bare number where it can.
 std::string with_setting(const std::string& text, const Dataset& dataset, int slot, const Setting& setting);
 
-/// Keeps the settings that the new model also has and allows. Constraints on the others become their last values.
+/// Keeps the settings that the new model also has and allows, under their new prefixes in a sum or a product.
+/// Constraints on the others become their last values.
 std::string with_model(std::string text, const Study& study, int dataset, const std::string& model);
 
 std::string without_dataset(std::string text, const Study& study, int dataset);

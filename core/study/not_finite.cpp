@@ -24,10 +24,10 @@ const language::Statement* first_bad_statement(const scattering::Recipe::Part& p
     const auto bind = [&](const std::string& name, double value) {
         bindings[name] = builder.constant(Type::Float64, value);
     };
-    for (std::size_t p = 0; p < part.slots.size(); ++p) bind(model.parameters[p].name, values[part.slots[p]]);
-    for (const auto& [name, share] : {std::pair{"q", 1.0}, {"qa", 0.36}, {"qb", 0.48}, {"qab", 0.6}, {"qc", 0.8}})
-        bind(name, share * q);
-
+    for (std::size_t p = 0; p < model.parameters.size(); ++p) bind(model.parameters[p].name, values[part.slots[p]]);
+    constexpr std::array shares{1.0, 0.36, 0.48, 0.8, 0.6};  // in the order of Coordinate
+    for (const auto& [name, coordinate] : scattering::coordinates_of(model.symmetry))
+        bind(name, shares.at(static_cast<int>(coordinate)) * q);
     std::vector<const language::Statement*> assignments;
     for (const language::Statement& statement : model.statements) {
         kernel::lower(builder, Type::Float64, model.functions, {&statement, 1}, bindings);
@@ -54,7 +54,9 @@ std::string explain_not_finite(const Dataset& dataset, const DatasetResult& resu
     std::vector<std::string> parameters;
     for (std::size_t s = 0; s < result.values.size(); ++s) {
         const scattering::Slot& slot = dataset.recipe.slots[s];
-        if (slot.kind == scattering::Slot::Kind::Continuous && (slot.owner < 0 || result.values[s] != 0)) {
+        if (slot.kind == scattering::Slot::Kind::Continuous &&
+            ((slot.owner < 0 && !slot.is_magnetic) || result.values[s] != slot.default_value) &&
+            scattering::is_in_use(dataset.recipe, result.values, static_cast<int>(s))) {
             parameters.push_back(fmt::format("{} = {:g}", slot.name, result.values[s]));
         }
     }
@@ -62,11 +64,10 @@ std::string explain_not_finite(const Dataset& dataset, const DatasetResult& resu
         fmt::format("dataset '{}': model {} gives {} at {} ({} of {} points are not finite), with {}", dataset.name,
                     dataset.recipe.name, std::isnan(curve[first]) ? "NaN" : "infinity",
                     points.is_2d() ? fmt::format("qx = {:g}, qy = {:g}", points.qx[first], points.qy[first])
-                                   : fmt::format("q = {:g}", points.q[first]),
+                                   : fmt::format("{} = {:g}", points.is_sesans() ? "z" : "q", points.abscissa()[first]),
                     std::count_if(curve.begin(), curve.end(), is_bad), curve.size(), join(parameters, ", "));
-    for (const scattering::Recipe::Part* part : {&dataset.recipe.form, &dataset.recipe.structure}) {
-        const language::Statement* source =
-            part->model ? first_bad_statement(*part, result.values, points.q[first]) : nullptr;
+    for (const scattering::Recipe::Part* part : dataset.recipe.parts()) {
+        const language::Statement* source = first_bad_statement(*part, result.values, points.q[first]);
         if (source != nullptr)
             return fmt::format("{}; the first such value is '{}', at {}", message, source->name,
                                to_string(source->place));

@@ -14,9 +14,9 @@ void heed_the_suite(const Study& study, const Target& target) {
     if (info.choose(target.precision) == Precision::Double || (!info.has_double && target.judge == nullptr)) return;
     const std::vector<std::string> models = target.verdicts.find(info, Precision::Single).needs_double;
     for (const Dataset& dataset : study.datasets) {
-        for (const auto& model : {dataset.recipe.form.model, dataset.recipe.structure.model}) {
-            if (model && std::count(models.begin(), models.end(), model->name) > 0)
-                throw NeedsDouble(fmt::format("model {} of dataset '{}'", model->name, dataset.name));
+        for (const scattering::Recipe::Part* part : dataset.recipe.parts()) {
+            if (std::count(models.begin(), models.end(), part->model->name) > 0)
+                throw NeedsDouble(fmt::format("model {} of dataset '{}'", part->model->name, dataset.name));
         }
     }
 }

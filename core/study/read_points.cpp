@@ -12,6 +12,8 @@ constexpr long point_limit = 5'000'000;
 constexpr long pixel_limit = 2200;
 /// In 1/Å: far beyond any instrument, and small enough that squares of it stay finite.
 constexpr double q_limit = 1e6;
+/// In Å.
+constexpr double spin_echo_limit = 1e9;
 
 std::vector<double> evenly_spaced(double from, double to, long count) {
     std::vector<double> values(count, from);
@@ -21,25 +23,28 @@ std::vector<double> evenly_spaced(double from, double to, long count) {
     return values;
 }
 
-std::vector<double> read_list(const Field& field, double least) {
+std::vector<double> read_list(const Field& field, double least, bool is_length = false) {
+    const double most = is_length ? spin_echo_limit : q_limit;
     std::vector<double> values = field.numbers();
     if (values.empty()) field.fail("the list is empty; give at least one point");
     for (const double value : values) {
-        if (value < least || value > q_limit)
-            field.fail(fmt::format("{} is out of range; it must be from {} to {} 1/Å", value, least, q_limit));
+        if (value < least || value > most)
+            field.fail(fmt::format("{} is out of range; it must be from {} to {} {}", value, least, most,
+                                   is_length ? "Å" : "1/Å"));
     }
     return values;
 }
 
-std::vector<double> read_q(const Field& field) {
-    if (!field.is_table()) return read_list(field, 0);
+std::vector<double> read_series(const Field& field, bool is_length) {
+    if (!field.is_table()) return read_list(field, 0, is_length);
+    const double most = is_length ? spin_echo_limit : q_limit;
     field.allow_only({"from", "to", "points", "spacing"});
-    const double from = field.require("from").number_from(0, q_limit);
-    const double to = field.require("to").number_from(0, q_limit);
+    const double from = field.require("from").number_from(0, most);
+    const double to = field.require("to").number_from(0, most);
     const long count = field.require("points").whole_number(1, point_limit);
     const std::optional<Field> spacing = field.find("spacing");
     if (spacing && spacing->choice("spacing", {"log", "linear"}) == 1) return evenly_spaced(from, to, count);
-    if (from == 0 || to == 0) field.fail(R"(log spacing cannot reach q = 0; start above 0, or set spacing = "linear")");
+    if (from == 0 || to == 0) field.fail(R"(log spacing cannot reach 0; start above 0, or set spacing = "linear")");
     std::vector<double> q = evenly_spaced(std::log10(from), std::log10(to), count);
     for (double& value : q) value = std::pow(10, value);
     q.back() = to;
@@ -67,17 +72,28 @@ void read_file_points(const Field& table, const std::filesystem::path& folder, D
         file.fail(error.what());
     }
     const io::Measurement& measured = *dataset.measurement;
-    dataset.points = {measured.q, measured.qx, measured.qy, measured.dq};
+    dataset.points = {.q = measured.q,
+                      .qx = measured.qx,
+                      .qy = measured.qy,
+                      .dq = measured.qx.empty() ? measured.dq : measured.dq_along,
+                      .dq_across = measured.dq_across,
+                      .widths_follow_axes = measured.widths_follow_axes,
+                      .slit_length = measured.slit_length,
+                      .slit_width = measured.slit_width,
+                      .z = measured.z,
+                      .accepted_q = measured.accepted_q};
+    if (!measured.z.empty() && (measured.z.front() < 0 || measured.z.back() > spin_echo_limit))
+        file.fail(fmt::format("spin-echo lengths must be from 0 to {} Å; check their unit", spin_echo_limit));
     dataset.data = measured.intensity;
     dataset.error = measured.error;
 }
 
 void read_source(const Field& table, const std::filesystem::path& folder, DataFiles& files, Dataset& dataset) {
-    if (const auto lengths = table.find("spin_echo_length")) lengths->fail("this version does not compute SESANS");
     const auto has = [&](const char* key) { return table.find(key).has_value(); };
-    const std::array sources = {has("file"), has("q"), has("qx") || has("qy"), has("detector")};
+    const std::array sources = {has("file"), has("q"), has("qx") || has("qy"), has("detector"),
+                                has("spin_echo_length")};
     if (std::count(sources.begin(), sources.end(), true) != 1)
-        table.fail("give exactly one of file, q, detector, or qx with qy");
+        table.fail("give exactly one of file, q, detector, spin_echo_length, or qx with qy");
     if (has("entry") && !has("file"))
         table.require("entry").fail("an entry is part of a file; give 'file', or remove this");
 
@@ -85,7 +101,9 @@ void read_source(const Field& table, const std::filesystem::path& folder, DataFi
     if (has("file")) {
         read_file_points(table, folder, files, dataset);
     } else if (has("q")) {
-        points.q = read_q(table.require("q"));
+        points.q = read_series(table.require("q"), false);
+    } else if (has("spin_echo_length")) {
+        points.z = read_series(table.require("spin_echo_length"), true);
     } else if (has("detector")) {
         read_detector(table.require("detector"), points);
     } else {
@@ -98,6 +116,7 @@ void read_source(const Field& table, const std::filesystem::path& folder, DataFi
     }
     for (std::size_t i = 0; i < points.qx.size(); ++i)
         points.q.push_back(std::sqrt(points.qx[i] * points.qx[i] + points.qy[i] * points.qy[i]));
+    for (const double z : points.z) points.q.push_back(1 / std::max(z, 1.0));
 }
 
 void apply_q_range(const Field& field, Dataset& dataset) {
@@ -105,8 +124,11 @@ void apply_q_range(const Field& field, Dataset& dataset) {
     if (range.size() != 2 || range[0] > range[1]) field.fail("expected [least q, greatest q]");
     dataset.q_range = {range[0], range[1]};
     scattering::Points& points = dataset.points;
-    const std::vector<double> q = points.q;
-    for (std::vector<double>* column : {&points.q, &points.qx, &points.qy, &points.dq, &dataset.data, &dataset.error}) {
+    const bool is_sesans = points.is_sesans();
+    const std::vector<double> q = points.abscissa();
+    for (std::vector<double>* column :
+         {&points.q, &points.qx, &points.qy, &points.dq, &points.dq_across, &points.slit_length, &points.slit_width,
+          &points.z, &points.accepted_q, &dataset.data, &dataset.error}) {
         std::size_t kept = 0;
         for (std::size_t i = 0; i < column->size(); ++i) {
             if (q[i] >= range[0] && q[i] <= range[1]) (*column)[kept++] = (*column)[i];
@@ -115,41 +137,54 @@ void apply_q_range(const Field& field, Dataset& dataset) {
     }
     if (points.q.empty()) {
         const auto [least, greatest] = std::minmax_element(q.begin(), q.end());
-        field.fail(fmt::format("no point is in this range; q runs from {} to {} 1/Å", *least, *greatest));
+        field.fail(fmt::format("no point is in this range; {} runs from {} to {} {}", is_sesans ? "z" : "q", *least,
+                               *greatest, is_sesans ? "Å" : "1/Å"));
     }
 }
 
-void check_file_resolution(const Field& table, const Dataset& dataset) {
-    const char* remedy = R"(; set resolution = "none" to compute without it)";
-    if (dataset.measurement && !dataset.measurement->slit_length.empty()) {
-        table.fail(std::string("the file has slit resolution, which this version does not apply") + remedy);
+void check_file_resolution(const Field& table, const scattering::Points& points) {
+    for (const std::vector<double>* widths : {&points.dq, &points.dq_across, &points.slit_length, &points.slit_width}) {
+        for (const double width : *widths) {
+            if (width >= 0 && width <= q_limit) continue;
+            table.fail(fmt::format(
+                R"(the file has a resolution of {}, which is out of range; set resolution = "none" to compute without it)",
+                width));
+        }
     }
-    for (const double dq : dataset.points.dq) {
-        if (dq < 0 || dq > q_limit)
-            table.fail(fmt::format("the file has a resolution of {}, which is out of range{}", dq, remedy));
+}
+
+void read_own_resolution(const Field& field, Dataset& dataset) {
+    field.allow_only({"pinhole", "slit_length", "slit_width"});
+    if (dataset.points.is_sesans()) field.fail("SESANS has no resolution in q; remove this");
+    if (!field.find("slit_length") && !field.find("slit_width")) {
+        dataset.pinhole = field.require("pinhole").number_from(0, 10);
+        return;
     }
+    if (field.find("pinhole")) field.fail("give either a pinhole or a slit");
+    if (dataset.points.is_2d()) field.fail("a slit is for 1-D points; give a pinhole");
+    const auto side = [&](const char* key) { return field.find(key) ? field.require(key).number_from(0, q_limit) : 0; };
+    dataset.slit = {side("slit_length"), side("slit_width")};
 }
 
 void read_resolution(const Field& table, Dataset& dataset) {
     const std::optional<Field> field = table.find("resolution");
     scattering::Points& points = dataset.points;
     if (field && field->is_table()) {
-        field->allow_only({"pinhole", "slit_length", "slit_width"});
-        if (field->find("slit_length") || field->find("slit_width"))
-            field->fail("this version has pinhole resolution only");
-        dataset.pinhole = field->require("pinhole").number_from(0, 10);
+        read_own_resolution(*field, dataset);
     } else if (field && field->choice("resolution", {"data", "none"}) == 1) {
         dataset.pinhole = 0;
     } else {
-        check_file_resolution(table, dataset);
+        check_file_resolution(table, points);
     }
-    if (dataset.pinhole) {
+    if (dataset.pinhole || dataset.slit) points.dq = points.dq_across = points.slit_length = points.slit_width = {};
+    if (dataset.slit) {
+        points.slit_length.assign(points.q.size(), dataset.slit->at(0));
+        points.slit_width.assign(points.q.size(), dataset.slit->at(1));
+    } else if (dataset.pinhole > 0) {
         points.dq = points.q;
         for (double& dq : points.dq) dq *= *dataset.pinhole;
+        if (points.is_2d()) points.dq_across = points.dq;
     }
-    if (std::all_of(points.dq.begin(), points.dq.end(), [](double dq) { return dq == 0; })) points.dq.clear();
-    if (points.is_2d() && !points.dq.empty())
-        field.value_or(table).fail(R"(this version has no resolution for 2-D points; set resolution = "none")");
 }
 
 }  // namespace

@@ -77,12 +77,13 @@ std::vector<double> residuals(const Dataset& dataset, const DatasetResult& resul
 }
 
 std::string curve_csv(const Dataset& dataset, const DatasetResult& result, CsvExtras extras) {
-    const std::string q_unit = extras.has_units ? " (1/A)" : "";
-    const std::string unit = extras.has_units ? " (1/cm)" : "";
     const scattering::Points& points = dataset.points;
+    const std::string q_unit = extras.has_units ? " (1/A)" : "";
+    const std::string unit = extras.has_units ? (points.is_sesans() ? " (1/A^2/cm)" : " (1/cm)") : "";
     std::vector<io::CsvColumn> columns{{"q" + q_unit, points.q}};
     if (points.is_2d()) columns = {{"qx" + q_unit, points.qx}, {"qy" + q_unit, points.qy}};
-    columns.push_back({"I" + unit, result.intensity});
+    if (points.is_sesans()) columns = {{extras.has_units ? "z (A)" : "z", points.z}};
+    columns.push_back({(points.is_sesans() ? "P" : "I") + unit, result.intensity});
     const std::vector<double> residual = residuals(dataset, result);
     if (dataset.measurement) {
         columns.push_back({"data" + unit, dataset.data});
@@ -90,6 +91,8 @@ std::string curve_csv(const Dataset& dataset, const DatasetResult& result, CsvEx
         columns.push_back({"error" + unit, dataset.error.empty() ? residual : dataset.error});
         columns.push_back({"residual", residual});
     }
+    for (const scattering::PartialCurve& part : result.parts)
+        columns.push_back({io::text_cell(part.name + (part.is_intensity ? unit : "")), part.values});
     const std::vector<double> ones(extras.warns_of_device ? points.q.size() : 0, 1);
     if (extras.warns_of_device) columns.push_back({"warning: computed on a device that diverges from the CPU", ones});
     return io::to_csv(columns);

@@ -25,6 +25,8 @@ struct DatasetResult {
     std::optional<scattering::Derived> derived;
     /// Of every slot, constraints applied.
     std::vector<double> values;
+    /// Only where the target wants them.
+    std::vector<scattering::PartialCurve> parts;
 };
 
 struct Results : RunRecord {

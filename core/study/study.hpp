@@ -37,6 +37,8 @@ struct Dataset {
     std::optional<std::array<double, 2>> q_range;
     /// The dq/q that replaces the file's resolution: 0 for none.
     std::optional<double> pinhole;
+    /// The length and the width of a slit that replaces it.
+    std::optional<std::array<double, 2>> slit;
 
     std::filesystem::path file;
     std::size_t entry = 0;

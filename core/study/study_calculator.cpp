@@ -56,15 +56,18 @@ StudyCalculator::Evaluation StudyCalculator::evaluate(const Resolver::Resolved& 
         }
         const Control part = control_.part(static_cast<double>(d), 1, static_cast<double>(calculators_.size()));
         scattering::Curve curve;
+        std::vector<scattering::PartialCurve> parts;
         try {
             curve = calculators_[d].evaluate(resolved.values[d], part, recording);
+            if (target_.wants_parts) parts = calculators_[d].partial_curves({control_.stop});
         } catch (const ComputeError&) {
             // If a wrong number from the device stopped the work, the curve is blank, and `conclude` says why.
             const std::optional<verify::SpotCheck> check = spot_check({&evaluation.evidence});
             if (!check || check->outcome != Outcome::Diverges) throw;
             curve.columns.assign(1 + varied_[d].size(), scattering::Column(dataset.points.q.size(), NAN));
         }
-        evaluation.results.datasets.push_back({std::move(curve.columns[0]), curve.derived, resolved.values[d]});
+        evaluation.results.datasets.push_back(
+            {std::move(curve.columns[0]), curve.derived, resolved.values[d], std::move(parts)});
         curve.columns.erase(curve.columns.begin());
         evaluation.slopes.push_back(std::move(curve.columns));
         for (const std::string& warning : curve.warnings)

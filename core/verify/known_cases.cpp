@@ -13,10 +13,7 @@ namespace {
 using scattering::KnownSet;
 using scattering::Recipe;
 
-/// What the source of the values may be off by.
-constexpr double error_of_stored_values = 2e-9;
-
-std::vector<double> values_of(const Recipe& recipe, const KnownSet& set) {
+std::vector<double> known_parameters(const Recipe& recipe, const KnownSet& set) {
     std::vector<double> values = recipe.defaults();
     values[Recipe::background] = 0;
     for (const auto& [name, value] : set.parameters) {
@@ -33,23 +30,23 @@ std::vector<double> values_of(const Recipe& recipe, const KnownSet& set) {
 }
 
 /// `stored` is a Reading with NaN for what is not known, and may end early.
-Row check_known(const Bench& bench, const Trial& trial, Reading stored, const Row& label) {
+Row check_known(const Bench& bench, const Trial& trial, Reading stored, double stored_error, const Row& label) {
     Rig rig(bench, trial);
     const Reading judged = rig.on_judge(trial.values);
     stored.resize(judged.size(), NAN);
     const Reading found = rig.on_device(trial.values);
     for (const Pair& pair : rig.pairs(trial.values, judged, stored)) {
         const double error = error_of(pair, device::Precision::Double);
-        if (error <= error_of_stored_values) continue;
+        if (error <= stored_error) continue;
         Row row = label;
         row.error = error;
-        row.tolerance = error_of_stored_values;
+        row.tolerance = stored_error;
         row.status = Status::Fail;
         row.note = fmt::format("the model or its known value is wrong, not the device: the CPU {}",
                                describe(pair, "the known value is"));
         return row;
     }
-    Row row = rig.judge(label, trial.values, found, stored, error_of_stored_values);
+    Row row = rig.judge(label, trial.values, found, stored, stored_error);
     if (row.status == Status::Fail) blame(rig, row);
     return row;
 }
@@ -58,18 +55,17 @@ Row check_known(const Bench& bench, const Trial& trial, Reading stored, const Ro
 
 Batch known_cases(const Recipe& recipe) {
     Batch batch;
-    if (recipe.structure.model) return batch;
-    for (const KnownSet& set : recipe.form.model->known) {
-        const Trial blank{recipe, {}, values_of(recipe, set)};
+    if (recipe.parts().size() > 1) return batch;
+    for (const KnownSet& set : recipe.first_model().known) {
+        const Trial blank{recipe, {}, known_parameters(recipe, set)};
         bool is_disperse = false;
         for (int s = 0; s < std::ssize(blank.values); ++s)
             is_disperse |= scattering::has_width(recipe, blank.values, s);
-        const auto add = [&](const std::string& name, const Trial& trial, const Reading& stored, bool is_quick) {
+        const auto add = [&](const std::string& name, const Trial& trial, const Reading& stored, double error) {
             batch.push_back(
-                {labelled({.part = "known", .model = recipe.name, .name = name, .is_quick = is_quick && !is_disperse},
-                          trial),
-                 [trial, stored](const Bench& bench, const Row& label) {
-                     return std::vector{check_known(bench, trial, stored, label)};
+                {labelled({.part = "known", .model = recipe.name, .name = name, .is_quick = !is_disperse}, trial),
+                 [trial, stored, error](const Bench& bench, const Row& label) {
+                     return std::vector{check_known(bench, trial, stored, error, label)};
                  }});
         };
         for (const bool is_2d : {false, true}) {
@@ -80,14 +76,15 @@ Batch known_cases(const Recipe& recipe) {
                 is_2d ? trial.points.add(known.x, *known.qy) : trial.points.add(known.x);
                 stored.push_back(known.value);
             }
-            if (!stored.empty()) add(set.name, trial, stored, true);
+            if (!stored.empty()) add(set.name, trial, stored, set.error);
         }
         Trial trial = blank;
         trial.points.add(0.01);
-        if (set.volume_ratio) add(set.name + ": volume ratio", trial, {NAN, NAN, *set.volume_ratio}, true);
+        if (set.volume_ratio)
+            add(set.name + ": volume ratio", trial, {NAN, NAN, *set.volume_ratio}, KnownSet::usual_error);
         for (const auto& [mode, radius] : set.radii) {
-            trial.values[recipe.radius_mode] = mode;
-            add(fmt::format("{}: effective radius {}", set.name, mode), trial, {NAN, radius}, mode == 1);
+            trial.values[recipe.components[0].radius_mode] = mode;
+            add(fmt::format("{}: effective radius {}", set.name, mode), trial, {NAN, radius}, KnownSet::usual_error);
         }
     }
     return batch;

@@ -18,6 +18,8 @@ using scattering::Role;
 /// More than a GPU's block, and not a multiple of any.
 constexpr int curve_points = 37;
 constexpr int most_distributions = 3;
+constexpr int most_repeats = 3;
+constexpr int draw_limit = 100;
 constexpr double subject_step_limit = 4e6;
 
 double draw_value(Draw& draw, const scattering::Slot& slot) {
@@ -26,30 +28,59 @@ double draw_value(Draw& draw, const scattering::Slot& slot) {
     if (slot.role == Role::Size && usual != 0) value = usual * draw.scaled(0.3, 2);
     if (slot.role == Role::Sld) value = draw.between(-0.5, 7);
     if (slot.role == Role::Orientation) value = draw.between(-170, 170);
+    if (slot.is_magnetic)
+        value = draw.between(std::max(slot.min, slot.unit == "degrees" ? -170.0 : -3),
+                             std::min(slot.max, slot.unit == "degrees" ? 170.0 : 3));
+    if (slot.typical) value = draw.between(slot.typical->at(0), slot.typical->at(1));
+    if (slot.is_whole && !slot.typical) value = draw.between(slot.min, slot.choices.empty() ? most_repeats : slot.max);
+    if (slot.is_whole) value = std::round(value);
     // Short, so that a report can give it exactly.
     const double unit = std::pow(10, 3 - std::floor(std::log10(std::abs(value) + 1e-30)));
     return std::clamp(std::round(value * unit) / unit, slot.min, slot.max);
 }
 
+/// Each further kernel costs a driver up to a second, so the quick suite gives these to only two models.
+bool stands_for_all(const std::string& model) {
+    return model == "core_shell_sphere" || model == "cylinder";
+}
+
 struct Variant {
     bool is_2d;
     bool is_disperse;
+    /// With distributions of the angles too, and magnetism.
+    bool is_polarised_and_turned = false;
 };
 
-Trial random_trial(const Recipe& recipe, Variant variant, Draw draw) {
-    Trial trial{recipe, {}, recipe.defaults()};
+std::vector<double> draw_values(const Recipe& recipe, Variant variant, Draw& draw) {
+    std::vector<double> values = recipe.defaults();
     int distributions = 0;
+    // An orientation average multiplies the work of every point.
+    const bool is_costly = !variant.is_2d && recipe.first_model().symmetry != scattering::Symmetry::Isotropic &&
+                           !stands_for_all(recipe.name);
     for (int s = 0; s < std::ssize(recipe.slots); ++s) {
         const scattering::Slot& slot = recipe.slots[s];
-        if (slot.kind != scattering::Slot::Kind::Continuous || slot.owner >= 0) continue;
-        trial.values[s] = s == Recipe::background ? 0 : draw_value(draw, slot);
-        if (!variant.is_disperse || slot.role != Role::Size || ++distributions > most_distributions) continue;
-        trial.values[s + scattering::width_offset] = std::round(draw.between(5, 25)) / 100;
-        trial.values[s + scattering::points_offset] = distributions == 1 ? 7 : 3;
-        trial.values[s + scattering::reach_offset] = 1.5;  // so that even the outer points have weight
-        trial.values[s + scattering::shape_offset] =
-            static_cast<double>(draw.bits() % scattering::shape_names().size());
+        const bool is_drawn = slot.is_magnetic ? variant.is_polarised_and_turned
+                                               : slot.is_whole || slot.kind == scattering::Slot::Kind::Continuous;
+        if (!is_drawn || slot.owner >= 0 || !scattering::is_in_use(recipe, values, s)) continue;
+        values[s] = s == Recipe::background ? 0 : draw_value(draw, slot);
+        const bool is_turned = variant.is_polarised_and_turned && slot.role == Role::Orientation;
+        // Only the first of a repeated size, so that the kernel is the same whatever count is drawn.
+        const bool is_spread = variant.is_disperse && slot.role == Role::Size && slot.repeat <= 1;
+        if (!is_turned && (!is_spread || ++distributions > most_distributions)) continue;
+        values[s + scattering::width_offset] = std::round(draw.between(5, 25)) / (is_turned ? 1 : 100);
+        const std::array points = is_costly ? std::array{3, 2} : std::array{7, 3};
+        values[s + scattering::points_offset] = distributions == 1 && !is_turned ? points[0] : points[1];
+        values[s + scattering::reach_offset] = 1.5;  // so that even the outer points have weight
+        if (is_turned) continue;
+        values[s + scattering::shape_offset] = static_cast<double>(draw.bits() % scattering::shape_names().size());
     }
+    return values;
+}
+
+Trial random_trial(const Recipe& recipe, Variant variant, Draw draw) {
+    Trial trial{recipe, {}, draw_values(recipe, variant, draw)};
+    for (int tried = 1; tried < draw_limit && scattering::find_objection(recipe, trial.values, {}); ++tried)
+        trial.values = draw_values(recipe, variant, draw);
     // One point in each step of a logarithmic scale.
     constexpr double least_q = 0.001;
     const double step = std::pow(0.3 / least_q, 1.0 / curve_points);
@@ -75,17 +106,14 @@ bool has_sizes(const Recipe& recipe) {
     return std::any_of(recipe.slots.begin(), recipe.slots.end(), [](auto& slot) { return slot.role == Role::Size; });
 }
 
-/// Each further kernel costs a driver up to a second, so the quick suite gives these to only two models.
-bool stands_for_all(const std::string& model) {
-    return model == "core_shell_sphere" || model == "cylinder";
-}
-
 void add_random_cases(Batch& batch, const Recipe& recipe, int sets, std::uint32_t seed) {
     const auto add = [&](const std::string& name, Variant variant, bool is_quick) {
         const Draw draw(seed, fmt::format("{} {} {}", recipe.name, name, variant.is_2d));
         Trial trial = random_trial(recipe, variant, draw);
         for (int s = 0; name == "slopes" && s < std::ssize(recipe.slots); ++s) {
-            const bool is_used = recipe.slots[s].owner < 0 || trial.values[s] != 0;
+            const bool is_used = ((recipe.slots[s].owner < 0 && !recipe.slots[s].is_magnetic) ||
+                                  trial.values[s] != recipe.slots[s].default_value) &&
+                                 recipe.slots[s].repeat <= 1;
             if (recipe.slots[s].kind == scattering::Slot::Kind::Continuous && is_used && trial.varied.size() < 16)
                 trial.varied.push_back(s);
         }
@@ -99,7 +127,10 @@ void add_random_cases(Batch& batch, const Recipe& recipe, int sets, std::uint32_
                 add(fmt::format("set {} with dispersity", set), {is_2d, true}, !is_2d && stands_for_all(recipe.name));
         }
     }
-    if (sets > 0) add("slopes", {false, true}, recipe.name == "cylinder");
+    if (sets == 0) return;
+    add("slopes", {false, true}, recipe.name == "cylinder");
+    if (recipe.first_model().find("theta") >= 0 || recipe.find("up_frac_i") >= 0)
+        add("magnetic or with a spread of angles", {true, false, true}, recipe.name == "cylinder");
 }
 
 void add_sensitivity_cases(Batch& batch, const Recipe& recipe, std::uint32_t seed) {
@@ -110,7 +141,7 @@ void add_sensitivity_cases(Batch& batch, const Recipe& recipe, std::uint32_t see
                              random_trial(recipe, variant, draw)));
     };
     add("plain", {false, false}, true);
-    if (recipe.form.model->is_oriented()) add("plain", {true, false}, true);
+    if (recipe.first_model().is_oriented()) add("plain", {true, false}, true);
     if (has_sizes(recipe)) add("disperse", {false, true}, false);
 }
 

@@ -14,6 +14,11 @@ std::vector<std::string> part_names() {
     return {"maths", "known", "random", "sensitivity", "networks", "arrays"};
 }
 
+std::vector<std::string> quick_models() {
+    return {"core_shell_sphere", "cylinder",        "ellipsoid", "fractal_core_shell", "hardsphere",
+            "hollow_cylinder",   "mono_gauss_coil", "onion",     "parallelepiped",     "sphere"};
+}
+
 std::vector<Batch> batches_of(const Plan& plan) {
     if (plan.network) return network_study_cases(*plan.network);
     std::vector<Batch> batches(plan.subjects.size());
@@ -25,7 +30,8 @@ std::vector<Batch> batches_of(const Plan& plan) {
         if (std::count(parts.begin(), parts.end(), part) == 0) throw InputError(unknown_name("part", part, parts));
     }
     batches = {function_cases(plan.seed), memory_cases(plan.seed)};
-    const std::vector<std::string> models = plan.models.empty() ? scattering::builtin_model_names() : plan.models;
+    const std::vector<std::string> models =
+        !plan.models.empty() ? plan.models : (plan.is_quick ? quick_models() : scattering::builtin_model_names());
     for (auto model = models.begin(); model != models.end(); ++model) {
         if (std::find(models.begin(), model, *model) != model) continue;
         batches.push_back(model_cases(*model, plan.sets.value_or(plan.is_quick ? 1 : default_sets), plan.seed));

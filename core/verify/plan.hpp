@@ -37,6 +37,8 @@ struct Plan {
 
 /// In the order of the table.
 std::vector<std::string> part_names();
+/// A driver takes about a second for each kernel, so the quick suite has only these, unless others are named.
+std::vector<std::string> quick_models();
 
 /// Throws InputError for a model or a part that there is not, or when no case is left.
 std::vector<Batch> batches_of(const Plan& plan);

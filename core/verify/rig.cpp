@@ -59,6 +59,8 @@ std::string describe_values(const Recipe& recipe, std::span<const double> values
     for (int s = 0; s < std::ssize(values); ++s) {
         const scattering::Slot& slot = recipe.slots[s];
         if (slot.owner >= 0 && !scattering::has_width(recipe, values, slot.owner)) continue;
+        if (!scattering::is_in_use(recipe, values, s) || (slot.is_magnetic && values[s] == slot.default_value))
+            continue;
         given.push_back(slot.kind == scattering::Slot::Kind::Named
                             ? fmt::format("{} = \"{}\"", slot.name, slot.choices.at(static_cast<int>(values[s])))
                             : fmt::format("{} = {:.10g}", slot.name, values[s]));
@@ -120,7 +122,7 @@ std::vector<double> Rig::jittered(std::span<const double> values, int seed,
 
 std::string Rig::place_of(std::size_t position) const {
     if (position >= curve_size()) {
-        const bool has_derived = trial_.recipe.radius_mode >= 0 || trial_.recipe.structure.model;
+        const bool has_derived = trial_.recipe.has_derived();
         constexpr std::array moments{"effective radius", "volume ratio", "diameter", "volume"};
         return fmt::format("for the {}", moments.at(position - curve_size() + (has_derived ? 0 : 2)));
     }

@@ -9,12 +9,20 @@ namespace {
 
 using scattering::Role;
 
+bool is_magnetic(const Trial& trial) {
+    return trial.points.is_2d() && std::ranges::any_of(trial.recipe.components, [&](const auto& component) {
+               return scattering::is_magnetised(component.form, trial.values);
+           });
+}
+
 /// Far enough to show, and not by a round factor that another parameter could mimic.
 std::optional<double> moved_value(const Trial& trial, int s) {
     const scattering::Slot& slot = trial.recipe.slots[s];
     const double value = trial.values[s];
     const bool is_unused = (slot.role == Role::Orientation && !trial.points.is_2d()) ||
-                           (slot.owner >= 0 && !scattering::has_width(trial.recipe, trial.values, slot.owner));
+                           (slot.owner >= 0 && !scattering::has_width(trial.recipe, trial.values, slot.owner)) ||
+                           !scattering::is_in_use(trial.recipe, trial.values, s) ||
+                           (slot.is_magnetic && (value == 0 || !is_magnetic(trial)));
     if (slot.kind != scattering::Slot::Kind::Continuous || is_unused) return std::nullopt;
     double step = value == 0 ? 0.31 : 0.17 * std::abs(value);
     if (slot.role == Role::Sld) step = std::max(step, 0.73);

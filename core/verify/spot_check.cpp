@@ -91,10 +91,10 @@ private:
         return plan;
     }
 
-    /// The moments end with two columns that have no slopes.
+    /// The moments end with columns that have no slopes.
     std::size_t direction_of(const Origin& at) const {
         const std::size_t width = record_.plan.columns();
-        return at.column >= 3 * width ? 0 : at.column % width;
+        return at.column >= scattering::mean_moments * width ? 0 : at.column % width;
     }
 
     Pair pair_at(const Origin& at, const std::vector<double>& expected) const {

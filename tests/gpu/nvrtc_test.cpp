@@ -48,16 +48,19 @@ protected:
     std::optional<gpu::Nvrtc> nvrtc;
 };
 
-TEST_F(RealNvrtc, CompilesEveryKernelOfTheSuiteForTuringHopperAndTheNewest) {
+TEST_F(RealNvrtc, CompilesTheSuitesKernelsForTuringHopperAndTheNewest) {
+    // Unless all is asked for, which takes long, the architectures take turns, and most models give only one case.
+    const bool takes_all = std::getenv("CONCORD_EVERY_ARCHITECTURE") != nullptr;
     Collector collector;
+    for (const verify::Batch& batch : verify::batches_of({.parts = {"known"}}))
+        batch[0].run({collector, shared_device("cpu"), device::Precision::Double}, batch[0].label);
     for (const device::Precision precision : {device::Precision::Single, device::Precision::Double}) {
-        for (const verify::Batch& batch : verify::batches_of({.sets = 1})) {
+        for (const verify::Batch& batch : verify::batches_of(
+                 {.models = takes_all ? std::vector<std::string>{} : verify::quick_models(), .sets = 1})) {
             for (const verify::Case& one : batch) one.run({collector, shared_device("cpu"), precision}, one.label);
         }
     }
     ASSERT_GT(collector.sources.size(), 100);
-    // The architectures take turns, unless all are asked for: that takes minutes.
-    const bool takes_all = std::getenv("CONCORD_EVERY_ARCHITECTURE") != nullptr;
     const std::array architectures{75, 90, nvrtc->architectures().back()};
     std::array<std::future<void>, 3> compilers;
     for (std::size_t k = 0; k < architectures.size(); ++k) {

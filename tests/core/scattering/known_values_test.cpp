@@ -32,7 +32,7 @@ Values values_of(const Json& known) {
 class KnownValues : public OnDevices {};
 INSTANTIATE_TEST_SUITE_P(, KnownValues, all_targets(), target_name);
 
-TEST_P(KnownValues, DistributionsAndStructureFactorsMatchSasmodels) {
+TEST_P(KnownValues, DistributionsMixturesAndMagnetismMatchSasmodels) {
     for (const Json& known : known_cases()) {
         SCOPED_TRACE(known.dump());
         const scattering::Points points =
@@ -79,6 +79,11 @@ TEST(BuiltinModels, EachHasKnownValuesAndItsDocumentation) {
         EXPECT_FALSE(model->title.empty() || model->formula.empty() || model->description.empty() ||
                      model->reference.empty())
             << name;
+        for (const scattering::Parameter& parameter : model->parameters) {
+            const bool has_own_range = parameter.role == scattering::Role::Sld ||
+                                       parameter.role == scattering::Role::Orientation || !parameter.choices.empty();
+            EXPECT_TRUE(parameter.typical || has_own_range) << name << " has no low and high for " << parameter.name;
+        }
     }
 }
 

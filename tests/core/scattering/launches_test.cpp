@@ -15,7 +15,7 @@ constexpr std::size_t large_card = 132 * 2048 / 32;
 std::vector<Axes> tasks_of(TaskQueue& queue, const Axes& axes) {
     std::vector<Axes> all;
     const std::size_t size = task_size(axes.size() - direction_axes);
-    queue.begin(queue.steps(axes), [&](const std::vector<int>& tasks) {
+    queue.begin(queue.steps(axes), 1, [&](const std::vector<int>& tasks) {
         for (std::size_t t = 0; t < tasks.size(); t += size) all.push_back(axes_of(std::span(tasks).subspan(t, size)));
     });
     queue.add(0, axes);

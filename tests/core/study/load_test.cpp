@@ -80,16 +80,37 @@ TEST(StudyFiles, AMistakeInADatasetIsNamed) {
     EXPECT_THAT(refusal([] { with_parameters("", {"format=2"}); }), HasSubstr("reads format 1, not 2"));
 }
 
-TEST(StudyFiles, WhatThisVersionCannotComputeIsRefusedRatherThanIgnored) {
+TEST(StudyFiles, ResolutionComesFromTheFileOrTheStudy) {
     const Scratch folder;
     const std::string slit =
         "model = 'sphere'\nfile = '" + folder.write("slit.csv", "q,I,slit_length\n0.1,1,0.117\n").string() + "'\n";
-    EXPECT_THAT(refusal([&] { parse_tables(slit); }), HasSubstr("slit resolution"));
-    EXPECT_EQ(parse_tables(slit + "resolution = 'none'").datasets[0].data.size(), 1);
-    EXPECT_THAT(refusal([] { parse_tables("model = 'cylinder'\nqx = [1]\nqy = [1]\nparameters.theta_pd = 5"); }),
-                HasSubstr("dispersity in angle"));
-    EXPECT_THAT(refusal([] { parse_tables("model = 'sphere'\nqx = [1]\nqy = [1]\nresolution.pinhole = 0.1"); }),
-                HasSubstr("no resolution for 2-D"));
+    EXPECT_THAT(parse_tables(slit).datasets[0].points.slit_length, ElementsAre(0.117));
+    EXPECT_THAT(parse_tables(slit + "resolution = 'none'").datasets[0].points.slit_length, ElementsAre());
+    EXPECT_THAT(parse_tables(slit + "resolution.slit_width = 0.02").datasets[0].points.slit_width, ElementsAre(0.02));
+    const std::string image = "model = 'sphere'\nqx = [3]\nqy = [4]\n";
+    EXPECT_THAT(parse_tables(image + "resolution.pinhole = 0.1").datasets[0].points.dq_across, ElementsAre(0.5));
+    EXPECT_THAT(refusal([&] { parse_tables(image + "resolution.slit_length = 0.1"); }), HasSubstr("for 1-D points"));
+    EXPECT_THAT(refusal([] { parse_tables("model = 'sphere'\nspin_echo_length = [9]\nresolution.pinhole = 0.1"); }),
+                HasSubstr("SESANS has no resolution"));
+}
+
+TEST(StudyFiles, AnImpossibleShapeOrAnEndlessGridIsRefused) {
+    const auto resolved = [](const std::string& model, const std::string& parameters) {
+        const study::Study study =
+            parse_tables("model = '" + model + "'\nq = [0.1]\nparameters = {" + parameters + "}");
+        study::Resolver(study).resolve();
+    };
+    EXPECT_THAT(refusal([&] { resolved("barbell", "radius_bell = 10"); }), HasSubstr("radius_bell ≥ radius"));
+    EXPECT_THAT(refusal([&] { resolved("sphere@two_yukawa", "k2 = -30"); }), HasSubstr("weaken the attraction"));
+    EXPECT_THAT(
+        refusal([&] {
+            resolved(
+                "onion",
+                "n_shells = 4, thickness1_pd = 0.1, thickness2_pd = 0.1, thickness3_pd = 0.1, thickness1_pd_n = 9000, "
+                "thickness2_pd_n = 9000, thickness3_pd_n = 9000");
+        }),
+        HasSubstr("9000"));
+    EXPECT_THAT(refusal([&] { resolved("onion", "n_shells = 1.5"); }), HasSubstr("whole"));
 }
 
 TEST(Overrides, ReplaceAddAndRefine) {

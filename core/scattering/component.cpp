@@ -1,0 +1,209 @@
+// I = scale · φ/⟨V⟩ · ⟨F²⟩ S. With the β correction ⟨F²⟩ S becomes ⟨F²⟩ + ⟨F⟩² (S - 1). V is the volume of the
+// material. S sees the volume fraction φ of whole particles, and φ is a factor only if S brings it.
+#include "core/scattering/component.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/stopwatch.hpp"
+
+namespace concord::scattering {
+namespace {
+
+/// An amplitude is in 1e-6 Å, so its square over a volume is in 1e-4/cm.
+constexpr double amplitude_unit = 1e-4;
+constexpr std::size_t chunk_points = 1 << 13;
+
+/// The column of a part's results that holds the slope by a slot, or 0.
+int column_of(const KernelPlan& plan, const Recipe::Part& part, int slot) {
+    for (std::size_t d = 0; d < plan.directions.size(); ++d) {
+        const Direction direction = plan.directions[d];
+        if (part.slots[direction.parameter] + (direction.is_width ? width_offset : 0) == slot)
+            return static_cast<int>(d) + 1;
+    }
+    return 0;
+}
+
+}  // namespace
+
+bool ComponentCalculator::is_varied(int slot) const {
+    return std::count(job_.varied.begin(), job_.varied.end(), slot) > 0;
+}
+
+int ComponentCalculator::structure_slot(std::string_view parameter) const {
+    const Recipe::Part& structure = component_.structure;
+    return structure.model ? structure.slots[structure.model->find(parameter)] : -1;
+}
+
+KernelPlan ComponentCalculator::plan_for(const Recipe::Part& part, std::span<const double> values) const {
+    const Model& model = *part.model;
+    const bool is_form = &part == &component_.form;
+    // A magnetisation that is fitted from 0 needs the magnetic kernel for its slope.
+    std::vector<double> nudged(values.begin(), values.end());
+    for (const int slot : job_.varied) nudged[slot] = 1;
+    KernelPlan plan{.model = &model,
+                    .real = device::real_type(job_.precision),
+                    .is_oriented = job_.is_2d && model.is_oriented(),
+                    .is_magnetic = job_.is_2d && is_magnetised(part, nudged),
+                    .wants_amplitude = is_form && is_on(component_.structure_mode, values)};
+    for (int p = 0; p < plan.parameter_count(); ++p) {
+        const int slot = part.slots[p];
+        const bool comes_from_form =
+            !is_form && (slot == structure_slot("volfraction") ||
+                         (slot == structure_slot("radius_effective") && is_on(component_.radius_mode, values)));
+        const Role role = comes_from_form ? Role::Plain : job_.recipe.slots[slot].role;
+        const bool can_spread = role == Role::Size || (role == Role::Orientation && plan.is_oriented);
+        const bool width_varies = can_spread && is_varied(slot + width_offset);
+        if (width_varies || (can_spread && has_width(job_.recipe, values, slot)))
+            (role == Role::Size ? plan.disperse : plan.jittered).push_back(p);
+        if (is_varied(slot) || (comes_from_form && !job_.varied.empty())) plan.directions.push_back({p, false});
+        if (width_varies) plan.directions.push_back({p, true});
+    }
+    std::ranges::stable_partition(plan.jittered, [&](int p) { return model.parameters[p].name == "phi"; });
+    return plan;
+}
+
+Moments ComponentCalculator::load(std::unique_ptr<Evaluator>& evaluator, const Recipe::Part& part,
+                                  std::span<const double> values, const Control& control, Recording* recording) {
+    const KernelPlan plan = plan_for(part, values);
+    if (!evaluator || evaluator->plan() != plan) {
+        const Stopwatch watch;
+        evaluator = std::make_unique<Evaluator>(job_.device, job_.precision, plan, job_.accuracy);
+        compile_seconds_ += watch.seconds();
+    }
+    std::vector<double> parameters(plan.parameter_count());
+    for (std::size_t p = 0; p < parameters.size(); ++p) parameters[p] = values[part.slots[p]];
+    parameters.push_back(component_.radius_mode < 0 ? 0 : values[component_.radius_mode]);
+    std::vector<std::vector<DistributionPoint>> distributions;
+    for (const std::vector<int>* spread : {&plan.disperse, &plan.jittered}) {
+        for (const int p : *spread) distributions.push_back(distribution_of(job_.recipe, values, part.slots[p]));
+    }
+    return evaluator->set(parameters, distributions, control, recording);
+}
+
+void ComponentCalculator::set(std::span<const double> values, const Control& control, Recording* recording) {
+    const Model& model = *component_.form.model;
+    const Moments moments = load(form_, component_.form, values, control, recording);
+    // Particles of no size scatter nothing: any divisor will do.
+    volume_ = moments.material_volume[0] == 0 ? 1 : moments.material_volume[0];
+    diameter_ = moments.diameter;
+    amplitude_ = form_->plan().wants_amplitude ? form_->plan().columns() : 0;
+    broken_.clear();
+    // The warnings of a model with its own average are about that average.
+    if (model.has_own_average ? form_->plan().uses_own_average()
+                              : std::ranges::any_of(model.rules, &Rule::is_warning)) {
+        broken_ = broken_rules(model, values_of(component_.form, values));
+        std::erase_if(broken_, [](const Rule* rule) { return !rule->is_warning; });
+    }
+    const double ratio = moments.volume[0] / volume_;
+    if (component_.radius_mode >= 0) derived_ = Derived{moments.effective_radius[0], ratio};
+
+    std::vector<int> factors = scales_;
+    if (component_.structure.model) {
+        std::vector<double> seen(values.begin(), values.end());
+        double& radius = seen[structure_slot("radius_effective")];
+        if (is_on(component_.radius_mode, values)) radius = moments.effective_radius[0];
+        seen[structure_slot("volfraction")] *= ratio;
+        load(structure_, component_.structure, seen, control, recording);
+        // S sees other values than the study's, so even a rule that those kept may be broken here.
+        for (const Rule* rule : broken_rules(*component_.structure.model, values_of(component_.structure, seen)))
+            broken_.push_back(rule);
+        derived_ = Derived{radius, ratio};
+        if (model.find("volfraction") < 0) factors.push_back(structure_slot("volfraction"));
+    }
+    const auto product_without = [&](int left_out) {
+        double product = (model.has_amplitude ? amplitude_unit : 1) / volume_;
+        for (const int slot : factors) product *= slot == left_out ? 1 : values[slot];
+        return product;
+    };
+    factor_ = product_without(-1);
+    slopes_.clear();
+    for (const int slot : job_.varied) {
+        slopes_.push_back(slope_by(slot, values, moments));
+        if (std::count(factors.begin(), factors.end(), slot) > 0) slopes_.back().factor += product_without(slot);
+    }
+}
+
+ComponentCalculator::Slope ComponentCalculator::slope_by(int slot, std::span<const double> values,
+                                                         const Moments& moments) const {
+    Slope slope{.form_column = column_of(form_->plan(), component_.form, slot)};
+    const auto slope_of = [&](const std::vector<double>& moment) {
+        return slope.form_column == 0 ? 0 : moment[slope.form_column];
+    };
+    slope.factor = -factor_ * slope_of(moments.material_volume) / volume_;
+    if (!structure_) return slope;
+    const auto add_term = [&](int by, double number) {
+        const int column = column_of(structure_->plan(), component_.structure, by);
+        if (column != 0 && number != 0) slope.structure_terms.emplace_back(column, number);
+    };
+    const int radius = structure_slot("radius_effective");
+    const int fraction = structure_slot("volfraction");
+    const bool derives_radius = is_on(component_.radius_mode, values);
+    const double ratio = moments.volume[0] / volume_;
+    const double ratio_slope = (slope_of(moments.volume) - ratio * slope_of(moments.material_volume)) / volume_;
+    add_term(fraction, values[fraction] * ratio_slope + (slot == fraction ? ratio : 0));
+    if (derives_radius) add_term(radius, slope_of(moments.effective_radius));
+    if (slot != fraction && !(slot == radius && derives_radius)) add_term(slot, 1);
+    return slope;
+}
+
+// A chunk at a time, so that all but the result stays in the processor's cache. On a GPU a chunk fills the card.
+Columns ComponentCalculator::at(const Places& places, const Control& control) {
+    const std::size_t size = places.q.size();
+    Columns columns(1 + slopes_.size());
+    for (Column& column : columns) column.resize(size);
+    const std::size_t chunk_size = std::max(chunk_points, job_.device.resident_items());
+    for (std::size_t first = 0; first < size; first += chunk_size) {
+        const std::size_t count = std::min(chunk_size, size - first);
+        const Places chunk = places.part(first, count);
+        const Control part =
+            control.part(static_cast<double>(first), static_cast<double>(count), static_cast<double>(size));
+        const Columns form =
+            form_->plan().reads_vectors() ? form_->curve(chunk.qx, chunk.qy, part) : form_->curve(chunk.q, {}, part);
+        const Columns structure = structure_ ? structure_->curve(chunk.q, {}, {control.stop}) : Columns{};
+        job_.device.workers().for_ranges(count, chunk_points / 8, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t i = begin; i < end; ++i) mix(form, structure, i, columns, first + i);
+        });
+    }
+    return columns;
+}
+
+void ComponentCalculator::mix(const Columns& form, const Columns& structure, std::size_t i, Columns& columns,
+                              std::size_t row) const {
+    const double s = !structure.empty() ? structure[0][i] : 1;
+    const double mean = amplitude_ != 0 ? form[amplitude_][i] : 0;
+    const double coherent = amplitude_ != 0 ? mean * mean : form[0][i];  // the part of ⟨F²⟩ that S acts on
+    const double shape = amplitude_ != 0 ? form[0][i] + coherent * (s - 1) : form[0][i] * s;
+    columns[0][row] = factor_ * shape;
+    for (std::size_t j = 0; j < slopes_.size(); ++j) {
+        const Slope& slope = slopes_[j];
+        double shape_slope = 0;
+        if (const int c = slope.form_column; c != 0) {
+            shape_slope = amplitude_ != 0 ? form[c][i] + 2 * mean * form[amplitude_ + c][i] * (s - 1) : form[c][i] * s;
+        }
+        for (const auto& [column, number] : slope.structure_terms)
+            shape_slope += coherent * number * structure[column][i];
+        columns[1 + j][row] = slope.factor * shape + factor_ * shape_slope;
+    }
+}
+
+std::array<Column, 2> ComponentCalculator::form_and_structure(std::span<const double> q, const Control& control) {
+    std::array curves{std::move(form_->curve(q, {}, control)[0]), std::move(structure_->curve(q, {}, control)[0])};
+    for (double& value : curves[0]) value *= factor_;
+    return curves;
+}
+
+std::vector<std::string> ComponentCalculator::warnings() const {
+    std::vector<std::string> all;
+    if (form_->unconverged_from() < unlimited) {
+        all.push_back(
+            fmt::format("the orientation average met its limit on work before converging, from q = {:.3g}: the "
+                        "particle is too large for these q, so the curve is less accurate there",
+                        form_->unconverged_from()));
+    }
+    for (const Rule* rule : broken_) all.push_back(rule->text);
+    return all;
+}
+
+}  // namespace concord::scattering

@@ -1,0 +1,85 @@
+// One component of a recipe, P or P@S, on a device.
+#pragma once
+
+#include <optional>
+
+#include "core/scattering/evaluator.hpp"
+#include "core/scattering/slot_values.hpp"
+
+namespace concord::scattering {
+
+struct Derived {
+    double effective_radius;
+    double volume_ratio;
+};
+
+/// What all of a curve's components share. The device and the recipe outlive it.
+struct Job {
+    device::Device& device;
+    device::Precision precision;
+    const Recipe& recipe;
+    bool is_2d;
+    /// The slots to differentiate by.
+    std::vector<int> varied;
+    double accuracy;
+};
+
+class ComponentCalculator {
+public:
+    /// The job outlives it. `scales` are the slots that its curve is multiplied by.
+    ComponentCalculator(const Job& job, const Recipe::Component& component, std::vector<int> scales)
+        : job_(job), component_(component), scales_(std::move(scales)) {}
+
+    /// Compiles only when a distribution, a mode or magnetism is turned on or off.
+    void set(std::span<const double> values, const Control& control, Recording* recording);
+
+    // The rest is for the last values that were set.
+
+    /// The curve, and its slope by each varied slot.
+    Columns at(const Places& places, const Control& control);
+    /// The curve as it would be without S, and S.
+    std::array<Column, 2> form_and_structure(std::span<const double> q, const Control& control);
+
+    const Evaluator& form() const { return *form_; }
+    const std::optional<Derived>& derived() const { return derived_; }
+    /// The mean volume of material, by which the curve is divided.
+    double volume() const { return volume_; }
+    double diameter() const { return diameter_; }
+    std::vector<std::string> warnings() const;
+    double compile_seconds() const { return compile_seconds_; }
+
+private:
+    struct Slope {
+        double factor = 0;
+        int form_column = 0;
+        /// The slope of S is these columns of the structure factor, each times a number.
+        std::vector<std::pair<int, double>> structure_terms;
+    };
+
+    bool is_varied(int slot) const;
+    int structure_slot(std::string_view parameter) const;
+    KernelPlan plan_for(const Recipe::Part& part, std::span<const double> values) const;
+    Moments load(std::unique_ptr<Evaluator>& evaluator, const Recipe::Part& part, std::span<const double> values,
+                 const Control& control, Recording* recording);
+    Slope slope_by(int slot, std::span<const double> values, const Moments& moments) const;
+    /// From point `i` of the two models to `row` of the curve.
+    void mix(const Columns& form, const Columns& structure, std::size_t i, Columns& columns, std::size_t row) const;
+
+    const Job& job_;
+    const Recipe::Component& component_;
+    std::vector<int> scales_;
+    std::unique_ptr<Evaluator> form_;
+    std::unique_ptr<Evaluator> structure_;
+    double compile_seconds_ = 0;
+
+    double factor_ = 0;
+    double volume_ = 1;
+    double diameter_ = 0;
+    /// The form's column of the mean amplitude, or 0 without the β correction.
+    int amplitude_ = 0;
+    std::vector<Slope> slopes_;
+    std::optional<Derived> derived_;
+    std::vector<const Rule*> broken_;
+};
+
+}  // namespace concord::scattering
