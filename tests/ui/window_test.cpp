@@ -1,5 +1,6 @@
 #include "driver.hpp"
 #include "tests/support/scratch.hpp"
+#include "ui/editors/distribution_plot.hpp"
 #include "ui/editors/entry_field.hpp"
 #include "ui/window/preferences.hpp"
 
@@ -219,6 +220,69 @@ private Q_SLOTS:
         QCOMPARE(qobject_cast<QCPColorMap*>(user.window.findChild<ui::DatasetPlot*>()->plottable(0))->data()->keySize(),
                  200);
         QVERIFY(user.find<QWidget>("theta.value")->isVisible());
+    }
+
+    static void a_sector_averages_only_its_own_pixels() {
+        const Scratch folder;
+        Driver user;
+        user.drop(folder.write("image.csv", "qx,qy,I,dI\n0.1,0,2,0.3\n-0.1,0.001,4,0.4\n0,0.1,50,1\n0,0,99,1\n"));
+        user.click("sector.alone");
+        QCOMPARE(user.plotted("image"), QVector<double>{3});
+        QVERIFY(user.window.plot().csv().find(",3,0.25,") != std::string::npos);
+        user.find<QDoubleSpinBox>("sector.direction")->setValue(-90);
+        QCOMPARE(user.plotted("image"), QVector<double>{50});
+    }
+
+    static void a_term_is_found_added_and_shown_apart() {
+        Driver user;
+        user.click("simulate");
+        user.enter("radius.value", "30");
+        user.with_dialogs([&] { user.click("browse_models"); }, {[](QWidget* dialog) {
+                              QTest::keyClicks(dialog->findChild<QWidget*>("search"), "zernike");
+                              QVERIFY(dialog->findChild<QTextBrowser*>("details")->toPlainText().contains("1 + (qL)²"));
+                              dialog->findChild<QPushButton*>("add_model")->click();
+                          }});
+        QCOMPARE(user.text("A_radius.value"), "30");
+        user.click("parts");
+        QVERIFY(std::abs(user.plotted("B: lorentz").back() * (1 + 25 * 25) - 1) < 1e-12);
+    }
+
+    static void the_editor_marks_a_mistake_and_its_model_is_used() {
+        const Scratch home;
+        const ScopedVariable config("XDG_CONFIG_HOME", home.path().string());
+        Driver user;
+        user.click("simulate");
+        const auto saving = [](const QString& formula) {
+            return [formula](QWidget* dialog) {
+                auto* text = dialog->findChild<QPlainTextEdit*>("model_text");
+                auto* save = dialog->findChild<QPushButton*>("save_model");
+                text->setPlainText("format 1\n\nintensity = r");
+                save->click();
+                QVERIFY(dialog->findChild<QLabel*>("model_status")->text().startsWith("Line 3: unknown name 'r'"));
+                QCOMPARE(text->extraSelections().at(0).cursor.selectedText(), "r");
+                text->setPlainText("format 1\nintensity = " + formula);
+                save->click();
+            };
+        };
+        for (const int level : {4, 7}) {
+            user.with_dialogs([&] { user.find<QAction>("edit_model_copy")->trigger(); },
+                              {saving(QString::number(level))});
+            QCOMPARE(user.plotted("sphere_copy").front(), level + 0.001);
+        }
+    }
+
+    static void repeats_follow_their_count_and_a_distribution_is_pictured() {
+        Driver user;
+        user.click("simulate");
+        user.enter("model", "core_multi_shell");
+        QVERIFY(user.window.findChild<QWidget*>("thickness2.value") == nullptr);
+        user.enter("n.value", "2");
+        user.click("thickness2.distribution");
+        user.enter("thickness2_pd.value", "0.25");
+        const auto* plot = user.find<ui::DistributionPlot>("thickness2.plot");
+        QVERIFY(plot->isVisible());
+        QCOMPARE(plot->points().front().value, 10.0);
+        QCOMPARE(plot->points().back().value, 70.0);
     }
 };
 

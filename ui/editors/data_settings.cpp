@@ -13,23 +13,35 @@
 namespace concord::ui {
 namespace {
 
-enum Resolution { from_file, no_resolution, pinhole };
+enum Resolution { from_file, no_resolution, pinhole, slit };
 /// Stands for "no upper end" in a q_range, which has two finite ends.
-constexpr double open_end = 1000;
+double open_end(const scattering::Points& points) {
+    return points.is_sesans() ? 1e9 : 1000;
+}
 
 }  // namespace
 
 DataSettings::DataSettings(Workspace& workspace)
     : workspace_(workspace),
       source_(plain_label({})),
+      kind_(new ChoiceBox("points", tr("What to compute"))),
       entry_(new ChoiceBox("entry", tr("Entry of the file"))),
+      abscissa_(plain_label({})),
+      unit_(quiet_label({})),
+      resolution_label_(plain_label(tr("Resolution"))),
       resolution_(new ChoiceBox("resolution", tr("Resolution"))),
       pinhole_(new EntryField("pinhole", tr("dq/q in per cent"), 4,
                               [this](const QString& text) { return commit_pinhole(text); })),
-      percent_(quiet_label("%")) {
+      percent_(quiet_label("%")),
+      slit_row_(new QWidget) {
     q_[0] = new EntryField("q.min", tr("Least q"), 8, [this](const QString& text) { return commit_q(0, text); });
     q_[1] = new EntryField("q.max", tr("Greatest q"), 8, [this](const QString& text) { return commit_q(1, text); });
-    resolution_->addItems({tr("from the file"), tr("none"), tr("pinhole dq/q")});
+    resolution_->addItems({tr("from the file"), tr("none"), tr("pinhole dq/q"), tr("slit")});
+    slit_[0] = new EntryField("slit.length", tr("Length of the slit"), 7,
+                              [this](const QString& text) { return commit_slit(0, text); });
+    slit_[1] = new EntryField("slit.width", tr("Width of the slit"), 7,
+                              [this](const QString& text) { return commit_slit(1, text); });
+    kind_->addItems({tr("a curve"), tr("a detector"), tr("SESANS")});
     resolution_->setMinimumContentsLength(11);
     source_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     auto* change = new QPushButton(tr("Change…"));
@@ -44,17 +56,32 @@ DataSettings::DataSettings(Workspace& workspace)
     auto* gap = new QWidget;
     auto* rows = new QVBoxLayout(this);
     rows->setContentsMargins({});
-    rows->addLayout(row({heading_label(tr("Data")), source_, entry_, change}, source_));
-    rows->addLayout(row({plain_label("q"), q_[0], plain_label(tr("to")), q_[1], quiet_label("Å⁻¹"), gap,
-                         plain_label(tr("Resolution")), resolution_, pinhole_, percent_},
+    rows->addLayout(row({heading_label(tr("Data")), source_, kind_, entry_, change}, source_));
+    rows->addLayout(row({abscissa_, q_[0], plain_label(tr("to")), q_[1], unit_, gap, resolution_label_, resolution_,
+                         pinhole_, percent_},
                         gap));
+    auto* slit_gap = new QWidget;
+    slit_row_->setLayout(
+        row({slit_gap, plain_label(tr("length")), slit_[0], plain_label(tr("width")), slit_[1], quiet_label("Å⁻¹")},
+            slit_gap));
+    slit_row_->layout()->setContentsMargins({});
+    rows->addWidget(slit_row_);
 
     connect(change, &QPushButton::clicked, this, &DataSettings::choose_file);
+    connect(kind_, &QComboBox::activated, this, [this](int kind) {
+        workspace_.edit(tr("change of points"), [&] {
+            return study::with_points(workspace_.document().text(), dataset().name,
+                                      static_cast<study::PointKind>(kind));
+        });
+        refresh();
+    });
     connect(entry_, &QComboBox::activated, this,
             [this](int entry) { set(tr("change of entry"), "entry", [&] { return std::to_string(entry); }); });
     connect(resolution_, &QComboBox::activated, this, [this](int choice) {
         if (choice == pinhole) {
             commit_pinhole(pinhole_->text().isEmpty() ? "5" : pinhole_->text());
+        } else if (choice == slit) {
+            if (commit_slit(0, format_number(dataset().slit ? dataset().slit->at(0) : 0.05))) refresh();
         } else {
             set(tr("change of resolution"), "resolution", [&] { return choice == from_file ? "" : R"("none")"; });
         }
@@ -72,26 +99,37 @@ std::optional<Message> DataSettings::set(const QString& label, const std::string
 }
 
 std::optional<Message> DataSettings::commit_q(std::size_t end, const QString& text) {
-    const std::vector<double>& q = dataset().points.q;
+    const std::vector<double>& q = dataset().points.abscissa();
+    const bool is_sesans = dataset().points.is_sesans();
     // A simulated curve has no points to leave out: it is computed over the new range instead.
     const bool is_simulated =
         !dataset().measurement && !dataset().points.is_2d() && !dataset().q_range && !text.isEmpty();
-    return set(tr("change of q range"), is_simulated ? "q" : "q_range", [&]() -> std::string {
-        const std::array whole{0.0, open_end};
-        const auto [least, greatest] = std::minmax_element(q.begin(), q.end());
-        std::array range = is_simulated ? std::array{*least, *greatest} : dataset().q_range.value_or(whole);
-        range.at(end) = text.isEmpty() ? whole.at(end) : require_number(text);
-        const std::string from = study::toml_number(range[0]);
-        const std::string to = study::toml_number(range[1]);
-        if (!is_simulated) return range == whole ? "" : "[" + from + ", " + to + "]";
-        return "{ from = " + from + ", to = " + to + ", points = " + std::to_string(q.size()) +
-               (range[0] > 0 ? R"(, spacing = "log" })" : R"(, spacing = "linear" })");
-    });
+    return set(tr("change of q range"), is_simulated ? (is_sesans ? "spin_echo_length" : "q") : "q_range",
+               [&]() -> std::string {
+                   const std::array whole{0.0, open_end(dataset().points)};
+                   const auto [least, greatest] = std::minmax_element(q.begin(), q.end());
+                   std::array range = is_simulated ? std::array{*least, *greatest} : dataset().q_range.value_or(whole);
+                   range.at(end) = text.isEmpty() ? whole.at(end) : require_number(text);
+                   const std::string from = study::toml_number(range[0]);
+                   const std::string to = study::toml_number(range[1]);
+                   if (!is_simulated) return range == whole ? "" : "[" + from + ", " + to + "]";
+                   return "{ from = " + from + ", to = " + to + ", points = " + std::to_string(q.size()) +
+                          (range[0] > 0 && !is_sesans ? R"(, spacing = "log" })" : R"(, spacing = "linear" })");
+               });
 }
 
 std::optional<Message> DataSettings::commit_pinhole(const QString& percent) {
     return set(tr("change of resolution"), "resolution",
                [&] { return "{ pinhole = " + format_number(require_number(percent) / 100, 12).toStdString() + " }"; });
+}
+
+std::optional<Message> DataSettings::commit_slit(std::size_t side, const QString& text) {
+    return set(tr("change of resolution"), "resolution", [&] {
+        std::array sides = dataset().slit.value_or(std::array{0.0, 0.0});
+        sides.at(side) = text.isEmpty() ? 0 : require_number(text);
+        return "{ slit_length = " + study::toml_number(sides[0]) + ", slit_width = " + study::toml_number(sides[1]) +
+               " }";
+    });
 }
 
 void DataSettings::choose_file() {
@@ -107,9 +145,17 @@ void DataSettings::refresh() {
     const io::Measurement* measured = now.measurement.get();
     const QString points = tr("%1 points").arg(now.points.q.size());
     source_->setText(measured != nullptr ? from_path(now.file.filename()) + ", " + points
-                                         : tr("none; the model is computed at %1").arg(points));
+                                         : tr("none; computed at %1, for").arg(points));
     source_->setToolTip(measured != nullptr ? as_plain_text(from_path(now.file) + "\n" + from_utf8(measured->title))
                                             : QString());
+
+    const bool is_sesans = now.points.is_sesans();
+    kind_->setVisible(measured == nullptr);
+    kind_->setCurrentIndex(
+        static_cast<int>(is_sesans ? study::PointKind::Sesans
+                                   : (now.points.is_2d() ? study::PointKind::Detector : study::PointKind::Curve)));
+    abscissa_->setText(is_sesans ? "z" : "q");
+    unit_->setText(is_sesans ? "Å" : "Å⁻¹");
 
     const int entries = measured != nullptr ? static_cast<int>(measured->entries) : 1;
     while (entry_->count() < entries) entry_->addItem(tr("entry %1").arg(entry_->count()));
@@ -117,19 +163,32 @@ void DataSettings::refresh() {
     entry_->setCurrentIndex(static_cast<int>(now.entry));
     entry_->setVisible(entries > 1);
 
-    const std::vector<double>& all = measured != nullptr && !now.points.is_2d() ? measured->q : now.points.q;
+    const std::vector<double>& all =
+        measured != nullptr && !now.points.is_2d() ? measured->abscissa() : now.points.abscissa();
     const auto [least, greatest] = std::minmax_element(all.begin(), all.end());
     q_[0]->setPlaceholderText(format_number(*least, 4));
     q_[1]->setPlaceholderText(format_number(*greatest, 4));
-    const std::array range = now.q_range.value_or(std::array{0.0, open_end});
+    const std::array range = now.q_range.value_or(std::array{0.0, open_end(now.points)});
     q_[0]->show_value(range[0] != 0 ? format_number(range[0]) : "");
-    q_[1]->show_value(range[1] != open_end ? format_number(range[1]) : "");
+    q_[1]->show_value(range[1] != open_end(now.points) ? format_number(range[1]) : "");
+    refresh_resolution();
+}
 
+void DataSettings::refresh_resolution() {
+    const study::Dataset& now = dataset();
+    const io::Measurement* measured = now.measurement.get();
     const bool is_pinhole = now.pinhole.value_or(0) > 0;
-    resolution_->setItemText(from_file, measured != nullptr && !(measured->dq.empty() && measured->slit_length.empty())
+    resolution_->setItemText(from_file, measured != nullptr && !(measured->dq.empty() && measured->dq_along.empty() &&
+                                                                 measured->slit_length.empty())
                                             ? tr("from the file")
                                             : tr("none given"));
     resolution_->setCurrentIndex(is_pinhole ? pinhole : (now.pinhole ? no_resolution : from_file));
+    if (now.slit) resolution_->setCurrentIndex(slit);
+    for (std::size_t side = 0; side < slit_.size(); ++side)
+        slit_.at(side)->show_value(now.slit ? format_number(now.slit->at(side)) : "");
+    slit_row_->setVisible(now.slit.has_value());
+    resolution_label_->setVisible(!now.points.is_sesans());
+    resolution_->setVisible(!now.points.is_sesans());
     pinhole_->show_value(is_pinhole ? format_number(100 * *now.pinhole) : "");
     pinhole_->setVisible(is_pinhole);
     percent_->setVisible(is_pinhole);

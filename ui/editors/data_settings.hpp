@@ -27,15 +27,23 @@ private:
     std::optional<Message> set(const QString& label, const std::string& key, const std::function<std::string()>& value);
     std::optional<Message> commit_q(std::size_t end, const QString& text);
     std::optional<Message> commit_pinhole(const QString& percent);
+    std::optional<Message> commit_slit(std::size_t side, const QString& text);
     void choose_file();
+    void refresh_resolution();
 
     Workspace& workspace_;
     QLabel* source_;
+    QComboBox* kind_;
     QComboBox* entry_;
     std::array<EntryField*, 2> q_{};
+    QLabel* abscissa_;
+    QLabel* unit_;
+    QLabel* resolution_label_;
     QComboBox* resolution_;
     EntryField* pinhole_;
     QLabel* percent_;
+    QWidget* slit_row_;
+    std::array<EntryField*, 2> slit_{};
 };
 
 }  // namespace concord::ui

@@ -1,5 +1,6 @@
 #include "ui/editors/dataset_panel.hpp"
 
+#include <QApplication>
 #include <QScrollBar>
 #include <QVBoxLayout>
 
@@ -35,6 +36,7 @@ DatasetPanel::DatasetPanel(Workspace& workspace)
     setWidgetResizable(true);
     setFrameShape(NoFrame);
     setFocusPolicy(Qt::NoFocus);
+    connect(model_, &ModelChooser::browse_clicked, this, &DatasetPanel::browse_clicked);
     connect(&workspace, &Workspace::changed, this, &DatasetPanel::refresh);
     connect(&workspace.document(), &Document::replaced, this, &DatasetPanel::discard_table);
 }
@@ -51,15 +53,25 @@ void DatasetPanel::discard_table() {
 void DatasetPanel::refresh() {
     if (workspace_.selected() < 0) return discard_table();
     const study::Dataset& dataset = workspace_.selected_dataset();
-    std::vector<std::string> key = dataset.recipe.slot_names();
-    key.insert(key.end(), {dataset.name, dataset.recipe.name, dataset.points.is_2d() ? "2-D" : "1-D"});
+    std::vector<std::string> key{dataset.name, dataset.recipe.name};
+    for (const int slot : ParameterTable::slots_to_show(workspace_)) {
+        const scattering::Slot& about = dataset.recipe.slots[slot];
+        key.insert(key.end(), {std::to_string(slot), about.name, about.unit});
+        key.insert(key.end(), about.choices.begin(), about.choices.end());
+    }
     if (key != table_key_) {
+        const QWidget* focused = table_ != nullptr && table_->isAncestorOf(QApplication::focusWidget())
+                                     ? QApplication::focusWidget()
+                                     : nullptr;
+        const QString focused_name = focused != nullptr ? focused->objectName() : QString();
         discard_table();
         table_key_ = key;
         table_ = new ParameterTable(workspace_);
         layout_->insertWidget(layout_->indexOf(derived_), table_);
         setMinimumWidth(table_->minimumSizeHint().width() + 2 * layout_->contentsMargins().left() +
                         verticalScrollBar()->sizeHint().width());
+        if (auto* again = table_->findChild<QWidget*>(focused_name); focused != nullptr && again != nullptr)
+            again->setFocus();
     }
     data_->refresh();
     model_->refresh();

@@ -24,6 +24,9 @@ public:
     void lead_to(const study::FieldPath& field);
     void focus_model();
 
+Q_SIGNALS:
+    void browse_clicked();
+
 private:
     void refresh();
     void discard_table();

@@ -3,6 +3,7 @@
 #include <QCompleter>
 #include <QGridLayout>
 #include <QLineEdit>
+#include <QRegularExpression>
 
 #include "core/scattering/catalogue.hpp"
 #include "core/study/edits.hpp"
@@ -16,36 +17,51 @@ ModelChooser::ModelChooser(Workspace& workspace)
       form_(new ChoiceBox("model", tr("Model"))),
       structure_(new ChoiceBox("structure", tr("Structure factor"))),
       formula_(quiet_label({})) {
-    structure_->addItem(tr("none"));
-    for (const std::string& name : scattering::builtin_model_names()) {
-        const auto model = scattering::load_model(name);
-        form_->addItem(from_utf8(name));
-        form_->setItemData(form_->count() - 1, as_plain_text(from_utf8(model->title + "\n\n" + model->formula)),
-                           Qt::ToolTipRole);
-        if (model->is_structure_factor()) structure_->addItem(from_utf8(name));
-    }
     form_->setEditable(true);
     form_->setInsertPolicy(QComboBox::NoInsert);
     form_->completer()->setCompletionMode(QCompleter::PopupCompletion);
     form_->completer()->setFilterMode(Qt::MatchContains);
-    form_->setToolTip(tr("Type to search, or give the path of a .model file"));
+    form_->setToolTip(tr("Type to search, give the path of a .model file, or join models with + and *"));
     formula_->setWordWrap(true);
     formula_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+
+    structure_->setToolTip(tr("The structure factor"));
+    QPushButton* browse = push_button("browse_models", tr("Browse…"));
 
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins({});
     grid->addWidget(heading_label(tr("Model")), 0, 0);
     grid->addWidget(form_, 0, 1);
-    grid->addWidget(plain_label(tr("Structure factor")), 0, 2);
-    grid->addWidget(structure_, 0, 3);
-    grid->addWidget(formula_, 1, 0, 1, 4);
+    grid->addWidget(browse, 0, 2);
+    grid->addWidget(plain_label(tr("S(q)")), 0, 3);
+    grid->addWidget(structure_, 0, 4);
+    grid->addWidget(formula_, 1, 0, 1, 5);
     grid->setColumnStretch(1, 3);
-    grid->setColumnStretch(3, 2);
+    grid->setColumnStretch(4, 2);
     setFocusProxy(form_);
 
+    connect(browse, &QPushButton::clicked, this, &ModelChooser::browse_clicked);
     connect(form_, &QComboBox::activated, this, &ModelChooser::choose);
     connect(form_->lineEdit(), &QLineEdit::returnPressed, this, &ModelChooser::choose);
     connect(structure_, &QComboBox::activated, this, &ModelChooser::choose);
+}
+
+// Not in the constructor: a network's study never needs them, and the user's own can change.
+void ModelChooser::list_models() {
+    std::vector<std::string> names = scattering::user_model_names();
+    if (form_->count() > 0 && names == user_models_) return;
+    user_models_ = names;
+    form_->clear();
+    structure_->clear();
+    structure_->addItem(tr("none"));
+    for (const scattering::ListedModel& listed : scattering::list_models()) {
+        form_->addItem(from_utf8(listed.name));
+        if (!listed.model) continue;
+        form_->setItemData(form_->count() - 1,
+                           as_plain_text(from_utf8(listed.model->title + "\n\n" + listed.model->formula)),
+                           Qt::ToolTipRole);
+        if (listed.model->is_structure_factor()) structure_->addItem(from_utf8(listed.name));
+    }
 }
 
 void ModelChooser::choose() {
@@ -54,7 +70,8 @@ void ModelChooser::choose() {
     const QModelIndexList matches =
         form_->model()->match(form_->model()->index(0, 0), Qt::DisplayRole, model, 2, Qt::MatchContains);
     if (matches.size() == 1) model = matches[0].data().toString();
-    if (structure_->currentIndex() > 0 && structure_->findText(model) < 0 && !model.contains('@'))
+    if (structure_->currentIndex() > 0 && structure_->findText(model) < 0 &&
+        !model.contains(QRegularExpression("[@+*]")))
         model += "@" + structure_->currentText();
     const auto rewrite = [&] {
         return study::with_model(workspace_.document().text(), workspace_.study(), workspace_.selected(),
@@ -67,17 +84,31 @@ void ModelChooser::choose() {
 
 void ModelChooser::refresh() {
     const scattering::Recipe& recipe = workspace_.selected_dataset().recipe;
+    show_formulas(recipe);
     if (recipe.name == shown_) return;
     shown_ = recipe.name;
-    const QStringList parts = from_utf8(recipe.name).split('@');
+    list_models();
+    const bool is_mixture = recipe.components.size() > 1;
+    const QStringList parts = is_mixture ? QStringList(from_utf8(recipe.name)) : from_utf8(recipe.name).split('@');
     form_->setCurrentIndex(form_->findText(parts[0].trimmed()));
     form_->setEditText(parts[0].trimmed());
     if (parts.size() > 1 && structure_->findText(parts[1].trimmed()) < 0) structure_->addItem(parts[1].trimmed());
     structure_->setCurrentIndex(parts.size() > 1 ? structure_->findText(parts[1].trimmed()) : 0);
-    const scattering::Model& form = *recipe.form.model;
-    structure_->setEnabled(!form.is_structure_factor());
-    formula_->setText(from_utf8(form.formula));
-    formula_->setToolTip(as_plain_text(from_utf8(form.title + "\n" + form.description + "\n\n" + form.reference)));
+    structure_->setEnabled(!is_mixture && !recipe.first_model().is_structure_factor());
+}
+
+void ModelChooser::show_formulas(const scattering::Recipe& recipe) {
+    QStringList lines;
+    QStringList notes;
+    for (const scattering::Recipe::Component& component : recipe.components) {
+        const scattering::Model& form = *component.form.model;
+        const std::string letter = component.prefix.substr(0, 1);
+        lines.append(from_utf8(letter.empty() ? form.formula : letter + ": " + form.title));
+        notes.append(from_utf8(form.title + "\n" +
+                               (letter.empty() ? form.description + "\n\n" + form.reference : form.formula)));
+    }
+    formula_->setText(lines.join('\n'));
+    formula_->setToolTip(as_plain_text(notes.join("\n\n")));
 }
 
 }  // namespace concord::ui

@@ -17,7 +17,12 @@ public:
     explicit ModelChooser(Workspace& workspace);
     void refresh();
 
+Q_SIGNALS:
+    void browse_clicked();
+
 private:
+    void list_models();
+    void show_formulas(const scattering::Recipe& recipe);
     void choose();
 
     Workspace& workspace_;
@@ -25,6 +30,7 @@ private:
     QComboBox* structure_;
     QLabel* formula_;
     std::string shown_;
+    std::vector<std::string> user_models_;
 };
 
 }  // namespace concord::ui

@@ -24,9 +24,17 @@ QString display_name(const Slot& slot, int position) {
         return from_utf8(slot.name)
             .replace("radius_effective_mode", QObject::tr("effective radius"))
             .replace("structure_factor_mode", QObject::tr("combination"));
-    const std::array names = {QObject::tr("width (σ/size)"), QObject::tr("points"), QObject::tr("reach (σ)"),
-                              QObject::tr("shape")};
+    const std::array names = {slot.unit.empty() ? QObject::tr("width (σ/size)") : QObject::tr("width (σ)"),
+                              QObject::tr("points"), QObject::tr("reach (σ)"), QObject::tr("shape")};
     return names.at(position - slot.owner - 1);
+}
+
+bool is_derived_radius(const study::Dataset& dataset, int slot) {
+    return std::ranges::any_of(dataset.recipe.components, [&](const scattering::Recipe::Component& component) {
+        const scattering::Recipe::Part& structure = component.structure;
+        return structure.model && structure.slots[structure.model->find("radius_effective")] == slot &&
+               component.radius_mode >= 0 && dataset.settings[component.radius_mode].value > 0;
+    });
 }
 
 /// Offers DATASET.PARAMETER for the name being typed at the end of a constraint.
@@ -103,7 +111,8 @@ void ParameterRow::add_choices() {
             setting.value = slot().min + index;
         });
     });
-    place(choices_, value_column, min_column - value_column);
+    // A distribution's plot takes the rest of its row.
+    place(choices_, value_column, (slot().owner < 0 ? min_column : unit_column) - value_column);
 }
 
 void ParameterRow::add_fitting() {
@@ -165,8 +174,7 @@ void ParameterRow::refresh() {
     if (results && (is_constrained || workspace_.is_fitting()))
         setting.value = results->datasets[workspace_.selected()].values[slot_];
     if (choices_ != nullptr) return choices_->setCurrentIndex(static_cast<int>(setting.value - slot().min));
-    const int mode = dataset().recipe.radius_mode;
-    const bool is_derived = slot().name == "radius_effective" && mode >= 0 && dataset().settings[mode].value > 0;
+    const bool is_derived = is_derived_radius(dataset(), slot_);
     const DatasetView view = workspace_.view(workspace_.selected());
     if (is_derived && view.result && view.result->derived) setting.value = view.result->derived->effective_radius;
     value_->show_value(is_constrained ? from_utf8(setting.constraint) : format_number(setting.value));

@@ -36,6 +36,7 @@ public:
     /// `opener`, if any, stands beside the name.
     ParameterRow(Workspace& workspace, int slot, QGridLayout& grid, QWidget* opener);
 
+    int row() const { return row_; }
     void refresh();
     void set_visible(bool visible);
     void focus();

@@ -186,7 +186,7 @@ void MonitorPlot::rebuild() {
     box_->setMargins({left_margin, 8, has_scale ? 4 : right_margin, 0});
     box_->setRangeDrag(Qt::Horizontal);
     box_->setRangeZoom(Qt::Horizontal);
-    scale_ = has_scale ? add_colour_scale(*this, 0, 1, colours) : nullptr;
+    scale_ = has_scale ? add_colour_scale(*plotLayout(), 0, 1, colours) : nullptr;
     if (scale_ != nullptr) {
         scale_->setMarginGroup(QCP::msBottom, new QCPMarginGroup(this));
         box_->setMarginGroup(QCP::msBottom, scale_->marginGroup(QCP::msBottom));

@@ -2,13 +2,12 @@
 
 #include <QAbstractItemView>
 #include <QCompleter>
-#include <QFontDatabase>
 #include <QRegularExpression>
 #include <QStringListModel>
 #include <QTextBlock>
 
+#include "ui/editors/code_style.hpp"
 #include "ui/network/highlighter.hpp"
-#include "ui/workspace/device_words.hpp"
 
 namespace concord::ui {
 namespace {
@@ -23,15 +22,13 @@ CodeEdit::CodeEdit(const QString& id, const QString& accessible_name, bool is_on
     : is_one_line_(is_one_line), words_(new QStringListModel(this)), completer_(new QCompleter(words_, this)) {
     setObjectName(id);
     setAccessibleName(accessible_name);
-    QFont fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-    fixed.setPointSizeF(font().pointSizeF());
-    setFont(fixed);
+    use_fixed_font(*this);
     setTabChangesFocus(true);
     setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
     document()->setDocumentMargin(3);
     new Highlighter(document(), *this);
     completer_->setWidget(this);
-    completer_->popup()->setFont(fixed);
+    completer_->popup()->setFont(font());
     connect(completer_, qOverload<const QString&>(&QCompleter::activated), this,
             [this](const QString& word) { insertPlainText(word.mid(word_being_typed().size())); });
     connect(document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
@@ -75,21 +72,7 @@ void CodeEdit::mark(const std::optional<Message>& mistake) {
     setAccessibleDescription(mistake ? mistake->text : QString());
     if (std::exchange(is_marked_, mistake.has_value()) != mistake.has_value())
         setStyleSheet(is_marked_ ? "QPlainTextEdit { border: 2px solid #d55e00; border-radius: 2px; }" : "");
-    const QTextBlock line = document()->findBlockByNumber(mistake ? mistake->line - 1 : -1);
-    if (!line.isValid()) return setExtraSelections({});
-
-    QTextEdit::ExtraSelection place{QTextCursor(line), {}};
-    const int first = std::clamp(mistake->column - 1, 0, std::max(line.length() - 2, 0));
-    static const QRegularExpression token(R"([\w.]+|\S)");
-    const QRegularExpressionMatch match = token.match(line.text(), first);
-    const bool is_whole = mistake->column <= 1 || !match.hasMatch();
-    place.cursor.setPosition(line.position() + (is_whole ? 0 : static_cast<int>(match.capturedStart())));
-    place.cursor.setPosition(line.position() + (is_whole ? line.length() - 1 : static_cast<int>(match.capturedEnd())),
-                             QTextCursor::KeepAnchor);
-    place.format.setUnderlineStyle(QTextCharFormat::WaveUnderline);
-    place.format.setUnderlineColor(alarm_colour(palette()));
-    place.format.setBackground(QColor(0xD5, 0x5E, 0x00, 50));
-    setExtraSelections({place});
+    underline(*this, mistake);
 }
 
 QString CodeEdit::word_being_typed() const {

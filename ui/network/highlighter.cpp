@@ -4,6 +4,7 @@
 #include <QWidget>
 
 #include "core/network/model/model.hpp"
+#include "ui/editors/code_style.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
@@ -21,26 +22,25 @@ void Highlighter::highlightBlock(const QString& text) {
     static const QRegularExpression token(
         R"((?<comment>#.*)|(?<flags>\((unless refractory|constant( over dt)?|shared|summed|(event|clock)-driven|[ ,])+\)))"
         R"(|(?<number>(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)|(?<defined>^\s*(d\w+/dt|[A-Za-z_]\w*)(?=\s*(:|[-+*/]?=(?!=))))|(?<name>[A-Za-z_]\w*))");
-    const bool is_light = editor_.palette().color(QPalette::Base).lightness() > 127;
     const std::vector<std::string> functions = network::function_names();
     for (auto matches = token.globalMatch(text); matches.hasNext();) {
         const QRegularExpressionMatch match = matches.next();
         const auto is = [&](const char* kind) { return match.capturedLength(QString(kind)) > 0; };
         const std::string word = match.captured().toStdString();
-        QTextCharFormat format;
+        Token kind = Token::Other;
         if (is("comment") || is("flags")) {
-            format.setForeground(editor_.palette().color(QPalette::PlaceholderText));
-            format.setFontItalic(true);
+            kind = Token::Comment;
         } else if (is("defined")) {
-            format.setFontWeight(QFont::Bold);
+            kind = Token::Defined;
         } else if (is("number")) {
-            format.setForeground(QColor(is_light ? "#0060A0" : "#7CC4F0"));
+            kind = Token::Number;
         } else if (language::find_unit(word)) {
-            format.setForeground(QColor(is_light ? "#00785A" : "#4FD0A8"));
+            kind = Token::Unit;
         } else if (std::count(functions.begin(), functions.end(), word) > 0) {
-            format.setForeground(QColor(is_light ? "#9A3C78" : "#E6A0C8"));
+            kind = Token::Function;
         }
-        setFormat(static_cast<int>(match.capturedStart()), static_cast<int>(match.capturedLength()), format);
+        setFormat(static_cast<int>(match.capturedStart()), static_cast<int>(match.capturedLength()),
+                  format_of(kind, editor_.palette()));
     }
 }
 

@@ -15,4 +15,8 @@ std::vector<Axes> all_axes() {
     };
 }
 
+Axes sesans_axes() {
+    return {QObject::tr("Linear"), QObject::tr("spin-echo length (Å)"), "P (Å⁻² cm⁻¹)", false, false, 1, 0};
+}
+
 }  // namespace concord::ui

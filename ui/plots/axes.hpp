@@ -20,5 +20,7 @@ struct Axes {
 
 /// The first is log-log.
 std::vector<Axes> all_axes();
+/// The only ones that suit SESANS, whose values are negative.
+Axes sesans_axes();
 
 }  // namespace concord::ui

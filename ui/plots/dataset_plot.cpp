@@ -21,7 +21,9 @@ DatasetPlot::DatasetPlot(QWidget* parent) : Figure(parent) {
 void DatasetPlot::show_dataset(const DatasetView& view) {
     if (view.dataset == view_.dataset && view.result == view_.result && view.diverges == view_.diverges) return;
     const bool is_same_data = view.dataset && view_.dataset && view.dataset->name == view_.dataset->name &&
-                              view.dataset->measurement == view_.dataset->measurement;
+                              view.dataset->measurement == view_.dataset->measurement &&
+                              view.dataset->points.is_2d() == view_.dataset->points.is_2d() &&
+                              view.dataset->points.is_sesans() == view_.dataset->points.is_sesans();
     is_zoomed_ = is_zoomed_ && is_same_data;
     view_ = view;
     rebuild(zoom());
@@ -30,6 +32,19 @@ void DatasetPlot::show_dataset(const DatasetView& view) {
 void DatasetPlot::set_axes(const Axes& axes) {
     axes_ = axes;
     show_all();
+}
+
+void DatasetPlot::set_sector(Sector sector, bool is_alone) {
+    sector_ = sector;
+    is_zoomed_ = is_zoomed_ && is_sector_alone_ == is_alone;
+    is_sector_alone_ = is_alone;
+    rebuild(zoom());
+}
+
+std::string DatasetPlot::csv() const {
+    const DatasetView shown =
+        is_sector_alone_ && view_.dataset->points.is_2d() ? sector_average(view_, sector_) : view_;
+    return study::curve_csv(*shown.dataset, *shown.result, {true, view_.diverges});
 }
 
 void DatasetPlot::show_all() {
@@ -41,6 +56,8 @@ std::unique_ptr<QCustomPlot> DatasetPlot::paper_copy() const {
     auto copy = std::make_unique<DatasetPlot>();
     copy->view_ = view_;
     copy->axes_ = axes_;
+    copy->sector_ = sector_;
+    copy->is_sector_alone_ = is_sector_alone_;
     copy->is_on_paper_ = true;
     copy->rebuild(zoom());
     return copy;
@@ -59,10 +76,13 @@ std::optional<DatasetPlot::Zoom> DatasetPlot::zoom() const {
 void DatasetPlot::rebuild(const std::optional<Zoom>& zoom) {
     const PlotColours colours = is_on_paper_ ? PlotColours::on_paper() : PlotColours::matching(palette());
     clear_plot(*this, colours);
-    if (view_.dataset && view_.dataset->points.is_2d()) {
-        draw_image(*this, view_, axes_.is_log_y, colours);
+    const bool is_image = view_.dataset && view_.dataset->points.is_2d();
+    if (is_image && is_sector_alone_) {
+        draw_curve(*this, sector_average(view_, sector_), axes_, colours);
+    } else if (is_image) {
+        draw_image(*this, view_, axes_, sector_, colours);
     } else if (view_.dataset) {
-        draw_curve(*this, view_, axes_, colours);
+        draw_curve(*this, view_, view_.dataset->points.is_sesans() ? sesans_axes() : axes_, colours);
     }
     if (view_.diverges) add_divergence_warning(*this, is_on_paper_);
     if (zoom && plottableCount() > 0) {

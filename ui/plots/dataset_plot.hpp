@@ -14,13 +14,15 @@ public:
 
     void show_dataset(const DatasetView& view);
     void set_axes(const Axes& axes);
+    /// For 2-D points. Alone, its average is drawn as any curve is, without the maps.
+    void set_sector(Sector sector, bool is_alone);
     void show_all();
     const DatasetView& view() const { return view_; }
 
     std::string name() const override { return view_.dataset->name; }
     bool has_results() const override { return view_.result != nullptr; }
     std::unique_ptr<QCustomPlot> paper_copy() const override;
-    std::string csv() const override { return study::curve_csv(*view_.dataset, *view_.result, {true, view_.diverges}); }
+    std::string csv() const override;
 
 Q_SIGNALS:
     /// The coordinates under the pointer, or nothing.
@@ -40,6 +42,8 @@ private:
 
     DatasetView view_;
     Axes axes_ = all_axes().front();
+    Sector sector_;
+    bool is_sector_alone_ = false;
     bool is_on_paper_ = false;
     bool is_zoomed_ = false;
 };

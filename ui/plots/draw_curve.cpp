@@ -83,32 +83,72 @@ void add_residuals(QCustomPlot& plot, QCPAxisRect& above, const DatasetView& vie
         QObject::connect(from, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), to,
                          qOverload<const QCPRange&>(&QCPAxis::setRange));
     }
-    y->setLabel(dataset.error.empty() ? QObject::tr("model − data") : QObject::tr("residual (σ)"));
+    y->setLabel(residual_label(dataset));
     y->ticker()->setTickCount(3);
     y->setRange(-3, 3);
     if (!view.result) return;
 
-    std::vector<double> residuals = study::residuals(dataset, *view.result);
-    for (std::size_t i = 0; dataset.error.empty() && i < residuals.size(); ++i)
-        residuals[i] = view.result->intensity[i] - dataset.data[i];
+    const std::vector<double> residuals = plotted_residuals(view);
     axes.is_log_y = false;
     axes.y_power = 0;
-    Series series = series_of(dataset.points.q, residuals, {}, axes);
+    Series series = series_of(dataset.points.abscissa(), residuals, {}, axes);
     add_graph(*box, series, "residuals", colours.data, true);
     double largest = 0;
     for (const double residual : series.y) largest = std::max(largest, std::abs(residual));
     frame(*y, {-1.1 * largest, 1.1 * largest});
 }
 
+/// Broken lines. S(q) has no unit, and so an axis of its own, on the right.
+void add_parts(QCPAxisRect& box, QCPLegend& legend, const DatasetView& view, const Axes& axes,
+               const PlotColours& colours) {
+    const std::array hues{QColor(0x00, 0x9E, 0x73), QColor(0xCC, 0x79, 0xA7), QColor(0xE6, 0x9F, 0x00),
+                          QColor(0x56, 0xB4, 0xE9)};
+    const std::array styles{Qt::DashLine, Qt::DashDotLine, Qt::DotLine};
+    for (std::size_t i = 0; i < view.result->parts.size(); ++i) {
+        const scattering::PartialCurve& part = view.result->parts[i];
+        Axes own = axes;
+        own.is_log_y = axes.is_log_y && part.is_intensity;
+        own.y_power = part.is_intensity ? axes.y_power : 0;
+        const Series series = series_of(view.dataset->points.q, part.values, {}, own);
+        QCPGraph* graph = add_graph(box, series, from_utf8(part.name), {}, false);
+        graph->setPen(QPen(hues.at(i % hues.size()), 1.6, styles.at(i % styles.size())));
+        add_to_legend(legend, *graph);
+        if (part.is_intensity) {
+            QCPAxis* y = graph->valueAxis();
+            const double top = series.y.empty() ? 0 : std::ranges::max(series.y);
+            if (top > y->range().upper) y->setRangeUpper(top * (axes.is_log_y ? 1.4 : 1.05));
+            continue;
+        }
+        box.axis(QCPAxis::atRight)->setVisible(false);
+        QCPAxis* right = box.addAxis(QCPAxis::atRight);
+        style_axis(*right, colours);
+        right->setLowerEnding(QCPLineEnding::esNone);
+        right->setUpperEnding(QCPLineEnding::esNone);
+        right->setLabel(graph->name());
+        graph->setValueAxis(right);
+        frame(*right, series.y + QVector<double>{0});
+    }
+}
+
 }  // namespace
 
-void draw_curve(QCustomPlot& plot, const DatasetView& view, const Axes& axes, const PlotColours& colours) {
+std::vector<double> plotted_residuals(const DatasetView& view) {
     const study::Dataset& dataset = *view.dataset;
-    QCPLegend* legend = add_legend(plot, colours);
-    QCPAxisRect* box = add_axis_box(plot, 1, 0, colours);
-    box->setMinimumMargins({15, 4, 15, 15});
-    QCPAxis* x = box->axis(QCPAxis::atBottom);
-    QCPAxis* y = box->axis(QCPAxis::atLeft);
+    std::vector<double> residuals = study::residuals(dataset, *view.result);
+    for (std::size_t i = 0; dataset.error.empty() && i < residuals.size(); ++i)
+        residuals[i] = view.result->intensity[i] - dataset.data[i];
+    return residuals;
+}
+
+QString residual_label(const study::Dataset& dataset) {
+    return dataset.error.empty() ? QObject::tr("model − data") : QObject::tr("residual (σ)");
+}
+
+void draw_curve_in(QCPAxisRect& box, QCPLegend* legend, const DatasetView& view, const Axes& axes,
+                   const PlotColours& colours) {
+    const study::Dataset& dataset = *view.dataset;
+    QCPAxis* x = box.axis(QCPAxis::atBottom);
+    QCPAxis* y = box.axis(QCPAxis::atLeft);
     set_scale(*x, axes.is_log_x);
     set_scale(*y, axes.is_log_y);
     x->setLabel(axes.x_label);
@@ -116,24 +156,25 @@ void draw_curve(QCustomPlot& plot, const DatasetView& view, const Axes& axes, co
 
     Series framed;
     const auto show = [&](const Series& series, const QString& name, const QColor& colour, bool as_points) {
-        QCPGraph* graph = add_graph(*box, series, name, colour, as_points);
-        add_to_legend(*legend, *graph);
+        QCPGraph* graph = add_graph(box, series, name, colour, as_points);
+        if (legend != nullptr) add_to_legend(*legend, *graph);
         if (as_points) add_error_bars(*graph, series, axes.is_log_y, colours.error_bars);
         framed.x += series.x;
     };
     if (const io::Measurement* measured = dataset.measurement.get()) {
-        const Series data = series_of(dataset.points.q, dataset.data, dataset.error, axes);
+        const Series data = series_of(dataset.points.abscissa(), dataset.data, dataset.error, axes);
         const auto is_left_out = [&](double q) {
             return dataset.q_range && (q < (*dataset.q_range)[0] || q > (*dataset.q_range)[1]);
         };
-        const Series left_out = series_of(measured->q, measured->intensity, {}, axes, is_left_out);
+        const Series left_out = series_of(measured->abscissa(), measured->intensity, {}, axes, is_left_out);
         show(data, from_utf8(dataset.name), colours.data, true);
         if (!left_out.x.empty()) show(left_out, QObject::tr("outside the q range"), colours.left_out, true);
         framed.y = data.y + left_out.y;
     }
     if (view.result) {
-        const Series model = series_of(dataset.points.q, view.result->intensity, {}, axes);
-        show(model, from_utf8(dataset.recipe.name), colours.model, false);
+        const Series model = series_of(dataset.points.abscissa(), view.result->intensity, {}, axes);
+        show(model, view.result->parts.empty() ? from_utf8(dataset.recipe.name) : QObject::tr("whole"), colours.model,
+             false);
         // The data set the frame, so that it holds still under a slider, unless the model is far out of it.
         const auto [least, greatest] = std::minmax_element(framed.y.cbegin(), framed.y.cend());
         const auto inside = framed.y.empty() ? 0
@@ -150,7 +191,15 @@ void draw_curve(QCustomPlot& plot, const DatasetView& view, const Axes& axes, co
 
     frame(*x, framed.x);
     frame(*y, framed.y);
-    if (dataset.measurement) add_residuals(plot, *box, view, axes, colours);
+}
+
+void draw_curve(QCustomPlot& plot, const DatasetView& view, const Axes& axes, const PlotColours& colours) {
+    QCPLegend* legend = add_legend(plot, colours);
+    QCPAxisRect* box = add_axis_box(plot, 1, 0, colours);
+    box->setMinimumMargins({15, 4, 15, 15});
+    draw_curve_in(*box, legend, view, axes, colours);
+    if (view.result) add_parts(*box, *legend, view, axes, colours);
+    if (view.dataset->measurement) add_residuals(plot, *box, view, axes, colours);
 }
 
 }  // namespace concord::ui

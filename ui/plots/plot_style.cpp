@@ -24,7 +24,7 @@ public:
             for (int digit = 1; digit <= (stride == 1 ? 9 : 1); ++digit) {
                 const double value = digit * std::pow(10, power);
                 if (!range.contains(value)) continue;
-                const bool is_short = decades < 2.3;
+                const bool is_short = decades < (tickCount() > 3 ? 2.3 : 1.2);
                 const bool is_major = digit == 1 ? power % stride == 0 : is_short && (digit == 2 || digit == 5);
                 (is_major ? ticks : minor).append(value);
                 if (is_major) texts.append(is_short ? QString::number(value) : power_of_ten(power));
@@ -106,9 +106,9 @@ void add_divergence_warning(QCustomPlot& plot, bool is_on_paper) {
     plot.plotLayout()->setMargins({0, 2 * plot.fontMetrics().lineSpacing() + 4, 0, 0});
 }
 
-QCPColorScale* add_colour_scale(QCustomPlot& plot, int row, int column, const PlotColours& colours) {
-    auto* scale = new QCPColorScale(&plot);
-    plot.plotLayout()->addElement(row, column, scale);
+QCPColorScale* add_colour_scale(QCPLayoutGrid& grid, int row, int column, const PlotColours& colours) {
+    auto* scale = new QCPColorScale(grid.parentPlot());
+    grid.addElement(row, column, scale);
     QCPColorGradient gradient;
     gradient.setColorStops({{0, QColor(0x10, 0x18, 0x4A)},
                             {0.35, QColor(0x1F, 0x68, 0x96)},
@@ -134,13 +134,17 @@ void style_axis(QCPAxis& axis, const PlotColours& colours) {
 QCPAxisRect* add_axis_box(QCustomPlot& plot, int row, int column, const PlotColours& colours) {
     auto* box = new QCPAxisRect(&plot);
     plot.plotLayout()->addElement(row, column, box);
-    box->setupFullAxesBox(true);
-    for (QCPAxis* axis : box->axes()) {
+    style_box(*box, colours);
+    return box;
+}
+
+void style_box(QCPAxisRect& box, const PlotColours& colours) {
+    box.setupFullAxesBox(true);
+    for (QCPAxis* axis : box.axes()) {
         style_axis(*axis, colours);
         axis->setLayer("axes");
         axis->grid()->setLayer("grid");
     }
-    return box;
 }
 
 void set_scale(QCPAxis& axis, bool is_log) {

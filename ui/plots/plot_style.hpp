@@ -30,10 +30,11 @@ void add_to_legend(QCPLegend& legend, QCPGraph& graph);
 void add_divergence_warning(QCustomPlot& plot, bool is_on_paper);
 
 /// Its lightness rises steadily, so a map reads in grey and for colour-blind readers too.
-QCPColorScale* add_colour_scale(QCustomPlot& plot, int row, int column, const PlotColours& colours);
+QCPColorScale* add_colour_scale(QCPLayoutGrid& grid, int row, int column, const PlotColours& colours);
 
 /// A box with ticks on all four sides.
 QCPAxisRect* add_axis_box(QCustomPlot& plot, int row, int column, const PlotColours& colours);
+void style_box(QCPAxisRect& box, const PlotColours& colours);
 void style_axis(QCPAxis& axis, const PlotColours& colours);
 /// Also gives the axis the ticks that suit the scale.
 void set_scale(QCPAxis& axis, bool is_log);

@@ -9,6 +9,7 @@
 
 #include "ui/devices/device_dialog.hpp"
 #include "ui/editors/dataset_panel.hpp"
+#include "ui/models/model_browser.hpp"
 #include "ui/monitors/monitor_pane.hpp"
 #include "ui/plots/dataset_plot.hpp"
 #include "ui/window/device_banner.hpp"
@@ -94,6 +95,7 @@ void MainWindow::add_panes() {
     layout->addWidget(banner);
     layout->addWidget(pages_, 1);
     connect(banner, &DeviceBanner::devices_clicked, this, &MainWindow::choose_device);
+    connect(panel_, &DatasetPanel::browse_clicked, this, &MainWindow::browse_models);
     connect(messages, &MessageList::chosen, panel_, &DatasetPanel::lead_to);
 }
 
@@ -129,6 +131,10 @@ void MainWindow::choose_device() {
     if (!is_chosen) return;
     Preferences().set_device(dialog.choice());
     workspace_.choose_device(dialog.choice());
+}
+
+void MainWindow::browse_models() {
+    if (workspace_.can_change()) ModelBrowser(workspace_, this).exec();
 }
 
 void MainWindow::restore_layout() {

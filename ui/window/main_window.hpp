@@ -52,6 +52,7 @@ private:
     /// The plot that an export takes, or null.
     const Figure* figure() const;
     void choose_device();
+    void browse_models();
     void refresh();
 
     Workspace workspace_;

@@ -5,9 +5,11 @@
 #include <QMessageBox>
 #include <QToolBar>
 
+#include "core/base/text.hpp"
 #include "core/study/edits.hpp"
 #include "ui/editors/dataset_panel.hpp"
 #include "ui/editors/entry_field.hpp"
+#include "ui/models/model_browser.hpp"
 #include "ui/plots/figure.hpp"
 #include "ui/window/examples.hpp"
 #include "ui/window/icons.hpp"
@@ -96,6 +98,11 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
     menu->addSeparator();
     add_action(menu, "choose_model", tr("Choose the &model"), tr("Ctrl+M"), can_edit,
                [this] { panel_->focus_model(); });
+    add_action(menu, "browse", tr("&Browse the models…"), tr("Ctrl+B"), can_edit, [this] { browse_models(); });
+    add_action(menu, "edit_model_copy", tr("&Edit the model…"), tr("Ctrl+E"), can_edit, [this] {
+        const std::string& expression = workspace_.selected_dataset().recipe.name;
+        edit_model(workspace_, std::string(trim(split(expression, scattering::recipe_operators)[0])), this);
+    });
     QAction* remove = add_action(menu, "remove", tr("Remove the &data set"), QKeySequence::Delete, can_edit, [this] {
         workspace_.edit(tr("removal of a data set"), [this] {
             return study::without_dataset(workspace_.document().text(), workspace_.study(), workspace_.selected());

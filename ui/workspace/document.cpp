@@ -78,4 +78,9 @@ void Document::edit(const QString& label, const std::string& text, int gesture) 
     undo_stack_.push(new Edit(*this, label, std::move(next), gesture));
 }
 
+void Document::reread() {
+    state_ = parse(state_.text, study()->path);
+    Q_EMIT changed();
+}
+
 }  // namespace concord::ui

@@ -20,9 +20,6 @@ public:
     QString name() const;
     QUndoStack& undo_stack() { return undo_stack_; }
     bool is_modified() const { return !undo_stack_.isClean(); }
-    std::shared_ptr<const io::Measurement> read_data(const std::filesystem::path& file, std::size_t entry) {
-        return files_.read(file, entry);
-    }
 
     int new_gesture() { return ++gestures_; }
 
@@ -34,6 +31,8 @@ public:
     void save(const std::filesystem::path& path);
     /// Edits in a row with one `gesture` other than 0, such as a slider's drag, are undone as one.
     void edit(const QString& label, const std::string& text, int gesture = 0);
+    /// Reads the same text again, after a model's file has changed.
+    void reread();
 
 Q_SIGNALS:
     void changed();

@@ -88,8 +88,9 @@ Report Engine::perform(const Job& job) {
         }
         report.device = device_->info();
 
-        const study::Target target{*device_, job.device.precision, judge_.get(), job.device.spot_checks,
-                                   verify::Verdicts::of_user()};
+        const study::Target target{
+            *device_,       job.device.precision, judge_.get(), job.device.spot_checks, verify::Verdicts::of_user(),
+            job.wants_parts};
         const Control control{&stop_, on_progress};
         report.results = std::make_shared<const study::Results>(
             job.is_fit ? study::fit_study(*job.study, target, control, on_improvement)

@@ -24,6 +24,7 @@ struct Job {
     std::shared_ptr<const study::Study> study;
     DeviceChoice device;
     bool is_fit = false;
+    bool wants_parts = false;
 };
 
 struct Report {

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "core/study/edits.hpp"
-#include "core/study/toml_edit.hpp"
 #include "ui/workspace/network_messages.hpp"
 #include "ui/workspace/qt_text.hpp"
 
@@ -166,13 +165,6 @@ std::vector<Message> Workspace::messages() const {
         }
     }
     for (const std::string& warning : study().warnings) all.push_back({Message::Level::Warning, from_utf8(warning)});
-    for (const study::Dataset& dataset : study().datasets) {
-        if (!dataset.measurement || dataset.measurement->slit_length.empty()) continue;
-        all.push_back(
-            {Message::Level::Warning,
-             tr("%1 has slit resolution, which this version does not apply to the model.").arg(from_utf8(dataset.name)),
-             {"datasets", dataset.name, "resolution"}});
-    }
     if (all.empty() && can_change()) {
         all.push_back({Message::Level::Note,
                        selected_dataset().measurement
@@ -203,10 +195,7 @@ std::optional<Message> Workspace::add_dataset(const std::filesystem::path& file)
     const std::string name = study::free_dataset_name(study(), file.empty() ? "curve" : file.stem().string());
     std::optional<Message> mistake = edit(tr("add %1").arg(from_utf8(name)), [&] {
         if (is_network()) throw InputError(tr("A network takes no scattering data. Close it first.").toStdString());
-        const bool has_slit =
-            !file.empty() && !document_.read_data(std::filesystem::absolute(file), 0)->slit_length.empty();
-        const std::string text = study::with_dataset(document_.text(), name, file);
-        return has_slit ? study::with_value(text, {"datasets", name, "resolution"}, R"("none")") : text;
+        return study::with_dataset(document_.text(), name, file);
     });
     if (mistake) return mistake;
     selected_ = name;
@@ -223,14 +212,20 @@ void Workspace::write_results(const std::filesystem::path& folder) const {
         results.warnings.insert(results.warnings.end(), fit->warnings.begin(), fit->warnings.end());
         if (fit->diverges) results.verdict = Verdict::Diverges;
     }
+    for (study::DatasetResult& result : results.datasets) result.parts.clear();
     study::write_results(study(), results, folder, {0, results.compile_seconds + results.compute_seconds});
 }
 
 void Workspace::run() {
     if (is_fitting_) return;
     failure_.reset();
-    if (!study().datasets.empty()) engine_.submit({document_.study(), device_});
+    if (!study().datasets.empty()) engine_.submit({document_.study(), device_, false, shows_parts_});
     Q_EMIT changed();
+}
+
+void Workspace::show_parts(bool shows) {
+    shows_parts_ = shows;
+    run();
 }
 
 void Workspace::run_network(const std::filesystem::path& resumed) {
@@ -325,6 +320,7 @@ void Workspace::adopt_fit(const Report& report) {
     fits_.push_back({document_.text(), *results.fit, study::misfit(study(), results), results.warnings, start,
                      results.device, results.precision, results.verdict == Verdict::Diverges});
     shown_ = {{document_.study(), report.job.device}, report.results};
+    if (shows_parts_) run();
 }
 
 }  // namespace concord::ui

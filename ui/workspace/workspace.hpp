@@ -84,6 +84,8 @@ public:
 
     /// A curve follows every change. A network runs only when it is told to, and from a checkpoint if one is named.
     void run();
+    /// Whether curves come with their pieces: P and S, or the terms of a sum.
+    void show_parts(bool shows);
     void run_network(const std::filesystem::path& resumed = {});
     void fit();
     void stop();
@@ -118,6 +120,7 @@ private:
     int exit_status_ = 0;
     bool is_fitting_ = false;
     bool is_adopting_ = false;
+    bool shows_parts_ = false;
 };
 
 }  // namespace concord::ui
