@@ -6,6 +6,7 @@
 #
 # Without a DEVICE it takes every OpenCL and CUDA device. Reports and figures go to the folder OUT.
 # CONCORD_NO_PEERS=1 leaves out the networks' benchmarks, and the comparisons with NumPy, sasmodels and bumps.
+# CONCORD_MODELS=a,b narrows the suite to those models.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 size_limit=$((40 << 20))
@@ -102,7 +103,8 @@ check() {
         name=$out/${device/:/-}
         precisions=$(grep -E "^$device(:0)? " "$out/devices.txt" | grep -Eo 'single(, double)?' | tr -d ,) ||
             { echo "There is no device $device" >&2 && exit 2; }
-        "$here/concord-cli" verify --device "$device" --csv "$name.csv" --report "$name-report.txt" ||
+        "$here/concord-cli" verify --device "$device" --csv "$name.csv" --report "$name-report.txt" \
+            ${CONCORD_MODELS:+--models "$CONCORD_MODELS"} ||
             failures+=("$device:suite")
         # Only the tests that take a device: the others would time the interpreter.
         CONCORD_TEST_DEVICES=$device "$here/device_tests" --gtest_brief=1 --gtest_filter='*/*' 2>&1 |
@@ -115,6 +117,6 @@ check() {
 
 case "${1:-}" in
 pack) pack "${@:2}" ;;
-"" | -*) sed -n '2,8s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
+"" | -*) sed -n '2,9s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
 *) check "$@" ;;
 esac

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# sound_devices.sh [SEEDS]: shows that the suite accuses no sound device, and that kernels touch only their own memory.
+# sound_devices.sh [SEEDS [MODELS]]: shows that the suite accuses no sound device, and that kernels keep to their memory.
 #
-# The whole suite runs with each seed (20 unless given) on PoCL and on Mesa's Rusticl. Oclgrind, which watches for races
-# and bad accesses, then runs the quick one, all arrays, a network and layers: as a processor, and shaped as a GPU.
+# The whole suite runs with each seed (20 unless given) on PoCL and on Mesa's Rusticl, for all models or those named.
+# Oclgrind, which watches for races and bad accesses, then runs the quick one, all arrays, a network and layers: as a
+# processor, and shaped as a GPU.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=tools/packages.sh
@@ -26,7 +27,9 @@ verify_on() {
 }
 
 for seed in $(seq "${1:-20}"); do
-    for driver in pocl rusticl; do verify_on "$(cat "/etc/OpenCL/vendors/$driver.icd")" --seed "$seed"; done
+    for driver in pocl rusticl; do
+        verify_on "$(cat "/etc/OpenCL/vendors/$driver.icd")" --seed "$seed" ${2:+--models "$2"}
+    done
 done
 
 export OCLGRIND_DATA_RACES=1 OCLGRIND_UNIFORM_WRITES=1 OCLGRIND_CHECK_API=1
