@@ -77,8 +77,9 @@ void add_verify_options(CLI::App& command, app::VerifyOptions& options) {
 }
 
 void add_convert_options(CLI::App& command, app::ConvertOptions& options) {
-    command.add_option("IN", options.input, "Column text, canSAS XML, .npy or .pvp")->required();
-    command.add_option("OUT", options.output, "A name that ends in .csv; for an array, also .npy or .pvp")->required();
+    command.add_option("IN", options.input, "Any data file that Concord reads, .npy or .pvp")->required();
+    command.add_option("OUT", options.output, "A name that ends in .csv or .h5; for an array, in .csv, .npy or .pvp")
+        ->required();
     command.add_option("--entry", options.entry, "Which of the file's curves, from 0")->check(CLI::Range(0, 1 << 30));
     command.add_flag("--shared", options.is_shared, "Write .pvp weights that are shared");
     command.add_flag("--local", options.is_local, "Write .pvp weights that are not shared");
@@ -154,7 +155,7 @@ int dispatch(int argc, char** argv) {
     CLI::App& fit = *program.add_subcommand("fit", "Fit the free parameters of a study");
     CLI::App& verify = *program.add_subcommand("verify", "Test a device against the CPU");
     CLI::App& convert =
-        *program.add_subcommand("convert", "Write a data file as CSV, or convert between .npy and .pvp");
+        *program.add_subcommand("convert", "Write a data file as CSV or NXcanSAS, or convert between .npy and .pvp");
     CLI::App& array = *program.add_subcommand("array", "Slice, scan, transpose and reduce arrays");
     models.add_option("NAME", name, "A model, P@S, or a .model file");
     for (CLI::App* command : {&devices, &models}) command->add_flag("--json", as_json, "Print JSON");

@@ -71,7 +71,7 @@ private:
     std::optional<Stage> curve_;
     std::optional<Stage> moments_;
     std::unique_ptr<device::Device> interpreter_;
-    std::unique_ptr<device::Program> turn_counter_;
+    std::shared_ptr<device::Program> turn_counter_;
     /// The parameters, with each size at the end of its distribution.
     std::vector<double> largest_;
     std::size_t task_size_;
