@@ -100,7 +100,22 @@ double nearest_value(Rig& rig, const Likeness& likeness, const Observation& base
     };
     const std::vector<double> found = likeness.spoilt_part(base.found);
     const scattering::Slot& limits = rig.trial().recipe.slots[slot];
-    double value = base.values[slot];
+    const auto distance = [&](double value) {
+        const std::vector<double> here = judged(value);
+        double sum = here.empty() ? HUGE_VAL : 0;
+        for (std::size_t i = 0; i < here.size(); ++i) {
+            const double gap = std::abs(found[i] - here[i]) / (std::abs(here[i]) + std::abs(found[i]));
+            sum += std::isfinite(gap) ? gap : 0;
+        }
+        return sum;
+    };
+    // Fringes make false minima, so the steps start from the best of a ladder.
+    std::vector<double> ladder{base.values[slot]};
+    for (const double change : {0.002, 0.005, 0.01, 0.02, 0.05, 0.1}) {
+        for (const double factor : {1 - change, 1 + change})
+            ladder.push_back(std::clamp(ladder[0] * factor, limits.min, limits.max));
+    }
+    double value = std::ranges::min(ladder, {}, distance);
     for (int step = 0; step < solver_steps; ++step) {
         const double nudge = (value == 0 ? 1e-6 : 1e-6 * std::abs(value)) * (value >= limits.max ? -1 : 1);
         const std::vector<double> here = judged(value);
@@ -108,7 +123,9 @@ double nearest_value(Rig& rig, const Likeness& likeness, const Observation& base
         double pull = 0;
         double stiffness = 0;
         for (std::size_t i = 0; i < std::min(here.size(), beside.size()); ++i) {
-            const double scale = std::abs(here[i]) + std::abs(found[i]);
+            // With its neighbour, or the floor of a minimum would outweigh all else.
+            const bool has_neighbour = i > 0 && i + 1 < rig.trial().points.q.size() && found.size() >= rig.curve_size();
+            const double scale = std::abs(here[i]) + std::abs(found[i]) + (has_neighbour ? std::abs(found[i - 1]) : 0);
             const double slope = (beside[i] - here[i]) / nudge / scale;
             if (!std::isfinite(slope * found[i])) continue;
             pull += slope * (found[i] - here[i]) / scale;
