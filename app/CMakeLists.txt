@@ -3,10 +3,23 @@ find_package(CLI11 REQUIRED)
 concord_library(concord_devices app/devices PUBLIC concord_device
     PRIVATE $<TARGET_NAME_IF_EXISTS:concord_cpu> concord_reference concord_isolated concord_opencl concord_cuda)
 target_compile_definitions(concord_devices PRIVATE $<$<BOOL:${CONCORD_SLIM}>:CONCORD_SLIM>)
-concord_library(concord_commands app/commands PUBLIC concord_study concord_devices PRIVATE nlohmann_json::nlohmann_json)
+concord_library(concord_commands app/commands PUBLIC concord_batch concord_devices
+    PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 add_executable(concord-cli cli_main.cpp)
 target_link_libraries(concord-cli PRIVATE concord_commands CLI11::CLI11)
+
+if(NOT CONCORD_SLIM)
+    set(MPI_CXX_SKIP_MPICXX ON)
+    find_package(MPI COMPONENTS CXX)
+endif()
+if(MPI_CXX_FOUND)
+    add_library(concord_mpi MODULE mpi/mpi_messenger.cpp)
+    target_include_directories(concord_mpi PRIVATE $<TARGET_PROPERTY:concord_base,INTERFACE_INCLUDE_DIRECTORIES>)
+    target_link_libraries(concord_mpi PRIVATE MPI::MPI_CXX)
+    set_target_properties(concord_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+    add_dependencies(concord-cli concord_mpi)
+endif()
 
 if(CONCORD_WINDOW)
     add_executable(concord window_main.cpp)

@@ -34,6 +34,12 @@ void add_study_options(CLI::App& command, app::StudyOptions& options) {
     add_overrides(command, options.overrides);
     command.add_flag("--no-spot-check", options.skips_spot_check,
                      "Does not recompute a sample of a GPU's work on the CPU");
+    command.add_option("--each", options.each, "Repeats the work with each file, as in 'sample=runs/*.dat'")
+        ->type_name("DATASET=PATTERN")
+        ->allow_extra_args(false);
+    command.add_option("--sweep", options.sweeps, "Repeats it with each value; several give all combinations")
+        ->type_name("PATH=[...]")
+        ->allow_extra_args(false);
 }
 
 /// Unlike the parser's own, it refuses NaN and says its limits plainly.
@@ -43,6 +49,18 @@ CLI::Validator between(double least, double most) {
         return number >= least && number <= most ? "" : fmt::format("give a number from {} to {}", least, most);
     };
     return {objection, ""};
+}
+
+void add_search_options(CLI::App& command, app::SearchOptions& options) {
+    command.add_option("--method", options.method,
+                       "lm (local; the default), de (global) or mcmc (samples the posterior)");
+    command.add_option("--seed", options.seed, "Of de and mcmc; the default is 1")->type_name("N");
+    command.add_option("--samples", options.samples, "The effective number that mcmc must reach; the default is 4000")
+        ->type_name("N")
+        ->check(between(100, 1e6));
+    command.add_option("--max-evaluations", options.evaluation_limit, "The default is 1000 for lm, and else a million")
+        ->type_name("N")
+        ->check(between(1, 5e8));
 }
 
 void add_checkpoint_options(CLI::App& command, app::CheckpointOptions& options) {
@@ -142,7 +160,7 @@ int dispatch(int argc, char** argv) {
     program.require_subcommand(0, 1);
     bool as_json = false;
     std::string name;
-    std::string method = "lm";
+    app::SearchOptions search;
     app::ConvertOptions convert_options;
     app::StudyOptions options;
     app::CheckpointOptions checkpoints;
@@ -163,7 +181,8 @@ int dispatch(int argc, char** argv) {
     add_checkpoint_options(run, checkpoints);
     add_verify_options(verify, verify_options);
     add_array_options(array, array_options);
-    fit.add_option("--method", method, "lm, which is Levenberg-Marquardt");
+    add_search_options(fit, search);
+    fit.add_flag("--chain", options.is_chained, "Starts each fit of a batch from the last one's result");
     add_convert_options(convert, convert_options);
 
     std::vector<std::string> words(argv + 1, argv + argc);
@@ -177,7 +196,7 @@ int dispatch(int argc, char** argv) {
     if (devices) return app::devices_command(as_json);
     if (models) return app::models_command(name, as_json);
     if (run) return app::run_command(options, checkpoints);
-    if (fit) return app::fit_command(options, method);
+    if (fit) return app::fit_command(options, search);
     if (verify) return app::verify_command(verify_options);
     if (negated) array_options.expression = *negated;
     if (array) return app::array_command(array_options);

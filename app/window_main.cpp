@@ -18,6 +18,7 @@ struct Options {
     std::string example;
     std::string export_folder;
     bool fit = false;
+    std::string method = "lm";
     std::string device;
     std::string precision;
     int threads = 0;
@@ -41,6 +42,7 @@ void find_display(bool needs_screen) {
 
 int show_window(const Options& options, char** program_name) {
     const bool is_export = !options.export_folder.empty();
+    const auto fit = options.fit ? std::optional(study::fit_method_named(options.method)) : std::nullopt;
     find_display(!is_export);
     int argument_count = 1;
     const QApplication application(argument_count, program_name);
@@ -59,7 +61,7 @@ int show_window(const Options& options, char** program_name) {
         window.workspace().document().open(ui::unpack_example(QString::fromStdString(options.example)), true);
     QStringList paths;
     for (const std::string& file : options.files) paths.append(QString::fromStdString(file));
-    if (is_export) return ui::export_everything(window, paths, options.fit, options.export_folder);
+    if (is_export) return ui::export_everything(window, paths, fit, options.export_folder);
 
     QObject::connect(&window.workspace(), &ui::Workspace::changed,
                      [&workspace = window.workspace(), has_warned = false]() mutable {
@@ -71,7 +73,7 @@ int show_window(const Options& options, char** program_name) {
     window.restore_layout();
     window.show();
     window.files().open(paths);
-    if (options.fit) window.workspace().fit();
+    if (fit) window.workspace().fit(*fit);
     return QApplication::exec();
 }
 
@@ -85,7 +87,8 @@ int start(int argc, char** argv) {
         .add_option("--export", options.export_folder,
                     "Writes each plot as PNG, SVG, PDF and CSV, and window.png; then exits")
         ->type_name("DIR");
-    program.add_flag("--fit", options.fit, "Fits the study first");
+    CLI::Option* fit = program.add_flag("--fit", options.fit, "Fits the study first");
+    program.add_option("--method", options.method, "lm (the default), de or mcmc")->needs(fit);
     program.add_option("--device", options.device, "cpu, reference, opencl:N or cuda:N")->type_name("ID");
     program.add_option("--precision", options.precision)->check(CLI::IsMember({"single", "double"}));
     program.add_option("--threads", options.threads, "The default is one for each core")->check(CLI::Range(1, 65536));

@@ -42,7 +42,7 @@ def run(model: Any, points: Any, parameters: Table) -> tuple[float, Any]:
     return time.perf_counter() - start, curve
 
 
-def fit(model: Any, points: Any, parameters: Table) -> tuple[float, Any]:
+def fit(model: Any, points: Any, parameters: Table, method: str, out: Path) -> tuple[float, Any]:
     from bumps import fitproblem, fitters  # here, so that a run does not pay for the import
     from sasmodels import bumps_model
 
@@ -52,8 +52,12 @@ def fit(model: Any, points: Any, parameters: Table) -> tuple[float, Any]:
             getattr(wrapped, name).range(given.get("min", 0), given.get("max", np.inf))
     experiment = bumps_model.Experiment(points, wrapped, cutoff=0)
     start = time.perf_counter()
-    fitters.fit(fitproblem.FitProblem(experiment), method="lm")
-    return time.perf_counter() - start, experiment.theory()
+    np.random.seed(1)  # noqa: NPY002 (bumps draws from this generator)
+    result = fitters.fit(fitproblem.FitProblem(experiment), method="dream" if method == "mcmc" else method)
+    seconds = time.perf_counter() - start
+    if method == "mcmc":
+        np.save(out / "chains.npy", result.state.chains()[1])
+    return seconds, experiment.theory()
 
 
 def main() -> None:
@@ -61,6 +65,7 @@ def main() -> None:
     parser.add_argument("command", choices=["run", "fit"])
     parser.add_argument("study", type=Path)
     parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--method", choices=["lm", "de", "mcmc"], default="lm")
     parser.add_argument("--opencl", action="store_true", help="on the first OpenCL device, not the C path")
     options = parser.parse_args()
     ((name, dataset),) = tomllib.loads(options.study.read_text())["datasets"].items()
@@ -71,8 +76,8 @@ def main() -> None:
             sys.exit("sasmodels found no OpenCL device; install pyopencl, and set OCL_ICD_VENDORS")
         # The driver compiles at the first launch, which is not to be timed.
         run(model, make_points(dataset, options.study.parent), {})
-    compute = run if options.command == "run" else fit
-    seconds, curve = compute(model, make_points(dataset, options.study.parent), dataset["parameters"])
+    given = model, make_points(dataset, options.study.parent), dataset["parameters"]
+    seconds, curve = run(*given) if options.command == "run" else fit(*given, options.method, options.out)
     np.savetxt(options.out / f"{name}.csv", curve, header="I", comments="")
     (options.out / "run.json").write_text(json.dumps({"seconds": {"compute": seconds}}))
 

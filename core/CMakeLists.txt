@@ -12,7 +12,7 @@ target_compile_definitions(concord_base PUBLIC CONCORD_VERSION="${PROJECT_VERSIO
 
 concord_library(concord_language core/language PUBLIC concord_base)
 concord_library(concord_kernel core/kernel PUBLIC concord_language)
-concord_library(concord_device core/device PUBLIC concord_kernel PRIVATE ${THREADS_LIBRARY} ${XXHASH_LIBRARY})
+concord_library(concord_device core/device PUBLIC concord_kernel PRIVATE ${THREADS_LIBRARY} Threads::Threads ${XXHASH_LIBRARY})
 concord_library(concord_reference core/device/reference PUBLIC concord_device)
 target_include_directories(concord_reference SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 if(NOT CONCORD_SLIM)
@@ -26,6 +26,7 @@ concord_library(concord_network_wiring core/network/wiring PUBLIC concord_networ
 target_include_directories(concord_network_wiring SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 concord_library(concord_network core/network/run PUBLIC concord_network_wiring)
 concord_library(concord_fit core/fit PUBLIC concord_base PRIVATE Eigen3::Eigen)
+target_include_directories(concord_fit SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 concord_library(concord_io core/io PUBLIC concord_arrays PRIVATE ${PUGIXML_LIBRARY} PNG::PNG JPEG::JPEG)
 if(CONCORD_SLIM)
     concord_library(concord_nxcansas core/io/no_hdf5 PUBLIC concord_io)
@@ -39,3 +40,6 @@ concord_library(concord_verify core/verify
 concord_library(concord_study core/study
     PUBLIC concord_scattering concord_fit concord_io concord_verify
     PRIVATE concord_reference ${TOML_LIBRARY} ${XXHASH_LIBRARY} nlohmann_json::nlohmann_json)
+concord_library(concord_study_fit core/study/fit PUBLIC concord_study)
+concord_library(concord_batch core/study/batch
+    PUBLIC concord_study_fit PRIVATE ${TOML_LIBRARY} nlohmann_json::nlohmann_json Threads::Threads)

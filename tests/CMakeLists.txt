@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-concord_library(concord_test_support tests/support PUBLIC concord_study concord_devices GTest::gmock)
+concord_library(concord_test_support tests/support PUBLIC concord_batch concord_devices GTest::gmock)
 target_compile_definitions(concord_test_support PRIVATE CONCORD_ROOT="${PROJECT_SOURCE_DIR}")
 
 function(concord_test_program name)
@@ -14,7 +14,7 @@ if(CONCORD_SLIM)
     concord_test_program(device_tests
         core/device/device_test.cpp core/kernel/functions_test.cpp core/kernel/lower_test.cpp
         core/scattering/derivatives_test.cpp core/scattering/integrals_test.cpp core/scattering/known_values_test.cpp
-        core/scattering/launches_test.cpp core/study/compute_test.cpp
+        core/scattering/launches_test.cpp core/study/compute_test.cpp core/study/methods_test.cpp core/study/network_fit_test.cpp
         core/arrays/properties_test.cpp core/arrays/values_test.cpp core/network/devices_test.cpp
         core/network/layers_test.cpp core/network/patches_test.cpp)
     target_link_libraries(device_tests PRIVATE GTest::gmock_main)
@@ -63,7 +63,7 @@ if(CONCORD_WINDOW)
     target_compile_definitions(app_tests PRIVATE CONCORD_WINDOW="$<TARGET_FILE:concord>")
 
     find_package(Qt6 REQUIRED COMPONENTS Test)
-    foreach(name window network_window device_dialog)
+    foreach(name window network_window device_dialog fits)
         concord_test_program(${name}_tests ui/${name}_test.cpp)
         set_target_properties(${name}_tests PROPERTIES AUTOMOC ON UNITY_BUILD OFF)
         target_link_libraries(${name}_tests PRIVATE concord_ui Qt6::Test)

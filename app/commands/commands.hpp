@@ -21,6 +21,18 @@ struct StudyOptions {
     DeviceOptions device;
     std::vector<std::string> overrides;
     bool skips_spot_check = false;
+    std::vector<std::string> each;
+    std::vector<std::string> sweeps;
+    bool is_chained = false;
+
+    bool is_batch() const { return !each.empty() || !sweeps.empty(); }
+};
+
+struct SearchOptions {
+    std::string method = "lm";
+    unsigned seed = 1;
+    std::optional<int> samples;
+    std::optional<int> evaluation_limit;
 };
 
 struct CheckpointOptions {
@@ -71,7 +83,7 @@ struct ArrayOptions {
 int devices_command(bool as_json);
 int models_command(const std::string& name, bool as_json);
 int run_command(const StudyOptions& options, const CheckpointOptions& checkpoints);
-int fit_command(const StudyOptions& options, const std::string& method);
+int fit_command(const StudyOptions& options, const SearchOptions& search);
 int verify_command(const VerifyOptions& options);
 int array_command(const ArrayOptions& options);
 int convert_command(const ConvertOptions& options);

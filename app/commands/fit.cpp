@@ -2,39 +2,86 @@
 
 #include <cmath>
 
+#include "app/commands/opened_target.hpp"
 #include "app/commands/study_command.hpp"
 
 namespace concord::app {
+namespace {
 
-int fit_command(const StudyOptions& options, const std::string& method) {
-    if (method != "lm") throw InputError(fmt::format("this version has no method '{}'; use --method lm", method));
-    const Stopwatch watch;
-    const Computed done =
-        compute_and_write(open_study(options), options, watch,
-                          [](const auto& loaded, const auto& target, const Control& control, ProgressLine& progress) {
-                              return study::fit_study(loaded, target, control, [&](const study::Results& best) {
-                                  progress.show(fmt::format("fitting: chi-squared {:.6g} after {} evaluations",
-                                                            study::misfit(loaded, best).chi2, best.fit->evaluations));
-                              });
-                          });
+std::string describe_misfit(const study::FitSummary& fit) {
+    if (fit.coincidence) return fmt::format("coincidence factor {:.4f}", *fit.coincidence);
+    return fmt::format("chi-squared {:.6g}", fit.misfit.chi2);
+}
 
-    const study::FitSummary& summary = *done.results.fit;
+void print_parameters(const study::FitSummary& fit) {
+    const bool has_doubts =
+        std::ranges::any_of(fit.parameters, [](const auto& p) { return p.doubt != study::Doubt::None; });
     std::vector<std::vector<std::string>> rows{{"parameter", "value", "error", "unit"}};
-    for (const study::FittedParameter& parameter : summary.parameters) {
-        rows.push_back({done.study.name(parameter.id), fmt::format("{:.6g}", parameter.value),
-                        !std::isfinite(parameter.error) ? "undetermined" : fmt::format("{:.2g}", parameter.error),
-                        done.study.slot(parameter.id).unit});
+    if (fit.posterior) rows[0].insert(rows[0].end(), {"95% from", "to", "R-hat", "worth"});
+    if (has_doubts) rows[0].emplace_back("note");
+    for (const study::FittedParameter& parameter : fit.parameters) {
+        const auto shown = [&](double value) { return fmt::format("{:.6g}", value / parameter.unit_size); };
+        const char* lack = std::isinf(parameter.error) ? "undetermined" : "none";
+        std::vector<std::string> row{
+            parameter.name(), shown(parameter.value),
+            std::isfinite(parameter.error) ? fmt::format("{:.2g}", parameter.error / parameter.unit_size) : lack,
+            parameter.unit};
+        if (fit.posterior) {
+            const fit::Marginal& marginal = fit.posterior->marginals[rows.size() - 1];
+            row.insert(row.end(),
+                       {shown(marginal.quantiles.front()), shown(marginal.quantiles.back()),
+                        fmt::format("{:.3f}", marginal.r_hat), fmt::format("{:.0f}", marginal.effective_size)});
+        }
+        if (has_doubts) row.push_back(to_string(parameter.doubt));
+        rows.push_back(row);
     }
     print_table(rows);
-    const study::Misfit misfit = study::misfit(done.study, done.results);
-    fmt::print(
-        "\nchi-squared {:.6g}, reduced {:.4g}, over {} points; {} in {} evaluations\nWrote the fit to {} ({}, {} "
-        "precision)\n",
-        misfit.chi2, misfit.reduced_chi2, misfit.points,
-        summary.outcome == fit::Outcome::Converged ? "converged" : "not converged", summary.evaluations, options.out,
-        done.results.device.id, to_string(done.results.precision));
-    if (done.results.failed_spot_check()) return diverged_status;
-    return summary.outcome == fit::Outcome::Stopped ? 1 : 0;
+}
+
+void print_summary(const study::FitSummary& fit) {
+    const study::Misfit& misfit = fit.misfit;
+    fmt::print("\n{}, {}over {} {}; {} in {} evaluations\n", describe_misfit(fit),
+               fit.coincidence ? "" : fmt::format("reduced {:.4g}, ", misfit.reduced_chi2), misfit.points,
+               fit.coincidence ? "spikes" : "points",
+               fit.outcome == fit::Outcome::Converged ? "converged" : "not converged", fit.evaluations);
+    if (!fit.coincidence) fmt::print("AIC {:.6g}, BIC {:.6g}\n", misfit.aic, misfit.bic);
+}
+
+study::Results fit_with_progress(const study::Study& loaded, const study::Target& target,
+                                 const study::FitOptions& options) {
+    ProgressLine progress;
+    const Control control{&catch_interrupt(), [&](double part) { progress.show_part(part, "sampling"); }};
+    return study::fit_study(loaded, target, options, control, [&](const study::Results& best) {
+        if (progress.is_due())
+            progress.show(
+                fmt::format("fitting: {} after {} evaluations", describe_misfit(*best.fit), best.fit->evaluations));
+    });
+}
+
+}  // namespace
+
+int fit_command(const StudyOptions& options, const SearchOptions& search) {
+    study::FitOptions chosen{study::fit_method_named(search.method), search.seed};
+    chosen.effective_samples = search.samples.value_or(chosen.effective_samples);
+    chosen.evaluation_limit = search.evaluation_limit;
+    if (search.samples && chosen.method != study::FitMethod::Mcmc) throw InputError("--samples is for --method mcmc");
+    if (options.is_batch()) return batch_command(options, chosen);
+    if (options.is_chained) throw InputError("--chain needs --each or --sweep");
+
+    const Stopwatch watch;
+    const study::Study loaded = open_study(options);
+    const double build_seconds = watch.seconds();
+    const OpenedTarget opened(options.device);
+    const study::Target target = opened.target(!options.skips_spot_check);
+    study::Results results = fit_with_progress(loaded, target, chosen);
+    study::write_fit(loaded, target, results, options.out, {build_seconds, watch.seconds()});
+    print_warnings(results.warnings);
+    print_parameters(*results.fit);
+    print_summary(*results.fit);
+    fmt::print("Wrote the fit to {} ({}, {} precision)\n", options.out, results.device.id,
+               to_string(results.precision));
+    if (results.failed_spot_check()) return diverged_status;
+    return results.fit->outcome == fit::Outcome::Stopped ? 1 : 0;
 }
 
 }  // namespace concord::app

@@ -1,25 +1,33 @@
 #include <fmt/core.h>
 
+#include "app/commands/opened_target.hpp"
 #include "app/commands/run_network.hpp"
 #include "app/commands/study_command.hpp"
 
 namespace concord::app {
 
 int run_command(const StudyOptions& options, const CheckpointOptions& checkpoints) {
+    const bool has_checkpoints = !checkpoints.file.empty() || checkpoints.every || !checkpoints.resumed.empty();
+    if (options.is_batch() && has_checkpoints)
+        throw InputError("a batch has no checkpoints; run it again to go on from its last item");
+    if (options.is_batch()) return batch_command(options, std::nullopt);
     const Stopwatch watch;
-    study::Study opened = open_study(options);
-    if (opened.network) return run_network(opened, options, checkpoints, watch);
-    if (!checkpoints.file.empty() || checkpoints.every || !checkpoints.resumed.empty())
+    const study::Study loaded = open_study(options);
+    if (loaded.network) return run_network(loaded, options, checkpoints, watch);
+    if (has_checkpoints)
         throw InputError({options.study}, "only a network has checkpoints; leave out --checkpoint and --resume");
-    const Computed done =
-        compute_and_write(std::move(opened), options, watch,
-                          [](const auto& loaded, const auto& target, Control control, ProgressLine& progress) {
-                              control.on_progress = [&](double part) { progress.show_part(part); };
-                              return study::run_study(loaded, target, control);
-                          });
-    fmt::print("Wrote {} curve(s) to {} ({}, {} precision)\n", done.results.datasets.size(), options.out,
-               done.results.device.id, to_string(done.results.precision));
-    return done.results.failed_spot_check() ? diverged_status : 0;
+    const double build_seconds = watch.seconds();
+    const OpenedTarget opened(options.device);
+    std::optional<ProgressLine> progress(std::in_place);
+    const study::Results results =
+        study::run_study(loaded, opened.target(!options.skips_spot_check),
+                         {&catch_interrupt(), [&](double part) { progress->show_part(part); }});
+    progress.reset();
+    print_warnings(results.warnings);
+    study::write_results(loaded, results, options.out, {build_seconds, watch.seconds()});
+    fmt::print("Wrote {} curve(s) to {} ({}, {} precision)\n", results.datasets.size(), options.out, results.device.id,
+               to_string(results.precision));
+    return results.failed_spot_check() ? diverged_status : 0;
 }
 
 }  // namespace concord::app

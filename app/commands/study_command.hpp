@@ -1,24 +1,15 @@
-// What `run` and `fit` share: from the options to the written results.
+// What `run` and `fit` share.
 #pragma once
 
 #include "app/commands/commands.hpp"
-#include "app/commands/console.hpp"
-#include "core/study/compute.hpp"
+#include "core/study/fit/fit.hpp"
 
 namespace concord::app {
-
-using Computation = std::function<study::Results(const study::Study&, const study::Target&, Control, ProgressLine&)>;
-
-struct Computed {
-    study::Study study;
-    study::Results results;
-};
 
 /// Prints its warnings, and refuses a folder that could not take its results.
 study::Study open_study(const StudyOptions& options);
 
-/// `watch` was started before the study was opened. Ctrl+C asks the computation to stop; a second one ends the program.
-Computed compute_and_write(study::Study study, const StudyOptions& options, const Stopwatch& watch,
-                           const Computation& computation);
+/// For --each and --sweep. Without `fit`, each item is run.
+int batch_command(const StudyOptions& options, const std::optional<study::FitOptions>& fit);
 
 }  // namespace concord::app

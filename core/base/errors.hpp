@@ -54,6 +54,12 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// The model has no value at these parameters. To a search, that is only a bad step.
+class UndefinedModel : public ComputeError {
+public:
+    using ComputeError::ComputeError;
+};
+
 /// A device has too little free memory, which is no sign of a fault in it.
 class OutOfMemory : public ComputeError {
 public:

@@ -16,6 +16,8 @@ std::string join(const std::vector<std::string>& words, std::string_view separat
 /// Such as "512 MB" or "21.5 GB", in powers of 1024.
 std::string describe_bytes(std::uint64_t bytes);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
+/// For natural order: in lower case, and with each number widened so that it sorts by its value.
+std::string sorting_key(const std::string& name);
 
 inline bool is_digit(char c) {
     return c >= '0' && c <= '9';

@@ -101,6 +101,11 @@ public:
             launches[number].program->launch_turn(turn, launches[number].blocks, launches[number].buffers);
     }
 
+    /// Whether small pieces of work do best on devices of their own, each with some of the threads.
+    virtual bool has_twins() const { return false; }
+    /// One that gives the same numbers, or null. Any thread may ask.
+    virtual std::unique_ptr<Device> open_twin(int /*threads*/) const { return nullptr; }
+
     /// The host's threads, for the work around kernels too.
     Workers& workers() { return workers_; }
 

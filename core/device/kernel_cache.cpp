@@ -4,7 +4,9 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <bit>
 
+#include "core/base/bytes.hpp"
 #include "core/base/files.hpp"
 
 namespace concord::device {
@@ -23,6 +25,21 @@ std::string first_line(const std::string& key, std::string_view code) {
 std::string content_hash(std::string_view content) {
     const XXH128_hash_t hash = XXH3_128bits(content.data(), content.size());
     return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+std::string hash_of(const kernel::Kernel& kernel) {
+    std::vector<std::int64_t> words;
+    const auto add = [&](auto... fields) { (words.push_back(static_cast<std::int64_t>(fields)), ...); };
+    add(kernel.block_size, kernel.is_exact, kernel.shared.size(), kernel.buffers.size(), kernel.tables.size());
+    for (const auto [type, size] : kernel.shared) add(type, size);
+    for (const auto [type, written] : kernel.buffers) add(type, written);
+    for (const std::vector<double>& table : kernel.tables) {
+        add(table.size());
+        for (const double number : table) add(std::bit_cast<std::int64_t>(number));
+    }
+    for (const auto& [op, type, operands, index, number] : kernel.code)
+        add(op, type, operands[0], operands[1], operands[2], index, std::bit_cast<std::int64_t>(number));
+    return content_hash(as_chars(words));
 }
 
 fs::path KernelCache::default_folder() {

@@ -6,10 +6,14 @@
 #include <string>
 #include <string_view>
 
+#include "core/kernel/ir.hpp"
+
 namespace concord::device {
 
 /// 32 hexadecimal digits.
 std::string content_hash(std::string_view content);
+/// For use within one process.
+std::string hash_of(const kernel::Kernel& kernel);
 
 class KernelCache {
 public:

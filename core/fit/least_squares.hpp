@@ -8,6 +8,9 @@
 
 namespace concord::fit {
 
+using Point = std::vector<double>;
+using Points = std::vector<Point>;
+
 struct Linearization {
     std::vector<double> residuals;
     /// The residuals' derivatives, one parameter after another.
@@ -27,10 +30,20 @@ struct Problem {
 
 enum class Outcome { Converged, Stalled, OutOfEvaluations, Stopped };
 
+struct Uncertainty {
+    /// One standard deviation, not rescaled by chi-squared. Infinite where the data do not determine a parameter.
+    Point errors;
+    /// NaN for a parameter whose error is infinite.
+    Points correlations;
+    /// For each parameter, the others that can undo any change of it.
+    std::vector<std::vector<std::size_t>> inseparable;
+    /// JᵀJ
+    Points curvature;
+};
+
 struct Solution {
     std::vector<double> values;
-    /// One standard deviation, not rescaled by chi-squared. Infinite where the data do not determine a parameter.
-    std::vector<double> errors;
+    Uncertainty uncertainty;
     double chi2 = 0;
     int evaluations = 0;
     Outcome outcome = Outcome::Converged;
@@ -39,7 +52,7 @@ struct Solution {
 /// Keeps the best values so far when stopped. Throws ComputeError when the model is undefined at the start.
 Solution levenberg_marquardt(const Problem& problem);
 
-/// The square roots of the diagonal of (JᵀJ)⁻¹.
-std::vector<double> standard_errors(const Linearization& at);
+/// From the covariance (JᵀJ)⁻¹.
+Uncertainty uncertainty_at(const Linearization& at);
 
 }  // namespace concord::fit

@@ -49,7 +49,7 @@ public:
     Solution run() {
         std::optional<Quadratic> start = evaluate(values_);
         if (!start)
-            throw ComputeError("chi-squared or its derivatives are not finite at the starting values; change them");
+            throw UndefinedModel("chi-squared or its derivatives are not finite at the starting values; change them");
         move_to(values_, std::move(*start));
         Outcome outcome = Outcome::Stopped;
         try {
@@ -57,7 +57,7 @@ public:
         } catch (const Stopped&) {
             // The best point so far stands.
         }
-        return {{values_.begin(), values_.end()}, standard_errors(here_->source), here_->chi2, evaluations_, outcome};
+        return {{values_.begin(), values_.end()}, uncertainty_at(here_->source), here_->chi2, evaluations_, outcome};
     }
 
 private:

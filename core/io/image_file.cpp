@@ -158,19 +158,6 @@ Image decode_jpeg(std::string_view bytes) {
     return upright(std::move(image), orientation);
 }
 
-/// With each number widened, so that it sorts by its value.
-std::string sorting_key(const std::string& name) {
-    std::string key;
-    for (std::size_t k = 0; k < name.size(); ++k) {
-        if (is_digit(name[k]) && (k == 0 || !is_digit(name[k - 1]))) {
-            const std::size_t digits = std::min(name.find_first_not_of("0123456789", k), name.size()) - k;
-            key.append(20 - std::min<std::size_t>(digits, 20), '0');
-        }
-        key += name[k];
-    }
-    return lower_case(key);
-}
-
 }  // namespace
 
 bool is_image_file(const fs::path& path) {

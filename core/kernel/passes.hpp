@@ -30,4 +30,8 @@ Kernel expand_functions(const Kernel& kernel, Expansion expansion);
 /// All of the above, in order.
 Kernel optimize(const Kernel& kernel, Expansion expansion);
 
+/// Not a pass: a kernel that does several launches of this one, whose buffers lie end to end. It takes one more buffer,
+/// with a row for each block: the block's number in its own launch, and where each of that launch's buffers starts.
+Kernel join_launches(const Kernel& kernel);
+
 }  // namespace concord::kernel

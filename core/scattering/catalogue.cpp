@@ -1,6 +1,8 @@
 #include "core/scattering/catalogue.hpp"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "core/base/files.hpp"
 #include "core/base/resources.hpp"
@@ -46,7 +48,9 @@ std::shared_ptr<const Model> model_from_text(std::string_view source, const std:
         }
         return all;
     }();
-    return std::make_shared<const Model>(parse_model(source, file, shared));
+    const auto model = std::make_shared<Model>(parse_model(source, file, shared));
+    model->file = file;
+    return model;
 }
 
 std::filesystem::path user_model_folder() {
@@ -101,7 +105,14 @@ ModelSource model_source(const std::string& name, const std::filesystem::path& f
 
 std::shared_ptr<const Model> load_model(const std::string& name, const std::filesystem::path& folder) {
     const ModelSource source = model_source(name, folder);
-    return model_from_text(source.text, source.file);
+    if (!source.is_builtin) return model_from_text(source.text, source.file);
+    // A batch reads its study again for each item.
+    static std::mutex mutex;
+    static std::map<std::string, std::shared_ptr<const Model>> builtins;
+    const std::scoped_lock lock(mutex);
+    std::shared_ptr<const Model>& model = builtins[name];
+    if (!model) model = model_from_text(source.text, source.file);
+    return model;
 }
 
 }  // namespace concord::scattering

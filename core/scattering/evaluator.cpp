@@ -139,7 +139,8 @@ Moments Evaluator::compute_moments(const Control& control) {
             }
             for (double* largest : {&breadth_.diameter, &breadth_.cross_diameter, &breadth_.extra_azimuths}) {
                 const double found = *next++;
-                if (std::isnan(found)) throw ComputeError("model " + plan_.model->name + " gives NaN for its diameter");
+                if (std::isnan(found))
+                    throw UndefinedModel("model " + plan_.model->name + " gives NaN for its diameter");
                 *largest = std::max(*largest, found);
             }
         }
@@ -148,7 +149,7 @@ Moments Evaluator::compute_moments(const Control& control) {
     moments_->queue.finish();
     if (plan_.may_meet_impossible()) {
         if (possible_weight_[0] == 0)
-            throw ComputeError("no shape in the distributions keeps all the rules of model " + plan_.model->name);
+            throw UndefinedModel("no shape in the distributions keeps all the rules of model " + plan_.model->name);
         for (std::vector<double>* mean : std::span(means).first(mean_moments - 1))
             normalise([&](std::size_t c) -> double& { return (*mean)[c]; });
     }
@@ -174,7 +175,7 @@ double Evaluator::step_cost(double q) {
     const double turns = found.read<double>()[0];
     const double directions = plan_.averages_orientation() ? steps_at(q) / size_steps() : 1;
     if (turns > evaluation_turn_limit || (turns > plain_turns && turns * directions > point_turn_limit)) {
-        throw ComputeError(fmt::format(
+        throw UndefinedModel(fmt::format(
             "model {} would take {:.1e} steps for one particle at q = {:.3g}, which is too many to finish; make the "
             "particle smaller, or end the range at a lower q",
             plan_.model->name, turns * directions, q));

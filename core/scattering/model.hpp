@@ -47,6 +47,8 @@ enum class Symmetry { Isotropic, Axial, Orthorhombic, None, Detector };
 
 struct Model {
     std::string name;
+    /// Of its text. A built-in model's is no file on disk.
+    std::string file;
     std::string title;
     std::string category;
     std::string description;

@@ -1,4 +1,4 @@
-// Run and fit: the one door for the window and the command line.
+// Running a scattering study: the one door for the window and the command line.
 #pragma once
 
 #include "core/study/results.hpp"
@@ -19,10 +19,5 @@ struct Target {
 
 /// Throws ComputeError, saying where, when a curve is not finite, unless that is the device's fault.
 Results run_study(const Study& study, const Target& target, const Control& control = {});
-
-/// Levenberg-Marquardt over the free parameters. When stopped, it gives the best so far.
-/// `on_improvement` sees each better set of values, on the working thread, without errors.
-Results fit_study(const Study& study, const Target& target, const Control& control = {},
-                  const std::function<void(const Results&)>& on_improvement = {});
 
 }  // namespace concord::study

@@ -162,8 +162,36 @@ std::string without_dataset(std::string text, const Study& study, int dataset) {
     return without_value(text, {"datasets", study.datasets[dataset].name});
 }
 
+std::string with_links(std::string text, const Study& study, const std::string& parameter,
+                       const std::vector<int>& datasets) {
+    const auto id_in = [&](int dataset) {
+        return ParameterId{dataset, study.datasets[dataset].recipe.find(parameter)};
+    };
+    const ParameterId leader = id_in(datasets[0]);
+    Setting led = study.setting(leader);
+    for (const int dataset : datasets) {
+        if (dataset == leader.dataset) continue;
+        const ParameterId id = id_in(dataset);
+        Setting setting = study.setting(id);
+        led.fit = led.fit || (setting.fit && led.constraint.empty());
+        setting.constraint = study.name(leader);
+        text = with_setting(text, study.datasets[dataset], id.slot, setting);
+    }
+    return with_setting(text, study.datasets[leader.dataset], leader.slot, led);
+}
+
+std::string constant_text(const FittedParameter& constant) {
+    const std::string number = toml_number(constant.value / constant.unit_size);
+    if (constant.unit.empty()) return number;
+    return toml_string(number + (constant.unit.starts_with("1/") ? constant.unit.substr(1) : "*" + constant.unit));
+}
+
 std::string with_fitted_values(std::string text, const Study& study, const FitSummary& fit) {
     for (const FittedParameter& parameter : fit.parameters) {
+        if (study.network) {
+            text = with_value(text, {"constants", parameter.key, "value"}, constant_text(parameter));
+            continue;
+        }
         Setting setting = study.setting(parameter.id);
         setting.value = parameter.value;
         text = with_setting(text, study.datasets[parameter.id.dataset], parameter.id.slot, setting);

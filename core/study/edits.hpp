@@ -29,6 +29,12 @@ std::string with_model(std::string text, const Study& study, int dataset, const 
 
 std::string without_dataset(std::string text, const Study& study, int dataset);
 
+/// Makes the parameter of the other datasets follow that of the first, which is free if any of them was.
+std::string with_links(std::string text, const Study& study, const std::string& parameter,
+                       const std::vector<int>& datasets);
+
+/// A network's fitted constant as TOML, in the unit that its user chose.
+std::string constant_text(const FittedParameter& constant);
 std::string with_fitted_values(std::string text, const Study& study, const FitSummary& fit);
 
 /// For a study about to be saved in another folder: its paths lead to the same files from there.

@@ -59,6 +59,16 @@ std::string describe_infinite(const network::Network& network, const network::St
     return "";
 }
 
+/// The fit's record, with what the run at its values adds.
+RunRecord after_fit(RunRecord fit, const RunRecord& run) {
+    if (run.verdict == verify::Verdict::Diverges) fit.verdict = run.verdict;
+    if (run.failed_spot_check()) fit.spot_check = run.spot_check;
+    for (const std::string& warning : run.warnings) {
+        if (std::ranges::count(fit.warnings, warning) == 0) fit.warnings.push_back(warning);
+    }
+    return fit;
+}
+
 }  // namespace
 
 NetworkRun::NetworkRun(const Study& study, const Target& target, const fs::path& folder, const fs::path& resumed,
@@ -175,7 +185,7 @@ void NetworkRun::save_checkpoint(const fs::path& path) {
     write_checkpoint(path, study_.network->fingerprint, *network_, {simulation_->state(), distrust()}, *recordings_);
 }
 
-void NetworkRun::write_results(const fs::path& folder, Timing timing, bool is_final) {
+void NetworkRun::write_results(const fs::path& folder, Timing timing, bool is_final, const Results* fitted) {
     const Stopwatch watch;
     check_result_folder(study_, folder);
     FileBatch batch;
@@ -199,7 +209,9 @@ void NetworkRun::write_results(const fs::path& folder, Timing timing, bool is_fi
     }
     particulars["seconds"]["write"] = write_seconds_ + watch.seconds();
     timing.total += watch.seconds();
-    batch.add(folder / "run.json", run_json(record(), timing, particulars, study_.warnings));
+    const RunRecord whole = fitted != nullptr ? after_fit(*fitted, record()) : record();
+    if (fitted != nullptr) add_fit_files(batch, folder, *fitted->fit, whole);
+    batch.add(folder / "run.json", run_json(whole, timing, particulars, study_.warnings));
     batch.commit();
 }
 

@@ -34,7 +34,9 @@ public:
 
     void save_checkpoint(const std::filesystem::path& path);
     /// The files of monitors, layers and weights, and run.json: all or none. After `is_final` it must not advance.
-    void write_results(const std::filesystem::path& folder, Timing timing, bool is_final);
+    /// `fitted` is the fit that gave the constants, if one did.
+    void write_results(const std::filesystem::path& folder, Timing timing, bool is_final,
+                       const Results* fitted = nullptr);
 
 private:
     void run_batch();

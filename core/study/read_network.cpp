@@ -9,6 +9,7 @@
 #include "core/io/number_table.hpp"
 #include "core/study/given_fields.hpp"
 #include "core/study/read_layers.hpp"
+#include "core/study/read_network_fit.hpp"
 
 namespace concord::study {
 namespace {
@@ -192,6 +193,11 @@ NetworkStudy read_network(const Field& root, const std::filesystem::path& folder
     study.model = network::compile(description);
     check_result_files(root, *study.model);
     study.fingerprint = fingerprint_of(description);
+    try {
+        study.fit = read_network_fit(root, folder, study);
+    } catch (const FieldError& mistake) {
+        study.fit = mistake;
+    }
     return study;
 }
 

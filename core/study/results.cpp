@@ -16,24 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Json fit_json(const Study& study, const Results& results) {
-    const Misfit found = misfit(study, results);
-    Json parameters = Json::object();
-    for (const FittedParameter& parameter : results.fit->parameters) {
-        parameters[study.datasets[parameter.id.dataset].name][study.slot(parameter.id).name] = {
-            {"value", parameter.value}, {"error", parameter.error}};
-    }
-    return {{"format", results_format},
-            {"method", "lm"},
-            {"converged", results.fit->outcome == fit::Outcome::Converged},
-            {"chi2", found.chi2},
-            {"reduced_chi2", found.reduced_chi2},
-            {"points", found.points},
-            {"evaluations", results.fit->evaluations},
-            {"verdict", to_string(results.verdict)},
-            {"parameters", parameters}};
-}
-
 Json derived_json(const Study& study, const Results& results) {
     Json derived = Json::object();
     for (std::size_t d = 0; d < study.datasets.size(); ++d) {
@@ -52,6 +34,10 @@ double weight(const Dataset& dataset, std::size_t point) {
     return dataset.error[point] > 0 ? 1 / dataset.error[point] : 0;
 }
 
+bool has_errors(const Study& study) {
+    return std::ranges::none_of(study.datasets, [](const Dataset& d) { return d.measurement && d.error.empty(); });
+}
+
 Misfit misfit(const Study& study, const Results& results) {
     Misfit found;
     std::ptrdiff_t free = 0;
@@ -63,9 +49,7 @@ Misfit misfit(const Study& study, const Results& results) {
             found.points += weight(dataset, i) > 0 ? 1 : 0;
         }
     }
-    const double freedom = static_cast<double>(found.points) - static_cast<double>(free);
-    found.reduced_chi2 = freedom > 0 ? found.chi2 / freedom : NAN;
-    return found;
+    return misfit_of(found.chi2, found.points, free, has_errors(study));
 }
 
 std::vector<double> residuals(const Dataset& dataset, const DatasetResult& result) {
@@ -76,7 +60,7 @@ std::vector<double> residuals(const Dataset& dataset, const DatasetResult& resul
     return values;
 }
 
-std::string curve_csv(const Dataset& dataset, const DatasetResult& result, CsvExtras extras) {
+std::string curve_csv(const Dataset& dataset, const DatasetResult& result, CsvExtras extras, const Band* band) {
     const scattering::Points& points = dataset.points;
     const std::string q_unit = extras.has_units ? " (1/A)" : "";
     const std::string unit = extras.has_units ? (points.is_sesans() ? " (1/A^2/cm)" : " (1/cm)") : "";
@@ -91,6 +75,7 @@ std::string curve_csv(const Dataset& dataset, const DatasetResult& result, CsvEx
         columns.push_back({"error" + unit, dataset.error.empty() ? residual : dataset.error});
         columns.push_back({"residual", residual});
     }
+    if (band != nullptr) columns.insert(columns.end(), {{"lower" + unit, band->lower}, {"upper" + unit, band->upper}});
     for (const scattering::PartialCurve& part : result.parts)
         columns.push_back({io::text_cell(part.name + (part.is_intensity ? unit : "")), part.values});
     const std::vector<double> ones(extras.warns_of_device ? points.q.size() : 0, 1);
@@ -98,15 +83,24 @@ std::string curve_csv(const Dataset& dataset, const DatasetResult& result, CsvEx
     return io::to_csv(columns);
 }
 
+std::vector<fs::path> input_files(const Study& study) {
+    std::vector<fs::path> inputs;
+    for (const Dataset& dataset : study.datasets) {
+        inputs.push_back(dataset.file);
+        for (const scattering::Recipe::Part* part : dataset.recipe.parts()) inputs.emplace_back(part->model->file);
+    }
+    if (study.network) {
+        for (const auto& input : study.network->files) inputs.push_back(input.second);
+    }
+    return inputs;
+}
+
 void refuse_to_overwrite_input(const Study& study, const fs::path& output) {
     std::error_code missing;
     const fs::path target = write_target(output);
     if (!fs::exists(target, missing)) return;
-    std::vector<fs::path> inputs{study.path};
-    for (const Dataset& dataset : study.datasets) inputs.push_back(dataset.file);
-    if (study.network) {
-        for (const auto& input : study.network->files) inputs.push_back(input.second);
-    }
+    std::vector<fs::path> inputs = input_files(study);
+    inputs.push_back(study.path);
     const auto is_read = [&](const fs::path& input) {
         return fs::equivalent(input, target, missing) ||
                (io::is_image_file(target) && fs::equivalent(input, target.parent_path(), missing));
@@ -140,9 +134,11 @@ void write_results(const Study& study, const Results& results, const fs::path& f
     check_result_folder(study, folder);
     FileBatch batch;
     for (std::size_t d = 0; d < study.datasets.size(); ++d) {
-        batch.add(folder / (study.datasets[d].name + ".csv"), curve_csv(study.datasets[d], results.datasets[d]));
+        const Band* band = results.fit && !results.fit->bands.empty() ? &results.fit->bands[d] : nullptr;
+        batch.add(folder / (study.datasets[d].name + ".csv"),
+                  curve_csv(study.datasets[d], results.datasets[d], {}, band));
     }
-    if (results.fit) batch.add(folder / "fit.json", to_text(fit_json(study, results)));
+    if (results.fit) add_fit_files(batch, folder, *results.fit, results);
     timing.total += watch.seconds();
     batch.add(folder / "run.json", run_json(results, timing, derived_json(study, results), study.warnings));
     batch.commit();

@@ -1,24 +1,9 @@
 // What a run or a fit gives, and the files that hold it.
 #pragma once
 
-#include "core/fit/least_squares.hpp"
-#include "core/study/run_record.hpp"
-#include "core/study/study.hpp"
+#include "core/study/fit_summary.hpp"
 
 namespace concord::study {
-
-struct FittedParameter {
-    ParameterId id;
-    double value;
-    /// Infinite when the data do not determine it.
-    double error;
-};
-
-struct FitSummary {
-    std::vector<FittedParameter> parameters;
-    fit::Outcome outcome = fit::Outcome::Converged;
-    int evaluations = 0;
-};
 
 struct DatasetResult {
     scattering::Column intensity;
@@ -37,13 +22,9 @@ struct Results : RunRecord {
 /// 1/dI; 0 for a point whose dI is not positive, and 1 throughout for a file without dI.
 double weight(const Dataset& dataset, std::size_t point);
 
-struct Misfit {
-    double chi2 = 0;
-    /// Those that count.
-    std::size_t points = 0;
-    /// Per degree of freedom. NaN when there is none.
-    double reduced_chi2 = 0;
-};
+/// Whether every file has dI.
+bool has_errors(const Study& study);
+
 /// Over every dataset with a file: what a fit minimises.
 Misfit misfit(const Study& study, const Results& results);
 
@@ -56,12 +37,16 @@ struct CsvExtras {
     /// Adds a column of ones, whose heading is the warning.
     bool warns_of_device = false;
 };
-std::string curve_csv(const Dataset& dataset, const DatasetResult& result, CsvExtras extras = {});
+std::string curve_csv(const Dataset& dataset, const DatasetResult& result, CsvExtras extras = {},
+                      const Band* band = nullptr);
 
-/// Writes DATASET.csv for each dataset, run.json, and after a fit fit.json: all of them or none.
+/// Writes DATASET.csv for each dataset, run.json, and after a fit its files: all of them or none.
 void write_results(const Study& study, const Results& results, const std::filesystem::path& folder, Timing timing);
 
-/// Throws InputError when `output` is the study or one of its data files.
+/// Its data and models, and a network's files and folders.
+std::vector<std::filesystem::path> input_files(const Study& study);
+
+/// Throws InputError when `output` is the study or one of those.
 void refuse_to_overwrite_input(const Study& study, const std::filesystem::path& output);
 
 /// The names of those that its datasets or monitors give.

@@ -19,7 +19,6 @@ constexpr std::size_t later_sample_size = 1 << 12;
 using Outcome = verify::SpotCheck::Outcome;
 
 void require_datasets(const Study& study) {
-    if (study.network) throw InputError({study.path.string()}, "this version runs networks, but does not fit them");
     if (study.datasets.empty())
         throw InputError({study.path.string()}, "the study has no datasets; add a [datasets.NAME] table");
 }
@@ -43,7 +42,7 @@ StudyCalculator::StudyCalculator(const Study& study, const Target& target, const
     watch_ = {};
 }
 
-StudyCalculator::Evaluation StudyCalculator::evaluate(const Resolver::Resolved& resolved) {
+StudyCalculator::Evaluation StudyCalculator::evaluate(const Resolver::Resolved& resolved, bool is_trial) {
     Evaluation evaluation{{{.device = device_, .precision = precision_, .verdict = stored_verdict_}}};
     evaluation.evidence.reserve(is_spot_checked_ ? calculators_.size() : 0);
     for (std::size_t d = 0; d < calculators_.size(); ++d) {
@@ -61,6 +60,7 @@ StudyCalculator::Evaluation StudyCalculator::evaluate(const Resolver::Resolved& 
             curve = calculators_[d].evaluate(resolved.values[d], part, recording);
             if (target_.wants_parts) parts = calculators_[d].partial_curves({control_.stop});
         } catch (const ComputeError&) {
+            if (is_trial) throw;
             // If a wrong number from the device stopped the work, the curve is blank, and `conclude` says why.
             const std::optional<verify::SpotCheck> check = spot_check({&evaluation.evidence});
             if (!check || check->outcome != Outcome::Diverges) throw;
@@ -91,10 +91,14 @@ std::optional<verify::SpotCheck> StudyCalculator::spot_check(const std::vector<c
     return check;
 }
 
+double StudyCalculator::compile_seconds() const {
+    double seconds = 0;
+    for (const scattering::Calculator& calculator : calculators_) seconds += calculator.compile_seconds();
+    return seconds;
+}
+
 void StudyCalculator::conclude(Results& results, const std::vector<const Evidence*>& evidence) const {
-    results.compile_seconds = 0;
-    for (const scattering::Calculator& calculator : calculators_)
-        results.compile_seconds += calculator.compile_seconds();
+    results.compile_seconds = compile_seconds();
     results.compute_seconds = watch_.seconds() - results.compile_seconds;
 
     results.spot_check = spot_check(evidence);

@@ -27,7 +27,9 @@ public:
         std::vector<scattering::Columns> slopes;
         Evidence evidence;
     };
-    Evaluation evaluate(const Resolver::Resolved& resolved);
+    /// After an error it asks the judge whether the device is to blame, unless this is one trial of many.
+    Evaluation evaluate(const Resolver::Resolved& resolved, bool is_trial = false);
+    double compile_seconds() const;
 
     /// Spot-checks the evidence, and sets the results' times and verdict. Throws NeedsDouble; or ComputeError at the
     /// first value that is not finite, unless the device is to blame.

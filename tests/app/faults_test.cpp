@@ -49,7 +49,7 @@ TEST_P(Faults, AnAngleIsCheckedOnTheDetector) {
 }
 
 TEST_P(Faults, AFunctionThatIsOffByATenthOfAPercentFailsAndBlamesNoParameter) {
-    for (const auto& [function, model] : {std::pair{"sin", "sphere"}, {"exp", "mono_gauss_coil"}}) {
+    for (const auto& [function, model] : {std::pair{"sin", "sphere"}, {"exp", "gaussian_peak"}}) {
         ASSERT_EQ(verify(std::string("function ") + function + " 1.001", std::string("--models ") + model), 3);
         EXPECT_THAT(cells("part"), IsSupersetOf({"maths", "random", "sensitivity"}));
         EXPECT_THAT(cells("case"), Contains(function));

@@ -70,8 +70,8 @@ TEST_F(Programs, BadArgumentsExitWith2AndSayWhy) {
         {"run rods.toml --out r --device cuda:7", "unknown device"},
         {"run rods.toml --out r --threads 0", "--threads"},
         {"models sphear", "'sphere'"},
-        {"convert rods.dat x.h5", ".csv"},
-        {"fit rods.toml --out r --method de", "--method lm"},
+        {"convert rods.dat x.pdf", ".csv"},
+        {"fit rods.toml --out r --method dream", "choose from lm, de, mcmc"},
     };
     for (const auto& [arguments, message] : cases) {
         EXPECT_EQ(cli(arguments), 2) << arguments;

@@ -75,6 +75,12 @@ public:
         QTest::mouseClick(window.findChild<QToolBar*>()->widgetForAction(find<QAction>(action)), Qt::LeftButton);
     }
 
+    /// As from its menu. Does not wait either.
+    void trigger(const QString& action) const {
+        QVERIFY2(find<QAction>(action)->isEnabled(), qPrintable(action));
+        find<QAction>(action)->trigger();
+    }
+
     /// Runs `cause`, and gives each dialog that it opens to the next of `answers`.
     void with_dialogs(const std::function<void()>& cause, std::vector<std::function<void(QWidget*)>> answers) {
         QTimer timer;

@@ -158,8 +158,8 @@ private Q_SLOTS:
                                  120'000);
         user.click_tool("stop");
         user.settle();
-        QCOMPARE(workspace.current_fit()->summary.outcome, fit::Outcome::Stopped);
-        QVERIFY(workspace.current_fit()->misfit.chi2 < start);
+        QCOMPARE(workspace.current_fit()->summary->outcome, fit::Outcome::Stopped);
+        QVERIFY(workspace.current_fit()->summary->misfit.chi2 < start);
         QVERIFY(user.number("radius.value") != 20);
     }
 

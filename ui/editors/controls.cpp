@@ -1,9 +1,14 @@
 #include "ui/editors/controls.hpp"
 
+#include <QAction>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QHeaderView>
 #include <QWheelEvent>
 #include <cmath>
 
 #include "core/base/errors.hpp"
+#include "core/io/csv.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
@@ -51,11 +56,52 @@ QTreeWidgetItem* add_outline_heading(QTreeWidget& tree, const QString& text) {
     return heading;
 }
 
+void style_as_table(QTableView& table, const QString& id, const QString& accessible_name) {
+    table.setObjectName(id);
+    table.setAccessibleName(accessible_name);
+    table.setEditTriggers(QAbstractItemView::NoEditTriggers);
+    table.setSelectionBehavior(QAbstractItemView::SelectRows);
+    table.setTabKeyNavigation(false);
+    table.setShowGrid(false);
+    table.setWordWrap(false);
+    table.setAlternatingRowColors(true);
+    table.setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    table.verticalHeader()->hide();
+    table.verticalHeader()->setDefaultSectionSize(table.fontMetrics().height() + 6);
+    table.horizontalHeader()->setStretchLastSection(true);
+    table.horizontalHeader()->setHighlightSections(false);
+    table.horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    auto* copy = new QAction(QObject::tr("&Copy"), &table);
+    copy->setShortcut(QKeySequence::Copy);
+    copy->setShortcutContext(Qt::WidgetShortcut);
+    table.addAction(copy);
+    table.setContextMenuPolicy(Qt::ActionsContextMenu);
+    QObject::connect(copy, &QAction::triggered, &table, [&table] {
+        QModelIndexList cells = table.selectionModel()->selectedIndexes();
+        std::sort(cells.begin(), cells.end());
+        QString text;
+        for (const QModelIndex& cell : cells) {
+            const QString shown = cell.data().toString().simplified();
+            text += (read_number(shown) ? shown : from_utf8(io::text_cell(shown.toStdString()))) +
+                    (cell.column() + 1 == table.model()->columnCount() ? '\n' : '\t');
+        }
+        QGuiApplication::clipboard()->setText(text);
+    });
+}
+
 QPushButton* push_button(const QString& id, const QString& text) {
     auto* button = new QPushButton(text);
     button->setObjectName(id);
     button->setAutoDefault(false);
     return button;
+}
+
+QDialogButtonBox* dialog_buttons(QDialog& dialog, const QString& accept) {
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    if (!accept.isEmpty()) buttons->button(QDialogButtonBox::Ok)->setText(accept);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    return buttons;
 }
 
 double require_number(const QString& text) {

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <QComboBox>
+#include <QDialog>
+#include <QDialogButtonBox>
 #include <QLabel>
 #include <QPushButton>
 #include <QSlider>
+#include <QTableView>
 #include <QTreeWidget>
 
 namespace concord::ui {
@@ -19,8 +22,14 @@ QLabel* heading_label(const QString& text);
 void style_as_outline(QTreeWidget& tree, const QString& id, const QString& accessible_name);
 QTreeWidgetItem* add_outline_heading(QTreeWidget& tree, const QString& text);
 
+/// Rows to read and select, which Copy takes as cells for a spreadsheet.
+void style_as_table(QTableView& table, const QString& id, const QString& accessible_name);
+
 /// Enter in a dialog leaves it alone.
 QPushButton* push_button(const QString& id, const QString& text);
+
+/// OK under another name, and Cancel, which close the dialog.
+QDialogButtonBox* dialog_buttons(QDialog& dialog, const QString& accept = {});
 
 /// Throws InputError unless the text is a number.
 double require_number(const QString& text);

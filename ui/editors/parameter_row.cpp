@@ -182,9 +182,10 @@ void ParameterRow::refresh() {
 
     QString note = is_constrained && results ? "= " + format_number(setting.value, 5) : "";
     if (const FitRecord* fit = workspace_.current_fit()) {
-        for (const study::FittedParameter& parameter : fit->summary.parameters) {
-            if (parameter.id == study::ParameterId{workspace_.selected(), slot_})
-                note = std::isinf(parameter.error) ? "± ∞" : "± " + format_number(parameter.error, 2);
+        for (const study::FittedParameter& parameter : fit->summary->parameters) {
+            if (parameter.id != study::ParameterId{workspace_.selected(), slot_}) continue;
+            note = format_error(parameter.error) + (parameter.doubt == study::Doubt::None ? "" : " ⚠");
+            error_->setToolTip(name_of(parameter.doubt));
         }
     }
     value_->setEnabled(!is_derived);

@@ -127,7 +127,12 @@ std::vector<FormRow> form_of(const std::optional<study::NetworkPart>& part) {
                                   {"Time step", "run.dt", "0.1*ms"},
                                   {"Seed", "run.seed", "0"},
                                   {"Batch", "run.batch", "1; copies of each layer"},
-                                  {"Constants", "constants", "such as tau = 20*ms", Spelling::Pairs}};
+                                  {"Constants", "constants", "such as tau = 20*ms", Spelling::Pairs},
+                                  {"Fit to the file", "fit.data", ".npy or .csv, in SI units"},
+                                  {"Fitted monitor", "fit.monitor"},
+                                  {"Fitted variable", "fit.variable", "the monitor's only one"},
+                                  {"Data's error", "fit.error", "such as 0.5*mV"},
+                                  {"Spike window", "fit.window", "for spike times, such as 2*ms"}};
     std::vector<FormRow> form;
     for (const Row& row : part ? rows_of(*part) : of_run) {
         FieldPath path = part ? part->path : FieldPath{};

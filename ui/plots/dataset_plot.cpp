@@ -19,7 +19,9 @@ DatasetPlot::DatasetPlot(QWidget* parent) : Figure(parent) {
 }
 
 void DatasetPlot::show_dataset(const DatasetView& view) {
-    if (view.dataset == view_.dataset && view.result == view_.result && view.diverges == view_.diverges) return;
+    if (view.dataset == view_.dataset && view.result == view_.result && view.diverges == view_.diverges &&
+        view.band == view_.band)
+        return;
     const bool is_same_data = view.dataset && view_.dataset && view.dataset->name == view_.dataset->name &&
                               view.dataset->measurement == view_.dataset->measurement &&
                               view.dataset->points.is_2d() == view_.dataset->points.is_2d() &&
@@ -44,7 +46,7 @@ void DatasetPlot::set_sector(Sector sector, bool is_alone) {
 std::string DatasetPlot::csv() const {
     const DatasetView shown =
         is_sector_alone_ && view_.dataset->points.is_2d() ? sector_average(view_, sector_) : view_;
-    return study::curve_csv(*shown.dataset, *shown.result, {true, view_.diverges});
+    return study::curve_csv(*shown.dataset, *shown.result, {true, view_.diverges}, shown.band.get());
 }
 
 void DatasetPlot::show_all() {

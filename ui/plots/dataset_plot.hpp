@@ -17,6 +17,7 @@ public:
     /// For 2-D points. Alone, its average is drawn as any curve is, without the maps.
     void set_sector(Sector sector, bool is_alone);
     void show_all();
+    const Axes& axes() const { return axes_; }
     const DatasetView& view() const { return view_; }
 
     std::string name() const override { return view_.dataset->name; }

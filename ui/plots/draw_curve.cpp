@@ -61,6 +61,16 @@ void add_error_bars(QCPGraph& graph, const Series& series, bool is_log, const QC
     bars->setData(below, series.error);
 }
 
+/// An edge that a logarithmic axis cannot show lies far below.
+QCPGraph* add_credible_band(QCPAxisRect& box, const study::Dataset& dataset, study::Band band, const Axes& axes,
+                            const QColor& colour) {
+    for (std::size_t i = 0; axes.is_log_y && i < band.lower.size(); ++i)
+        band.lower[i] = std::max(band.lower[i], band.upper[i] * 1e-9);
+    const Series lower = series_of(dataset.points.abscissa(), band.lower, {}, axes);
+    const Series upper = series_of(dataset.points.abscissa(), band.upper, {}, axes);
+    return add_band(box, upper.x, lower.y, upper.y, colour);
+}
+
 void add_residuals(QCustomPlot& plot, QCPAxisRect& above, const DatasetView& view, Axes axes,
                    const PlotColours& colours) {
     const study::Dataset& dataset = *view.dataset;
@@ -92,6 +102,15 @@ void add_residuals(QCustomPlot& plot, QCPAxisRect& above, const DatasetView& vie
     axes.is_log_y = false;
     axes.y_power = 0;
     Series series = series_of(dataset.points.abscissa(), residuals, {}, axes);
+    if (view.band && !dataset.error.empty()) {
+        // It is often thinner than the curve above, but here it has room.
+        study::Band about_curve = *view.band;
+        for (std::size_t i = 0; i < dataset.error.size(); ++i) {
+            for (double* edge : {&about_curve.lower[i], &about_curve.upper[i]})
+                *edge = (view.result->intensity[i] - *edge) * study::weight(dataset, i);
+        }
+        add_credible_band(*box, dataset, about_curve, axes, colours.model);
+    }
     add_graph(*box, series, "residuals", colours.data, true);
     double largest = 0;
     for (const double residual : series.y) largest = std::max(largest, std::abs(residual));
@@ -175,6 +194,8 @@ void draw_curve_in(QCPAxisRect& box, QCPLegend* legend, const DatasetView& view,
         const Series model = series_of(dataset.points.abscissa(), view.result->intensity, {}, axes);
         show(model, view.result->parts.empty() ? from_utf8(dataset.recipe.name) : QObject::tr("whole"), colours.model,
              false);
+        QCPGraph* band = view.band ? add_credible_band(box, dataset, *view.band, axes, colours.model) : nullptr;
+        if (band != nullptr && legend != nullptr) add_to_legend(*legend, *band);
         // The data set the frame, so that it holds still under a slider, unless the model is far out of it.
         const auto [least, greatest] = std::minmax_element(framed.y.cbegin(), framed.y.cend());
         const auto inside = framed.y.empty() ? 0

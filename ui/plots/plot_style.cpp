@@ -91,6 +91,23 @@ void add_to_legend(QCPLegend& legend, QCPGraph& graph) {
     legend.setColumnStretchFactor(column, 1e-3);
 }
 
+QCPGraph* add_band(QCPAxisRect& box, const QVector<double>& x, const QVector<double>& lower,
+                   const QVector<double>& upper, QColor colour) {
+    const auto edge = [&](const QVector<double>& y) {
+        QCPGraph* graph = box.parentPlot()->addGraph(box.axis(QCPAxis::atBottom), box.axis(QCPAxis::atLeft));
+        graph->setData(x, y, true);
+        graph->setPen(Qt::NoPen);
+        graph->setLayer("grid");
+        return graph;
+    };
+    QCPGraph* band = edge(upper);
+    colour.setAlpha(80);
+    band->setBrush(colour);
+    band->setChannelFillGraph(edge(lower));
+    band->setName(QObject::tr("95% credible"));
+    return band;
+}
+
 void add_divergence_warning(QCustomPlot& plot, bool is_on_paper) {
     auto* warning = new QCPItemText(&plot);
     warning->setClipToAxisRect(false);

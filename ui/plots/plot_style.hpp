@@ -26,6 +26,10 @@ void clear_plot(QCustomPlot& plot, const PlotColours& colours);
 QCPLegend* add_legend(QCustomPlot& plot, const PlotColours& colours);
 void add_to_legend(QCPLegend& legend, QCPGraph& graph);
 
+/// Shades the area between two curves, under everything else. The graph serves for a legend.
+QCPGraph* add_band(QCPAxisRect& box, const QVector<double>& x, const QVector<double>& lower,
+                   const QVector<double>& upper, QColor colour);
+
 /// Part of the picture, so that every copy and export has it.
 void add_divergence_warning(QCustomPlot& plot, bool is_on_paper);
 

@@ -5,6 +5,8 @@
 #include <cstdio>
 
 #include "core/base/files.hpp"
+#include "ui/fits/fit_panes.hpp"
+#include "ui/fits/fit_report.hpp"
 #include "ui/layers/layer_pane.hpp"
 #include "ui/monitors/monitor_pane.hpp"
 #include "ui/plots/dataset_plot.hpp"
@@ -47,8 +49,8 @@ void add_monitors(FileBatch& batch, const MonitorPane& monitors, const Workspace
 }
 
 void write_results(Workspace& workspace, const std::filesystem::path& folder) {
-    if (!workspace.is_network()) return workspace.write_results(folder);
-    workspace.runner().write_results(folder);
+    workspace.write_results(folder);
+    if (!workspace.is_network()) return;
     wait_until_idle(workspace);
     if (const Message said = workspace.messages().front(); said.level == Message::Level::Error)
         throw ComputeError(said.text.toStdString());
@@ -56,7 +58,8 @@ void write_results(Workspace& workspace, const std::filesystem::path& folder) {
 
 }  // namespace
 
-int export_everything(MainWindow& window, const QStringList& paths, bool fit, const std::filesystem::path& folder) {
+int export_everything(MainWindow& window, const QStringList& paths, std::optional<study::FitMethod> fit,
+                      const std::filesystem::path& folder) {
     Workspace& workspace = window.workspace();
     for (const QString& path : paths) {
         if (study::is_study_file(path.toStdString())) {
@@ -69,9 +72,8 @@ int export_everything(MainWindow& window, const QStringList& paths, bool fit, co
         throw InputError("there is nothing to export; name a study with datasets or a network, or a data file");
     study::check_result_folder(workspace.study(), folder);
     window.show();
-    if (fit && workspace.is_network()) throw InputError("this version runs networks, but does not fit them");
-    if (fit) workspace.fit();
-    if (workspace.is_network()) workspace.run_network();
+    if (fit) workspace.fit(*fit);
+    if (!fit && workspace.is_network()) workspace.run_network();
     if (workspace.exit_status() == 0) wait_until_idle(workspace);
     print_messages(workspace);
     const int status = workspace.exit_status();
@@ -84,6 +86,8 @@ int export_everything(MainWindow& window, const QStringList& paths, bool fit, co
     }
     add_monitors(batch, window.monitors(), workspace, folder);
     for (const PicturePlot* plot : window.layers().plots()) add_figure(batch, *plot, workspace, folder);
+    for (const Figure* figure : window.fit_panes().figures()) add_figure(batch, *figure, workspace, folder);
+    if (fit) batch.add(folder / "fit.report.pdf", fit_report(workspace, window.plot().axes()));
     QCoreApplication::processEvents();
     QBuffer picture;
     window.grab().save(&picture, "PNG");

@@ -7,6 +7,7 @@ namespace concord::ui {
 
 /// Opens the files, runs or fits, and writes every plot in every format, window.png, and concord-cli's files under
 /// results/. Returns concord-cli's exit status, or throws.
-int export_everything(MainWindow& window, const QStringList& paths, bool fit, const std::filesystem::path& folder);
+int export_everything(MainWindow& window, const QStringList& paths, std::optional<study::FitMethod> fit,
+                      const std::filesystem::path& folder);
 
 }  // namespace concord::ui

@@ -39,7 +39,8 @@ DeviceBanner::DeviceBanner(Workspace& workspace) {
         text->setText(
             diverges
                 ? tr("⚠  %1 diverges from the CPU. Its results may be wrong.").arg(from_utf8(workspace.device().id))
-                : tr("⚠  These values were fitted on %1, which diverges from the CPU.").arg(from_utf8(fit->device.id)));
+                : tr("⚠  These values were fitted on %1, which diverges from the CPU.")
+                      .arg(from_utf8(fit->run.device.id)));
         repeat->setVisible(!diverges || workspace.device().id != DeviceChoice().id);
         repeat->setEnabled(!workspace.is_fitting());
     });

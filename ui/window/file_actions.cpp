@@ -1,12 +1,13 @@
 #include "ui/window/file_actions.hpp"
 
-#include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QMessageBox>
 #include <QSpinBox>
 
 #include "core/base/files.hpp"
+#include "ui/editors/controls.hpp"
+#include "ui/fits/fit_report.hpp"
 #include "ui/plots/figure.hpp"
 #include "ui/window/examples.hpp"
 #include "ui/window/preferences.hpp"
@@ -114,10 +115,7 @@ std::optional<FigureSize> FileActions::ask_size() {
     const QSpinBox* width = add(tr("&Width"), size_.width_mm, 60, 400, tr("mm"));
     const QSpinBox* height = add(tr("&Height"), size_.height_mm, 50, 400, tr("mm"));
     const QSpinBox* resolution = add(tr("&Resolution"), size_.dots_per_inch, 50, 600, tr("dpi"));
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
-    form->addRow(buttons);
-    connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
-    connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    form->addRow(dialog_buttons(dialog));
     if (dialog.exec() != QDialog::Accepted) return std::nullopt;
     return size_ = {static_cast<double>(width->value()), static_cast<double>(height->value()), resolution->value()};
 }
@@ -137,13 +135,23 @@ void FileActions::export_plot(const Figure& plot, const ExportFormat& format) {
     });
 }
 
+void FileActions::export_report(const Axes& axes) {
+    const QString path = ask_where(tr("Export the report"), workspace_.document().name() + "-report", "PDF", "pdf");
+    if (path.isEmpty()) return;
+    attempt([&] {
+        study::refuse_to_overwrite_input(workspace_.study(), to_path(path));
+        write_file(to_path(path), fit_report(workspace_, axes));
+        workspace_.notify(Message{Message::Level::Note, tr("Exported %1").arg(path)});
+    });
+}
+
 void FileActions::export_results() {
     const QString folder = QFileDialog::getExistingDirectory(&window_, tr("Folder for the results"), folder_);
     if (folder.isEmpty()) return;
     attempt([&] {
-        if (workspace_.is_network()) return workspace_.runner().write_results(to_path(folder));
         workspace_.write_results(to_path(folder));
-        workspace_.notify(Message{Message::Level::Note, tr("Exported the results to %1").arg(folder)});
+        if (!workspace_.is_network())
+            workspace_.notify(Message{Message::Level::Note, tr("Exported the results to %1").arg(folder)});
     });
 }
 

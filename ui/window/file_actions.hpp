@@ -3,6 +3,7 @@
 
 #include <QWidget>
 
+#include "ui/plots/axes.hpp"
 #include "ui/plots/plot_export.hpp"
 #include "ui/workspace/workspace.hpp"
 
@@ -26,6 +27,7 @@ public:
     bool may_discard();
 
     void export_plot(const Figure& plot, const ExportFormat& format);
+    void export_report(const Axes& axes);
     void export_results();
     /// A network's checkpoint.
     void save_run();

@@ -9,14 +9,14 @@
 namespace concord::ui {
 namespace {
 
-struct Drawing {
+struct IconPath {
     /// An SVG path on a grid of 24.
     const char* path;
     /// Null for the text colour.
     const char* colour = nullptr;
 };
 
-constexpr auto drawings = std::to_array<Drawing>({
+constexpr auto drawings = std::to_array<IconPath>({
     {"M3 19V5h6l2 2h8v3M3 19l3-9h16l-3 9z"},
     {"M4 4h13l3 3v13H4zM8 4v5h7V4M8 20v-6h8v6"},
     {"M8 5L4 9l4 4M4 9h10c7 0 7 10 0 10h-4"},
@@ -35,7 +35,7 @@ constexpr auto drawings = std::to_array<Drawing>({
 }  // namespace
 
 QIcon icon(Icon which) {
-    const Drawing& drawing = drawings.at(static_cast<int>(which));
+    const IconPath& drawing = drawings.at(static_cast<int>(which));
     const QString colour =
         drawing.colour != nullptr ? drawing.colour : QApplication::palette().color(QPalette::WindowText).name();
     QSvgRenderer renderer(

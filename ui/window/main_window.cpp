@@ -9,6 +9,7 @@
 
 #include "ui/devices/device_dialog.hpp"
 #include "ui/editors/dataset_panel.hpp"
+#include "ui/fits/fit_panes.hpp"
 #include "ui/models/model_browser.hpp"
 #include "ui/monitors/monitor_pane.hpp"
 #include "ui/plots/dataset_plot.hpp"
@@ -57,12 +58,16 @@ MainWindow::MainWindow(const device::DeviceCatalogue& catalogue) : workspace_(ca
     connect(status, &StatusBar::device_clicked, this, &MainWindow::choose_device);
     connect(&workspace_, &Workspace::changed, this, &MainWindow::refresh);
     connect(&workspace_.document().undo_stack(), &QUndoStack::indexChanged, this, &MainWindow::refresh);
+    for (const QTabWidget* tabs : findChildren<QTabWidget*>())
+        connect(tabs, &QTabWidget::currentChanged, this, &MainWindow::refresh);
     refresh();
 }
 
 // The widgets refer to the workspace, which would otherwise go first.
 MainWindow::~MainWindow() {
     workspace_.disconnect();
+    for (QTabWidget* tabs : findChildren<QTabWidget*>()) tabs->disconnect(this);
+    workspace_.batch().disconnect();
     workspace_.runner().disconnect();
     workspace_.editing().disconnect();
     workspace_.document().undo_stack().disconnect();
@@ -72,7 +77,12 @@ MainWindow::~MainWindow() {
 void MainWindow::add_panes() {
     auto* messages = new MessageList(workspace_);
     auto* middle = new QSplitter(Qt::Vertical);
-    middle->addWidget(plot_pane_ = new PlotPane(workspace_));
+    auto* tabs = new QTabWidget;
+    tabs->setObjectName("curve_tabs");
+    tabs->setDocumentMode(true);
+    tabs->addTab(plot_pane_ = new PlotPane(workspace_), tr("P&lot"));
+    fit_panes_ = new FitPanes(workspace_, *tabs, false);
+    middle->addWidget(tabs);
     middle->addWidget(messages);
     middle->setStretchFactor(0, 1);
     middle->setChildrenCollapsible(false);
@@ -111,7 +121,12 @@ const LayerPane& MainWindow::layers() const {
     return network_page_->layers();
 }
 
+const FitPanes& MainWindow::fit_panes() const {
+    return workspace_.is_network() ? network_page_->fit_panes() : *fit_panes_;
+}
+
 const Figure* MainWindow::figure() const {
+    if (const Figure* of_fit = fit_panes().current()) return of_fit->has_results() ? of_fit : nullptr;
     if (workspace_.is_network()) return network_page_->figure();
     return workspace_.can_change() && workspace_.view(workspace_.selected()).result ? &plot() : nullptr;
 }

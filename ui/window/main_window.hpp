@@ -12,6 +12,7 @@ namespace concord::ui {
 
 class DatasetPanel;
 class DatasetPlot;
+class FitPanes;
 class LayerPane;
 class MonitorPane;
 class NetworkPage;
@@ -30,6 +31,7 @@ public:
     const DatasetPlot& plot() const;
     const MonitorPane& monitors() const;
     const LayerPane& layers() const;
+    const FitPanes& fit_panes() const;
     /// The size and the panes of the last visit.
     void restore_layout();
 
@@ -45,6 +47,7 @@ private:
                         std::function<bool()> is_possible, const std::function<void()>& perform);
     void add_file_menu(QToolBar& bar);
     void add_edit_menu(QToolBar& bar);
+    void add_fit_actions(QMenu* menu, QToolBar& bar);
     void add_pause_action(QMenu* menu, QToolBar& bar);
     void add_compute_menu(QToolBar& bar);
     void add_export_menu(QToolBar& bar);
@@ -62,6 +65,7 @@ private:
     NetworkPage* network_page_ = nullptr;
     StudyTree* tree_ = nullptr;
     PlotPane* plot_pane_ = nullptr;
+    FitPanes* fit_panes_ = nullptr;
     DatasetPanel* panel_ = nullptr;
     std::vector<std::pair<QAction*, std::function<bool()>>> actions_;
 };

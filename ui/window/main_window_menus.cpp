@@ -4,13 +4,15 @@
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QToolBar>
+#include <QToolButton>
 
 #include "core/base/text.hpp"
 #include "core/study/edits.hpp"
 #include "ui/editors/dataset_panel.hpp"
 #include "ui/editors/entry_field.hpp"
+#include "ui/fits/fit_dialogs.hpp"
 #include "ui/models/model_browser.hpp"
-#include "ui/plots/figure.hpp"
+#include "ui/plots/dataset_plot.hpp"
 #include "ui/window/examples.hpp"
 #include "ui/window/icons.hpp"
 #include "ui/window/main_window.hpp"
@@ -103,6 +105,12 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
         const std::string& expression = workspace_.selected_dataset().recipe.name;
         edit_model(workspace_, std::string(trim(split(expression, scattering::recipe_operators)[0])), this);
     });
+    QAction* link = add_action(
+        menu, "link", tr("&Link parameters across data sets…"), tr("Ctrl+L"),
+        [=, this] { return can_edit() && workspace_.study().datasets.size() > 1; },
+        [this] { ask_for_links(workspace_, this); });
+    tree_->addAction(link);
+    tree_->setContextMenuPolicy(Qt::ActionsContextMenu);
     QAction* remove = add_action(menu, "remove", tr("Remove the &data set"), QKeySequence::Delete, can_edit, [this] {
         workspace_.edit(tr("removal of a data set"), [this] {
             return study::without_dataset(workspace_.document().text(), workspace_.study(), workspace_.selected());
@@ -116,6 +124,39 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
         [this] { workspace_.editing().remove_selected(); });
     remove_part->setShortcutContext(Qt::WidgetShortcut);
     network_page_->add_part_action(remove_part);
+}
+
+void MainWindow::add_fit_actions(QMenu* menu, QToolBar& bar) {
+    const auto can_fit = [this] {
+        const auto has_data = [](const study::Dataset& d) { return d.measurement != nullptr; };
+        return !workspace_.is_fitting() &&
+               (workspace_.is_network() || std::ranges::any_of(workspace_.study().datasets, has_data));
+    };
+    const auto can_repeat = [=, this] {
+        return can_fit() && !workspace_.batch().is_busy() &&
+               (workspace_.is_network() || workspace_.selected_dataset().measurement);
+    };
+    const auto fit_by = [this](study::FitMethod method) { return [=, this] { workspace_.fit(method); }; };
+    QAction* fit = add_action(menu, "fit", tr("&Fit"), tr("F6"), can_fit, [this] {
+        // Spike times have no slope to descend.
+        const auto* recorded = workspace_.is_network() ? std::get_if<0>(&workspace_.study().network->fit) : nullptr;
+        workspace_.fit(recorded != nullptr && (*recorded)->is_of_spikes() ? study::FitMethod::De
+                                                                          : study::FitMethod::Lm);
+    });
+    add_tool(bar, fit, Icon::Fit);
+    auto* more = new QMenu(this);
+    more->addActions({add_action(menu, "fit_de", tr("Search &globally (differential evolution)"), tr("Shift+F6"),
+                                 can_fit, fit_by(study::FitMethod::De)),
+                      add_action(menu, "fit_mcmc", tr("Sample the p&osterior (MCMC)"), tr("Ctrl+F6"), can_fit,
+                                 fit_by(study::FitMethod::Mcmc)),
+                      add_action(menu, "fit_files", tr("Fit ma&ny files…"), tr("Ctrl+Shift+F"), can_repeat,
+                                 [this] { ask_for_batch(workspace_, this); }),
+                      add_action(menu, "fit_options", tr("Fit op&tions…"), {}, always,
+                                 [this] { ask_for_fit_options(workspace_, this); })});
+    auto* button = static_cast<QToolButton*>(bar.widgetForAction(fit));
+    button->setMenu(more);
+    button->setPopupMode(QToolButton::MenuButtonPopup);
+    menu->addSeparator();
 }
 
 void MainWindow::add_pause_action(QMenu* menu, QToolBar& bar) {
@@ -136,18 +177,13 @@ void MainWindow::add_pause_action(QMenu* menu, QToolBar& bar) {
 void MainWindow::add_compute_menu(QToolBar& bar) {
     QMenu* menu = menuBar()->addMenu(tr("&Compute"));
     const auto can_run = [this] { return workspace_.can_change(); };
-    const auto can_fit = [this, can_run] {
-        const auto& datasets = workspace_.study().datasets;
-        return can_run() && std::any_of(datasets.begin(), datasets.end(),
-                                        [](const study::Dataset& d) { return d.measurement != nullptr; });
-    };
     bar.addSeparator();
     add_tool(bar,
              add_action(
                  menu, "run", tr("&Run"), tr("F5"), [=, this] { return can_run() || workspace_.is_network(); },
                  [this] { workspace_.is_network() ? workspace_.run_network() : workspace_.run(); }),
              Icon::Run);
-    add_tool(bar, add_action(menu, "fit", tr("&Fit"), tr("F6"), can_fit, [this] { workspace_.fit(); }), Icon::Fit);
+    add_fit_actions(menu, bar);
     add_pause_action(menu, bar);
     add_tool(bar,
              add_action(
@@ -179,6 +215,9 @@ void MainWindow::add_export_menu(QToolBar& bar) {
         if (figure()->has_results()) QApplication::clipboard()->setImage(plot_image(*figure(), {}));
     });
     menu->addSeparator();
+    add_action(
+        menu, "export_report", tr("The &fit's report as PDF…"), tr("Ctrl+P"),
+        [this] { return workspace_.current_fit() != nullptr; }, [this] { files_.export_report(plot().axes()); });
     add_action(menu, "export_results", tr("All &results to a folder…"), {}, has_results,
                [this] { files_.export_results(); });
 

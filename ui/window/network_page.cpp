@@ -2,6 +2,7 @@
 
 #include <QTabWidget>
 
+#include "ui/fits/fit_panes.hpp"
 #include "ui/layers/layer_pane.hpp"
 #include "ui/monitors/monitor_pane.hpp"
 #include "ui/network/diagram.hpp"
@@ -9,6 +10,7 @@
 #include "ui/network/part_panel.hpp"
 #include "ui/network/part_tree.hpp"
 #include "ui/window/message_list.hpp"
+#include "ui/window/study_tree.hpp"
 
 namespace concord::ui {
 
@@ -25,13 +27,23 @@ NetworkPage::NetworkPage(Workspace& workspace)
     tabs_->addTab(diagram, tr("&Diagram"));
     tabs_->addTab(monitors_, tr("M&onitors"));
     tabs_->addTab(layers_, tr("&Layers"));
+    fit_panes_ = new FitPanes(workspace, *tabs_, true);
     auto* middle = new QSplitter(Qt::Vertical);
     middle->addWidget(tabs_);
     middle->addWidget(messages);
     middle->setStretchFactor(0, 1);
     middle->setChildrenCollapsible(false);
     middle->setSizes({1000, 50});
-    addWidget(tree);
+    auto* history = new StudyTree(workspace);
+    history->setObjectName("network_history");
+    history->hide();
+    auto* left = new QSplitter(Qt::Vertical);
+    left->addWidget(tree);
+    left->addWidget(history);
+    left->setSizes({700, 300});
+    connect(&workspace, &Workspace::changed, history,
+            [history, &workspace] { history->setVisible(!workspace.fits().empty()); });
+    addWidget(left);
     addWidget(middle);
     addWidget(panel);
     setStretchFactor(1, 1);

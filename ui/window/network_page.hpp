@@ -10,6 +10,7 @@ class QTabWidget;
 namespace concord::ui {
 
 class Figure;
+class FitPanes;
 class LayerPane;
 class MonitorPane;
 
@@ -21,6 +22,7 @@ public:
 
     const MonitorPane& monitors() const { return *monitors_; }
     const LayerPane& layers() const { return *layers_; }
+    const FitPanes& fit_panes() const { return *fit_panes_; }
     /// The one that an export takes. Null without any.
     const Figure* figure() const;
     /// It is at hand in the tree and in the diagram.
@@ -30,6 +32,7 @@ private:
     QTabWidget* tabs_;
     MonitorPane* monitors_;
     LayerPane* layers_;
+    FitPanes* fit_panes_ = nullptr;
     std::array<QWidget*, 2> part_views_{};
 };
 

@@ -75,11 +75,11 @@ void StatusBar::refresh() {
     progress_->setVisible(is_slow);
 
     const auto results = workspace_.current_results();
-    if (workspace_.is_network()) {
+    const auto fit = workspace_.shown_fit();
+    if (workspace_.is_fitting()) {
+        activity_->setText(fit ? tr("Fitting: %1 evaluations").arg(fit->evaluations) : tr("Fitting…"));
+    } else if (workspace_.is_network()) {
         activity_->setText(describe_run(workspace_.runner()));
-    } else if (workspace_.is_fitting()) {
-        activity_->setText(results && results->fit ? tr("Fitting: %1 evaluations").arg(results->fit->evaluations)
-                                                   : tr("Fitting…"));
     } else if (is_slow) {
         activity_->setText(tr("Computing…"));
     } else if (!is_busy) {
@@ -87,13 +87,10 @@ void StatusBar::refresh() {
                                          .arg(1000 * results->compute_seconds, 0, 'f', 1)
                                    : QString());
     }
-    if (results || !is_busy) {
-        const study::Misfit misfit = results ? study::misfit(workspace_.study(), *results) : study::Misfit{};
-        misfit_->setText(misfit.points == 0
-                             ? QString()
-                             : tr("χ² = %1    χ²ᵣ = %2")
-                                   .arg(format_number(misfit.chi2, 5),
-                                        std::isnan(misfit.reduced_chi2) ? "–" : format_number(misfit.reduced_chi2, 4)));
+    if (fit) {
+        misfit_->setText(describe_misfit(fit->misfit, fit->coincidence));
+    } else if (results || !is_busy || workspace_.is_network()) {
+        misfit_->setText(results ? describe_misfit(study::misfit(workspace_.study(), *results)) : QString());
     }
     device_->setText(
         QString("%1 · %2 · %3")
@@ -101,19 +98,21 @@ void StatusBar::refresh() {
 }
 
 void StatusBar::show_progress(double part_done) {
-    if (workspace_.is_network()) activity_->setText(describe_run(workspace_.runner()));
+    const bool is_running = workspace_.runner().is_running();
+    if (is_running) activity_->setText(describe_run(workspace_.runner()));
     // A network may go on from part way.
-    if (workspace_.is_network() && !first_part_) {
+    if (is_running && !first_part_) {
         first_part_ = part_done;
         busy_for_ = {};
     }
     const double gained = part_done - first_part_.value_or(0);
-    if (!workspace_.is_busy() || delay_.isActive() || gained < (workspace_.is_network() ? 1e-9 : 0.01)) return;
+    if (!workspace_.is_busy() || delay_.isActive() || gained < (is_running ? 1e-9 : 0.01)) return;
     progress_->setRange(0, 100);
     progress_->setValue(static_cast<int>(100 * part_done));
-    activity_->setText(tr("%1: about %2 s left")
-                           .arg(workspace_.is_network() ? activity_->text() : tr("Computing"))
-                           .arg(std::ceil(busy_for_.seconds() * (1 - part_done) / gained), 0, 'f', 0));
+    activity_->setText(
+        tr("%1: about %2 s left")
+            .arg(is_running ? activity_->text() : (workspace_.is_fitting() ? tr("Sampling") : tr("Computing")))
+            .arg(std::ceil(busy_for_.seconds() * (1 - part_done) / gained), 0, 'f', 0));
 }
 
 }  // namespace concord::ui

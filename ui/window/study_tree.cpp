@@ -1,6 +1,7 @@
 #include "ui/window/study_tree.hpp"
 
 #include "ui/editors/controls.hpp"
+#include "ui/fits/fit_table.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
@@ -40,18 +41,21 @@ void StudyTree::refresh() {
         datasets_->child(d)->setText(0, from_utf8(datasets[d].name));
         datasets_->child(d)->setToolTip(0, as_plain_text(from_utf8(datasets[d].name + ": " + datasets[d].recipe.name)));
     }
+    datasets_->setHidden(datasets.empty());
     set_child_count(*fits_, workspace_.fits().size());
     fits_->setHidden(workspace_.fits().empty());
     for (int f = 0; f < fits_->childCount(); ++f) {
         const FitRecord& fit = workspace_.fits()[f];
         QTreeWidgetItem* item = fits_->child(f);
-        item->setText(0,
-                      tr("%1:  χ²ᵣ %2%3")
-                          .arg(f + 1)
-                          .arg(format_number(fit.misfit.reduced_chi2, 4),
-                               QString(fit.diverges ? "  ⚠" : "") + (&fit == workspace_.current_fit() ? "  ✓" : "")));
-        item->setToolTip(0, fit.diverges ? tr("Fitted on a device that diverges from the CPU")
-                                         : tr("Double-click to go back to this fit"));
+        const study::FitSummary& summary = *fit.summary;
+        const QString score = summary.coincidence ? "Γ " + format_number(*summary.coincidence, 3)
+                                                  : "χ²ᵣ " + format_number(summary.misfit.reduced_chi2, 4);
+        item->setText(0, QString("%1 %2  %3%4")
+                             .arg(QString::number(f + 1), from_utf8(to_string(summary.method)).toUpper(), score,
+                                  QString(fit.diverges ? " ⚠" : "") + (&fit == workspace_.current_fit() ? " ✓" : "")));
+        item->setToolTip(0, fit_headline(summary) + "\n" +
+                                (fit.diverges ? tr("Fitted on a device that diverges from the CPU")
+                                              : tr("Double-click to go back to this fit")));
     }
     const bool is_in_history = hasFocus() && currentItem() != nullptr && currentItem()->parent() != datasets_;
     if (workspace_.selected() >= 0 && !is_in_history) setCurrentItem(datasets_->child(workspace_.selected()));

@@ -56,7 +56,7 @@ void Engine::serve() {
             Q_EMIT finished(report);
         });
     }
-    device_.reset();
+    opened_.reset();
 }
 
 Report Engine::perform(const Job& job) {
@@ -68,10 +68,10 @@ Report Engine::perform(const Job& job) {
         return true;
     };
     const auto on_progress = [&](double part) {
-        if (job.is_fit || !is_frame_due()) return;
+        if (!is_frame_due()) return;
         QMetaObject::invokeMethod(this, [this, part] { Q_EMIT progressed(part); });
         const std::lock_guard lock(mutex_);
-        if (waiting_ && running.seconds() > quick_seconds) stop_ = true;
+        if (waiting_ && !job.is_fit && running.seconds() > quick_seconds) stop_ = true;
     };
     const auto on_improvement = [&](const study::Results& best) {
         if (!is_frame_due()) return;
@@ -81,19 +81,14 @@ Report Engine::perform(const Job& job) {
     Report report{job};
     try {
         if (!job.study) return {.job = job, .device = catalogue_.describe(job.device.id)};
-        if (!device_ || device_id_ != job.device.id) {
-            device_ = catalogue_.open(job.device.id, job.device.threads);
-            device_id_ = job.device.id;
-            judge_ = device_->info().is_external ? catalogue_.open_judge(device_id_, job.device.threads) : nullptr;
-        }
-        report.device = device_->info();
+        if (!opened_ || opened_->id != job.device.id) opened_.emplace(catalogue_, job.device);
+        report.device = opened_->device->info();
 
-        const study::Target target{
-            *device_,       job.device.precision, judge_.get(), job.device.spot_checks, verify::Verdicts::of_user(),
-            job.wants_parts};
+        study::Target target = opened_->target(job.device);
+        target.wants_parts = job.wants_parts;
         const Control control{&stop_, on_progress};
         report.results = std::make_shared<const study::Results>(
-            job.is_fit ? study::fit_study(*job.study, target, control, on_improvement)
+            job.is_fit ? study::fit_study(*job.study, target, job.fit_options, control, on_improvement)
                        : study::run_study(*job.study, target, control));
     } catch (const std::exception&) {
         report.error = std::current_exception();

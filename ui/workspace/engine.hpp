@@ -6,18 +6,10 @@
 #include <mutex>
 #include <thread>
 
-#include "core/study/compute.hpp"
+#include "core/study/fit/fit.hpp"
+#include "ui/workspace/opened_device.hpp"
 
 namespace concord::ui {
-
-struct DeviceChoice {
-    std::string id = "cpu";
-    std::optional<device::Precision> precision;
-    int threads = 0;
-    bool spot_checks = true;
-
-    bool operator==(const DeviceChoice&) const = default;
-};
 
 struct Job {
     /// Null to describe the device and no more.
@@ -25,6 +17,7 @@ struct Job {
     DeviceChoice device;
     bool is_fit = false;
     bool wants_parts = false;
+    study::FitOptions fit_options;
 };
 
 struct Report {
@@ -68,9 +61,7 @@ private:
     bool is_closing_ = false;
     std::atomic<bool> stop_ = false;
 
-    std::string device_id_;  // the engine's thread alone uses these three
-    std::unique_ptr<device::Device> device_;
-    std::unique_ptr<device::Device> judge_;
+    std::optional<OpenedDevice> opened_;  // the engine's thread alone uses this
     std::thread thread_;
 };
 

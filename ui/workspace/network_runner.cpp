@@ -27,8 +27,7 @@ struct NetworkRunner::Live {
     std::atomic<Phase> halted_as = Phase::Stopped;
     std::atomic<bool> is_cancelled = false;
     std::shared_ptr<const study::Study> study;
-    std::unique_ptr<device::Device> device;
-    std::unique_ptr<device::Device> judge;
+    std::optional<OpenedDevice> device;
     std::optional<study::NetworkRun> run;
     std::shared_ptr<const study::LayerValues> layers;
     Stopwatch since_copied;
@@ -56,11 +55,7 @@ void NetworkRunner::start(const std::shared_ptr<const study::Study>& study, cons
     phase_ = Phase::Building;
     background_.submit([this, live = live_, device, resumed] {
         return attempt(live, [&] {
-            live->device = catalogue_.open(device.id, device.threads);
-            if (live->device->info().is_external) live->judge = catalogue_.open_judge(device.id, device.threads);
-            live->run.emplace(*live->study,
-                              study::Target{*live->device, device.precision, live->judge.get(), device.spot_checks,
-                                            verify::Verdicts::of_user()},
+            live->run.emplace(*live->study, live->device.emplace(catalogue_, device).target(device),
                               recordings_folder(), resumed, Control{&live->is_cancelled});
             return Phase::Running;
         });
@@ -164,12 +159,13 @@ void NetworkRunner::save_state(const fs::path& file) {
     write([file](Live& live) { live.run->save_checkpoint(file); }, tr("Saved the run in %1").arg(from_path(file)));
 }
 
-void NetworkRunner::write_results(const fs::path& folder) {
+void NetworkRunner::write_results(const fs::path& folder, const std::shared_ptr<const study::Results>& fitted) {
     write(
-        [folder](Live& live) {
+        [folder, fitted](Live& live) {
             const study::RunRecord record = live.run->record();
             const double build = live.run->build_seconds();
-            live.run->write_results(folder, {build, build + record.compile_seconds + record.compute_seconds}, false);
+            live.run->write_results(folder, {build, build + record.compile_seconds + record.compute_seconds}, false,
+                                    fitted.get());
         },
         tr("Exported the results to %1").arg(from_path(folder)));
 }

@@ -46,7 +46,7 @@ public:
 
     /// These two work in the background, and say how it went by `noticed`.
     void save_state(const std::filesystem::path& file);
-    void write_results(const std::filesystem::path& folder);
+    void write_results(const std::filesystem::path& folder, const std::shared_ptr<const study::Results>& fitted = {});
 
     Phase phase() const { return phase_; }
     bool is_running() const { return phase_ == Phase::Building || phase_ == Phase::Running; }

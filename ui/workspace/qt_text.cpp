@@ -1,5 +1,7 @@
 #include "ui/workspace/qt_text.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "core/io/numbers.hpp"
@@ -8,6 +10,21 @@ namespace concord::ui {
 
 QString format_number(double number, int digits) {
     return QString::number(number, 'g', digits);
+}
+
+QString format_measured(double value, double error) {
+    if (!std::isfinite(error) || error <= 0 || value == 0) return format_number(value);
+    const double digits = std::floor(std::log10(std::abs(value))) - std::floor(std::log10(error)) + 2;
+    const int kept = static_cast<int>(std::clamp(digits, 1.0, 12.0));
+    const int decimals = 1 - static_cast<int>(std::floor(std::log10(error)));
+    return std::abs(value) >= 1e-4 && std::abs(value) < 1e7 && decimals < 12
+               ? QString::number(value, 'f', std::max(decimals, 0))
+               : QString::number(value, 'e', kept - 1);
+}
+
+QString format_error(double error) {
+    if (std::isnan(error)) return {};
+    return "± " + (std::isinf(error) ? "∞" : format_number(format_number(error, 2).toDouble()));
 }
 
 QString format_count(double count, bool is_estimate) {

@@ -19,6 +19,10 @@ inline std::filesystem::path to_path(const QString& text) {
 }
 
 QString format_number(double number, int digits = 6);
+/// To the second digit of its error, where it has one.
+QString format_measured(double value, double error);
+/// Such as "± 0.12", and nothing for NaN.
+QString format_error(double error);
 /// With its thousands set apart. An estimate of more than 100 is rounded to three digits, and says so.
 QString format_count(double count, bool is_estimate = false);
 /// Takes a decimal point or a decimal comma.

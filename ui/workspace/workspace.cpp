@@ -1,6 +1,5 @@
 #include "ui/workspace/workspace.hpp"
 
-#include <QScopedValueRollback>
 #include <algorithm>
 
 #include "core/study/edits.hpp"
@@ -8,32 +7,11 @@
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
-namespace {
 
 using verify::Verdict;
 
-bool has_free_parameter(const study::Study& study) {
-    return std::any_of(study.datasets.begin(), study.datasets.end(), [](const study::Dataset& dataset) {
-        return std::any_of(dataset.settings.begin(), dataset.settings.end(),
-                           [](const study::Setting& s) { return s.fit; });
-    });
-}
-
-/// A fit's warning leads to the parameter that it names.
-study::FieldPath field_named_in(const std::string& warning, const study::Study& study, const study::FitSummary& fit) {
-    for (const study::FittedParameter& parameter : fit.parameters) {
-        const std::string name = study.name(parameter.id);
-        if (warning.starts_with(name + " ") || warning.find(" " + name + ":") != std::string::npos) {
-            return {"datasets", study.datasets[parameter.id.dataset].name, "parameters", study.slot(parameter.id).name};
-        }
-    }
-    return {};
-}
-
-}  // namespace
-
 Workspace::Workspace(const device::DeviceCatalogue& catalogue)
-    : catalogue_(catalogue), engine_(catalogue), editing_(document_), runner_(catalogue) {
+    : catalogue_(catalogue), engine_(catalogue), editing_(document_), runner_(catalogue), batch_(catalogue) {
     connect(&document_, &Document::replaced, this, [this] {
         is_fitting_ = false;
         shown_ = {};
@@ -41,10 +19,15 @@ Workspace::Workspace(const device::DeviceCatalogue& catalogue)
         selected_.clear();
         engine_.stop();
         runner_.clear();
+        batch_.clear();
+        exit_status_ = 0;
     });
     connect(&document_, &Document::changed, this, [this] {
         notice_.reset();
-        if (!is_adopting_) run();
+        if (is_adopting_) return;
+        // A network stays open to change while it is fitted.
+        if (is_network() && std::exchange(is_fitting_, false)) engine_.stop();
+        run();
     });
     connect(&editing_, &NetworkEditing::changed, this, [this] {
         if (is_network()) Q_EMIT changed();
@@ -54,6 +37,12 @@ Workspace::Workspace(const device::DeviceCatalogue& catalogue)
     connect(&runner_, &NetworkRunner::changed, this, &Workspace::note_run);
     connect(&runner_, &NetworkRunner::recorded, this, [this] {
         if (runner_.view()) Q_EMIT progressed(runner_.view()->part_done);
+    });
+    connect(&batch_, &BatchRunner::noticed, this, &Workspace::notify);
+    connect(&batch_, &BatchRunner::changed, this, &Workspace::changed);
+    connect(&batch_, &BatchRunner::advanced, this, [this] {
+        const auto waiting = static_cast<double>(batch_.count(study::ItemOutcome::Status::Waiting));
+        if (batch_.is_busy()) Q_EMIT progressed(1 - waiting / static_cast<double>(batch_.outcomes().size()));
     });
     connect(&engine_, &Engine::progressed, this, &Workspace::progressed);
     connect(&engine_, &Engine::finished, this, &Workspace::finish);
@@ -81,7 +70,7 @@ device::Precision Workspace::precision() const {
 void Workspace::read_verdicts() {
     const verify::Verdicts verdicts = verify::Verdicts::of_user();
     for (FitRecord& fit : fits_)
-        fit.diverges = fit.diverges || verdicts.find(fit.device, fit.precision).verdict == Verdict::Diverges;
+        fit.diverges = fit.diverges || verdicts.find(fit.run.device, fit.run.precision).verdict == Verdict::Diverges;
     const Verdict earlier = stored_verdict_;
     if (device_info_) stored_verdict_ = verdicts.find(*device_info_, precision()).verdict;
     if (stored_verdict_ != earlier) run();  // for results that say so
@@ -92,9 +81,10 @@ void Workspace::repeat_on_cpu() {
     if (is_fitting_) return;
     const FitRecord* last = current_fit();
     const std::string start = last != nullptr && last->diverges ? last->start_text : "";
+    const study::FitMethod method = last != nullptr ? last->summary->method : study::FitMethod::Lm;
     choose_device({.threads = device_.threads, .spot_checks = device_.spot_checks});
-    if (is_network()) return run_network();
-    if (!start.empty() && !edit(tr("return to the fit's start"), [&] { return std::string(start); })) fit();
+    if (start.empty() && is_network()) return run_network();
+    if (!start.empty() && !edit(tr("return to the fit's start"), [&] { return std::string(start); })) fit(method);
 }
 
 int Workspace::selected() const {
@@ -117,9 +107,12 @@ DatasetView Workspace::view(int dataset) const {
         const study::Dataset& then = shown_.job.study->datasets[d];
         if (then.name == now.name && then.measurement == now.measurement) {
             const FitRecord* fit = current_fit();
+            const bool has_band = fit != nullptr && current_results() && d < fit->summary->bands.size() &&
+                                  fit->summary->bands[d].lower.size() == then.points.q.size();
             return {{shown_.job.study, &then},
                     {shown_.results, &shown_.results->datasets[d]},
-                    shown_.results->verdict == Verdict::Diverges || (fit != nullptr && fit->diverges)};
+                    shown_.results->verdict == Verdict::Diverges || (fit != nullptr && fit->diverges),
+                    has_band ? std::shared_ptr<const study::Band>(fit->summary, &fit->summary->bands[d]) : nullptr};
         }
     }
     return {{document_.study(), &now}, nullptr};
@@ -135,27 +128,22 @@ const FitRecord* Workspace::current_fit() const {
     return found == fits_.rend() || is_fitting_ ? nullptr : &*found;
 }
 
+std::shared_ptr<const study::FitSummary> Workspace::shown_fit() const {
+    if (const FitRecord* fit = current_fit()) return fit->summary;
+    const std::shared_ptr<const study::Results> results = current_results();
+    if (!is_fitting_ || !results || !results->fit) return nullptr;
+    return {results, &*results->fit};
+}
+
 std::vector<Message> Workspace::messages() const {
     std::vector<Message> all;
     for (const auto& message : {notice_, failure_}) {
         if (message) all.push_back(*message);
     }
+    if (const FitRecord* fit = current_fit()) std::ranges::move(fit_messages(*fit), std::back_inserter(all));
     if (is_network()) {
         for (Message& message : network_messages(editing_, runner_)) {
             if (all.empty() || message.level != Message::Level::Note) all.push_back(std::move(message));
-        }
-    }
-    if (const FitRecord* fit = current_fit()) {
-        if (fit->summary.outcome == fit::Outcome::Converged && !fit->diverges) {
-            all.push_back(
-                {Message::Level::Note, tr("Converged at evaluation %1: χ² = %2 over %3 points. Errors are 1σ.")
-                                           .arg(fit->summary.evaluations)
-                                           .arg(format_number(fit->misfit.chi2, 5))
-                                           .arg(fit->misfit.points)});
-        }
-        for (const std::string& warning : fit->warnings) {
-            all.push_back(
-                {Message::Level::Warning, from_utf8(warning), field_named_in(warning, study(), fit->summary)});
         }
     }
     if (shown_.results && !shown_.results->fit) {
@@ -203,13 +191,21 @@ std::optional<Message> Workspace::add_dataset(const std::filesystem::path& file)
     return std::nullopt;
 }
 
-void Workspace::write_results(const std::filesystem::path& folder) const {
+void Workspace::write_results(const std::filesystem::path& folder) {
+    const FitRecord* fit = current_fit();
+    if (is_network()) {
+        const bool is_of_fit = fit != nullptr && runner_.view() &&
+                               study::simulate_alike(*runner_.view()->study->network, *study().network);
+        return runner_.write_results(
+            folder,
+            is_of_fit ? std::make_shared<const study::Results>(study::Results{fit->run, {}, *fit->summary}) : nullptr);
+    }
     if (!current_results()) throw ComputeError(tr("There are no results to export. Press Run first.").toStdString());
     study::Results results = *current_results();
-    if (const FitRecord* fit = current_fit()) {
-        results.fit = fit->summary;
+    if (fit != nullptr) {
+        results.fit = *fit->summary;
         if (results.verdict != Verdict::Diverges || fit->diverges) results.warnings.clear();
-        results.warnings.insert(results.warnings.end(), fit->warnings.begin(), fit->warnings.end());
+        results.warnings.insert(results.warnings.end(), fit->run.warnings.begin(), fit->run.warnings.end());
         if (fit->diverges) results.verdict = Verdict::Diverges;
     }
     for (study::DatasetResult& result : results.datasets) result.parts.clear();
@@ -236,6 +232,7 @@ void Workspace::run_network(const std::filesystem::path& resumed) {
 void Workspace::stop() {
     engine_.stop();
     runner_.stop();
+    batch_.stop();
 }
 
 void Workspace::note_run() {
@@ -243,22 +240,6 @@ void Workspace::note_run() {
     if (view && view->record.failed_spot_check() &&
         view->record.device.id == (device_info_ ? device_info_->id : device_.id))
         has_failed_spot_check_ = true;
-    Q_EMIT changed();
-}
-
-void Workspace::fit() {
-    if (is_fitting_) return;
-    if (is_network())
-        return notify(Message{Message::Level::Error, tr("This version runs networks, but does not fit them.")});
-    if (!has_free_parameter(study())) {
-        exit_status_ = 2;
-        return notify(
-            Message{Message::Level::Error, tr("There is no free parameter. Tick Fit beside each one that may vary.")});
-    }
-    is_fitting_ = true;
-    notice_.reset();
-    failure_.reset();
-    engine_.submit({document_.study(), device_, true});
     Q_EMIT changed();
 }
 
@@ -310,17 +291,6 @@ void Workspace::finish(Report report) {
         }
     }
     Q_EMIT changed();
-}
-
-void Workspace::adopt_fit(const Report& report) {
-    const study::Results& results = *report.results;
-    const QScopedValueRollback adopting(is_adopting_, true);
-    const std::string start = document_.text();
-    document_.edit(tr("fit"), study::with_fitted_values(document_.text(), study(), *results.fit));
-    fits_.push_back({document_.text(), *results.fit, study::misfit(study(), results), results.warnings, start,
-                     results.device, results.precision, results.verdict == Verdict::Diverges});
-    shown_ = {{document_.study(), report.job.device}, report.results};
-    if (shows_parts_) run();
 }
 
 }  // namespace concord::ui

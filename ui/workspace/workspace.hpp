@@ -1,27 +1,15 @@
 // Everything that the window shows and does, without widgets: the document, its latest curves, fits and messages.
 #pragma once
 
+#include "ui/workspace/batch_runner.hpp"
 #include "ui/workspace/document.hpp"
 #include "ui/workspace/engine.hpp"
+#include "ui/workspace/fit_record.hpp"
 #include "ui/workspace/message.hpp"
 #include "ui/workspace/network_editing.hpp"
 #include "ui/workspace/network_runner.hpp"
 
 namespace concord::ui {
-
-struct FitRecord {
-    /// The study with the fitted values in it.
-    std::string text;
-    study::FitSummary summary;
-    study::Misfit misfit;
-    std::vector<std::string> warnings;
-    /// The study before the fit.
-    std::string start_text;
-    device::DeviceInfo device;
-    device::Precision precision;
-    /// Its device was found to, then or since.
-    bool diverges;
-};
 
 /// A dataset and its curve, from one moment. The curve is null until there is one.
 struct DatasetView {
@@ -29,6 +17,8 @@ struct DatasetView {
     std::shared_ptr<const study::DatasetResult> result;
     /// The curve, or the fit that gave its values, came from a device that diverges.
     bool diverges = false;
+    /// From a posterior, or null.
+    std::shared_ptr<const study::Band> band;
 };
 
 class Workspace : public QObject {
@@ -43,6 +33,7 @@ public:
     bool is_open() const { return is_network() || !study().datasets.empty(); }
     NetworkEditing& editing() { return editing_; }
     NetworkRunner& runner() { return runner_; }
+    BatchRunner& batch() { return batch_; }
     const device::DeviceCatalogue& catalogue() const { return catalogue_; }
     const DeviceChoice& device() const { return device_; }
     void choose_device(DeviceChoice choice);
@@ -68,28 +59,37 @@ public:
     const std::vector<FitRecord>& fits() const { return fits_; }
     /// The fit that left the study as it is now, or null.
     const FitRecord* current_fit() const;
+    /// That, or the best so far of one that is running.
+    std::shared_ptr<const study::FitSummary> shown_fit() const;
     std::vector<Message> messages() const;
     /// Stays until the next edit or notice.
     void notify(std::optional<Message> notice);
     /// What concord-cli would have returned for the last computation.
-    int exit_status() const { return is_network() ? runner_.exit_status() : exit_status_; }
+    int exit_status() const { return is_network() && exit_status_ == 0 ? runner_.exit_status() : exit_status_; }
 
     /// Applies the text that `rewrite` gives. A mistake changes nothing, and is reported and returned.
     std::optional<Message> edit(const QString& label, const std::function<std::string()>& rewrite, int gesture = 0);
     /// Without a file, the dataset is a curve to simulate.
     std::optional<Message> add_dataset(const std::filesystem::path& file);
 
-    /// The files that concord-cli writes. Throws when there are no current results.
-    void write_results(const std::filesystem::path& folder) const;
+    /// The files that concord-cli writes; a network's in the background. Throws when there are no current results.
+    void write_results(const std::filesystem::path& folder);
 
     /// A curve follows every change. A network runs only when it is told to, and from a checkpoint if one is named.
     void run();
     /// Whether curves come with their pieces: P and S, or the terms of a sum.
     void show_parts(bool shows);
     void run_network(const std::filesystem::path& resumed = {});
-    void fit();
+    void fit(study::FitMethod method = study::FitMethod::Lm);
+    /// All but the method.
+    study::FitOptions fit_options;
+    /// Fits each file in the place of the selected dataset's, or of a network's recording.
+    void fit_files(std::vector<std::filesystem::path> files, const std::filesystem::path& folder,
+                   study::FitMethod method, bool is_chained);
+    /// Makes the study that of one item of the batch, with its fitted values.
+    void open_item(std::size_t item);
     void stop();
-    bool is_busy() const { return engine_.is_busy() || runner_.is_busy(); }
+    bool is_busy() const { return engine_.is_busy() || runner_.is_busy() || batch_.is_busy(); }
     bool is_fitting() const { return is_fitting_; }
 
 Q_SIGNALS:
@@ -99,6 +99,8 @@ Q_SIGNALS:
 
 private:
     void note_device(Report& report);
+    /// False, with a message, when the study cannot be fitted so.
+    bool check_fit(const study::FitOptions& options);
     void note_run();
     void finish(Report report);
     void adopt_fit(const Report& report);
@@ -108,6 +110,7 @@ private:
     Engine engine_;
     NetworkEditing editing_;
     NetworkRunner runner_;
+    BatchRunner batch_;
     DeviceChoice device_;
     std::optional<device::DeviceInfo> device_info_;
     verify::Verdict stored_verdict_ = verify::Verdict::Unchecked;

@@ -54,7 +54,12 @@ public:
 
     int group_size() const override { return block_size(Precision::Single); }
 
+    bool has_twins() const override { return true; }
+    std::unique_ptr<Device> open_twin(int threads) const override { return open_cpu(threads, cache_); }
+
     std::shared_ptr<Program> compile(const kernel::Kernel& kernel) override {
+        std::shared_ptr<Program>& program = programs_[hash_of(kernel)];
+        if (program) return program;
         const kernel::Kernel optimized = kernel::optimize(kernel, kernel::Expansion::HotFunctions);
         const std::string source = print_llvm(optimized, host_.vector_bits);
         const std::string key = content_hash(source + host_.name + host_.features + compiler_identity());
@@ -69,7 +74,7 @@ public:
             }
             function = jit_->load(*object, symbol);
         }
-        return std::make_shared<CpuProgram>(function, optimized.buffers, workers());
+        return program = std::make_shared<CpuProgram>(function, optimized.buffers, workers());
     }
 
     void launch_all(std::span<const Launch> launches, std::span<const LaunchOrder> orders) override {
@@ -85,6 +90,8 @@ private:
     KernelCache cache_;
     std::unique_ptr<Jit> jit_;
     std::map<std::string, KernelFunction> loaded_;
+    /// Saves the passes, which take longer than a small fit.
+    std::map<std::string, std::shared_ptr<Program>> programs_;
 };
 
 }  // namespace

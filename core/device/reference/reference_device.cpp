@@ -225,6 +225,10 @@ public:
 
     DeviceInfo info() const override { return info_; }
     int block_size(Precision /*precision*/) const override { return 1; }
+    bool has_twins() const override { return true; }
+    std::unique_ptr<Device> open_twin(int threads) const override {
+        return std::make_unique<Interpreter>(threads, info_, optimizes_, jitter_);
+    }
     std::shared_ptr<Program> compile(const Kernel& kernel) override {
         return std::make_shared<InterpretedProgram>(
             optimizes_ ? optimize(kernel, Expansion::MissingFunctions) : remove_dead_code(differentiate(kernel)),

@@ -18,27 +18,6 @@ void collect_names(const Expression& expression, std::set<std::string>& names) {
     for (const Expression& operand : expression.operands) collect_names(operand, names);
 }
 
-void add_constants(Compiler& compiler, const std::vector<Named>& constants) {
-    std::vector<std::string> names;
-    std::vector<Expression> parsed(constants.size());
-    std::vector<const Expression*> definitions;
-    for (const auto& [name, value] : constants) {
-        check_new_name(name, value.origin);
-        if (value.is_list) value.fail("a constant is one value; give a list as the initial value of a variable");
-        if (value.text) parsed[names.size()] = value.parsed(language::parse_formula);
-        definitions.push_back(&parsed[names.size()]);
-        names.push_back(name);
-    }
-    const auto fail = [&](std::size_t k) { constants[k].value.fail("this constant is defined by way of itself"); };
-    const Names none;
-    for (const std::size_t k : in_order_of_use(names, definitions, fail)) {
-        const Typed typed = Translator(compiler.globals, none, constants[k].value, "").whole();
-        if (!typed.value.is_constant()) constants[k].value.fail("a constant may use only numbers, units and constants");
-        if (std::isnan(typed.value.node().number)) constants[k].value.fail("this comes to NaN");
-        compiler.globals.constants[names[k]] = fixed(typed);
-    }
-}
-
 int find_or_add(std::vector<Clock>& clocks, const Clock& clock) {
     const auto number = static_cast<int>(std::find(clocks.begin(), clocks.end(), clock) - clocks.begin());
     if (number == std::ssize(clocks)) clocks.push_back(clock);
@@ -47,7 +26,8 @@ int find_or_add(std::vector<Clock>& clocks, const Clock& clock) {
 
 void add_all(Compiler& compiler, const Description& description) {
     Model& model = compiler.model;
-    add_constants(compiler, description.constants);
+    if (model.copies > 1 && !description.layers.empty()) description.origin.fail("layers cannot be copied");
+    compiler.add_constants(description);
     model.duration = quantity(compiler.globals, description.duration, time_dimension);
     if (model.duration < 0) description.duration.fail("the duration cannot be negative");
     Given dt = description.dt ? description.dt : Given("0.1*ms");
@@ -63,6 +43,7 @@ void add_all(Compiler& compiler, const Description& description) {
     compiler.finish_layers();
     for (const MonitorText& text : description.monitors) compiler.add_monitor(text);
     compiler.finish_schedule();
+    compiler.check_wiring_of_copies();
 }
 
 }  // namespace
@@ -141,18 +122,18 @@ Range Compiler::range_of(const Given& given, bool may_be_any) const {
     if (!text.ends_with(']')) given.fail("a subgroup is written as in P[10:20]");
     Given slice(std::string(text.substr(text.find('[') + 1, text.size() - text.find('[') - 2)));
     slice.origin = given.origin;
-    const Selection part = select_elements(slice, population.size);
+    const Selection part = select_elements(slice, population.size / model.copies);
     if (part.step != 1) given.fail("a subgroup's neurons must follow one another; leave out the step");
     if (part.count == 0) given.fail(fmt::format("this subgroup is empty: {} has {} neurons", name, population.size));
-    return {number, part.first, part.count};
+    return {number, part.first * model.copies, part.count * model.copies};
 }
 
 Names Compiler::names_in(const Range& range) const {
     Names seen = names[range.population];
     const Population& population = model.populations[range.population];
     if (population.is_synapses() || population.holds_weights) return seen;
-    seen["i"].typed.value = model.graph->index(Side::Own) - range.first;
-    seen["N"].typed.value = constant(range.size);
+    seen["i"].typed.value = model.index_in_copy(range.first);
+    seen["N"].typed.value = size_in_copy(range.size);
     return seen;
 }
 
@@ -165,6 +146,7 @@ std::shared_ptr<const Model> compile(const Description& description) {
     const auto model = std::make_shared<Model>();
     model->seed = description.seed;
     model->batch = description.batch;
+    model->copies = description.copies;
     model->origin = description.origin;
     Compiler compiler(*model);
     try {

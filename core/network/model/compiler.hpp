@@ -40,8 +40,11 @@ struct Compiler {
     /// For each population.
     std::vector<Names> names;
     std::vector<Scheduled> scheduled;
+    /// The first so many of the graph's tables hold constants that differ among the copies.
+    int varied_tables = 0;
 
     Expr constant(double number) const { return model.graph->constant(number); }
+    Expr size_in_copy(int size) const { return constant(size) / model.copies; }
     /// 1 before the groups' update, when the last step's refractoriness still stands, and 0 from there on.
     Expr lag() const { return model.graph->placeholder(-1); }
     int add_variable(Variable variable);
@@ -54,6 +57,10 @@ struct Compiler {
     /// With `i` and `N` as they are in that part.
     Names names_in(const Range& range) const;
     void require_spikes(const Range& range, const Given& given) const;
+
+    // constants.cpp
+    void add_constants(const Description& description);
+    void check_wiring_of_copies() const;
 
     // declarations.cpp
     /// Starts a population and its names with what all have.

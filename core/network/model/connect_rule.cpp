@@ -82,7 +82,7 @@ ConnectRule Compiler::connect_rule(const SynapsesText& synapses, int population)
         return reader.in_unit(reader.whole(), dimensionless, key);
     };
     ConnectRule rule{.start = constant(0),
-                     .stop = constant(model.populations[population].target.size),
+                     .stop = size_in_copy(model.populations[population].target.size),
                      .step = constant(1),
                      .partner = model.graph->placeholder(0),
                      .condition = model.graph->truth(true),

@@ -1,6 +1,7 @@
 // A network as its user wrote it: texts and numbers, each with its place. Nothing here has been checked.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "core/arrays/array.hpp"
@@ -211,6 +212,12 @@ struct Description {
     std::vector<PoissonInputText> poisson_inputs;
     std::vector<MonitorText> monitors;
     Origin origin;
+
+    /// Makes so many copies side by side, with the same wiring and random numbers. Element n is of copy n % copies, and
+    /// so are the indices that monitors take and give. What cannot be copied is a FieldError.
+    int copies = 1;
+    /// Constants that take the place of the written ones: a value for each copy, in SI units.
+    std::map<std::string, std::vector<double>> varied;
 };
 
 }  // namespace concord::network

@@ -74,7 +74,7 @@ private:
     int flag_ = -1;
 };
 
-std::vector<Spike> given_spikes(const GroupText& text, double dt) {
+std::vector<Spike> given_spikes(const GroupText& text, double dt, int copies) {
     for (const Given* list : {&text.indices, &text.times}) {
         if (!list->is_list) list->fail("expected a list of numbers");
     }
@@ -86,7 +86,8 @@ std::vector<Spike> given_spikes(const GroupText& text, double dt) {
     for (int k = 0; k < indices.count; ++k) {
         if (times[k] < 0) text.times.fail(fmt::format("{} is before the start of the run", times[k]));
         const double step = (times[k] + 1e-3 * dt) / dt;
-        if (step < step_limit) spikes.push_back({static_cast<int>(step), indices[k]});
+        for (int copy = 0; copy < copies && step < step_limit; ++copy)
+            spikes.push_back({static_cast<int>(step), indices[k] * copies + copy});
     }
     std::sort(spikes.begin(), spikes.end());
     if (const auto twice = std::adjacent_find(spikes.begin(), spikes.end()); twice != spikes.end()) {
@@ -119,9 +120,9 @@ Expr poisson_threshold(Compiler& compiler, int group, const GroupText& text) {
 
 void Compiler::add_group(const GroupText& text, const std::function<void()>& add_names) {
     const int group = add_population(text.name, text.origin);
-    model.populations[group].size = text.size;
+    model.populations[group].size = text.size * model.copies;
     model.populations[group].spikes = text.kind != GroupKind::Neurons || text.threshold;
-    names[group]["i"] = fixed({model.graph->index(Side::Own), {}, true});
+    names[group]["i"] = fixed({model.index_in_copy(), {}, true});
     names[group]["N"] = fixed({constant(text.size), {}, true});
     if (add_names) add_names();
     for (const Given* needs_spikes : {&text.reset, &text.refractory}) {
@@ -139,7 +140,7 @@ void Compiler::add_group(const GroupText& text, const std::function<void()>& add
     Operation detection{.kind = Operation::Kind::Each, .population = group, .on_spike = refractoriness.on_spike()};
     if (text.kind == GroupKind::Generator) {
         detection.kind = Operation::Kind::Generate;
-        model.populations[group].given_spikes = given_spikes(text, model.dt());
+        model.populations[group].given_spikes = given_spikes(text, model.dt(), model.copies);
     } else if (text.kind == GroupKind::Poisson) {
         detection.threshold = poisson_threshold(*this, group, text);
     } else if (text.threshold) {

@@ -23,6 +23,12 @@ std::int64_t Model::ticks(int clock) const {
     return static_cast<std::int64_t>(std::min(std::ceil(duration / clocks[clock].period - 1e-4), 1e18));
 }
 
+Expr Model::index_in_copy(int first) const {
+    const Expr index = graph->index(Side::Own) - first;
+    // The half keeps a quotient that a GPU rounds loosely on the right side.
+    return copies == 1 ? index : apply(Op::Floor, {(index + 0.5) / copies});
+}
+
 Expr Model::read(int variable, Side side) const {
     const int dependence = variables[variable].is_shared ? OnState : OnState | OnElement;
     return graph->add(

@@ -194,6 +194,7 @@ struct Model {
     std::uint64_t seed = 0;
     double duration = 0;
     int batch = 1;
+    int copies = 1;
     /// The first is the step's.
     std::vector<Clock> clocks;
     /// Groups, layers, weights, synapses.
@@ -209,6 +210,8 @@ struct Model {
     double dt() const { return clocks[0].period; }
     /// How often a clock ticks before the end.
     std::int64_t ticks(int clock) const;
+    /// An element's number within its copy.
+    Expr index_in_copy(int first = 0) const;
     Expr read(int variable, Side side = Side::Own) const;
     Expr steps_since(int stamp) const;
     Conflicts conflicts(const Operation& operation) const;
@@ -218,6 +221,9 @@ struct Model {
 
 /// Throws FieldError for the first mistake.
 std::shared_ptr<const Model> compile(const Description& description);
+
+/// What a text of numbers, units and the description's constants comes to. Throws FieldError.
+language::Quantity quantity_of(const Given& given, const Description& description);
 
 /// The elements that a state monitor records, counted from the start of its source.
 struct Selection {

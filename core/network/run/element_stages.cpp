@@ -117,8 +117,9 @@ Stage each_stage(Store& store, const SpikeQueues& queues, int operation) {
             });
         });
     };
-    return writer.finish(visit_all(writer, size, store.share(each.population), update,
-                                   is_synapses ? std::vector<int>{} : random_nodes(each)));
+    return writer.finish(
+        visit_all(writer, size, store.share(each.population), update,
+                  is_synapses || writer.store().model().copies > 1 ? std::vector<int>{} : random_nodes(each)));
 }
 
 Stage shared_stage(Store& store, int operation) {

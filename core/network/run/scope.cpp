@@ -69,7 +69,8 @@ Term Scope::term_of(int id) {
         case Kind::Elapsed: return convert(real, writer_->step() - stored(index, node.side));
         case Kind::Index: return convert(real, number(node.side));
         case Kind::Uniform:
-        case Kind::Normal: return draw_one(*writer_, id, number(Side::Own));
+        case Kind::Normal:
+            return draw_one(*writer_, id, model.copies == 1 ? number(Side::Own) : number(Side::Own) / model.copies);
         case Kind::Poisson: return poisson_quantile(*writer_, operand(0), operand(1));
         case Kind::Lookup: return looked_up(index, operand(0), operand(1));
         default: return operated(node.op, operand(0), operand(1), operand(2));

@@ -60,7 +60,8 @@ private:
     Words words_{};
 };
 
-/// Tries the pairs of a rule, and tells `made` of each that gets synapses: (outer neuron, partner, how many).
+/// Tries the pairs of a rule in the first copy, and tells `made` of each that gets synapses: (outer neuron, partner,
+/// how many).
 template <typename Made>
 class Connector {
 public:
@@ -89,7 +90,7 @@ public:
 
     Row row_of(int neuron) {
         ranges_.elements(rule_.outer)[0] = neuron;
-        ranges_.ticks[0] = neuron;
+        ranges_.ticks[0] = neuron / model_.copies;
         ranges_.run(1);
         const auto whole = [&](int formula) {
             const double value = std::trunc(ranges_.result(formula)[0]);
@@ -116,10 +117,10 @@ public:
         int tried = 0;
         const auto take = [&](std::int64_t k) {
             partners_.placeholder[waiting] = row.start + static_cast<double>(k) * row.step;
-            partners_.elements(Side::Own)[waiting] = tried++;
+            partners_.elements(Side::Own)[waiting] = model_.copies * tried++;
             if (++waiting == Evaluator::capacity) try_counters(neuron, std::exchange(waiting, 0));
         };
-        Chooser chooser(model_.seed, rule_.stream, neuron);
+        Chooser chooser(model_.seed, rule_.stream, neuron / model_.copies);
         row.sample_size >= 0 ? chooser.by_number(row.counters, row.sample_size, take)
                              : chooser.by_chance(row.counters, row.chance, take);
         try_counters(neuron, waiting);
@@ -130,9 +131,9 @@ public:
         const auto item = [](const Given& given, std::size_t k) { return given.numbers[given.is_list ? k : 0]; };
         const std::size_t count = text.i.is_list ? text.i.numbers.size() : text.j.numbers.size();
         for (std::size_t k = 0; k < count; ++k) {
-            const int source = tests_.elements(Side::Pre)[0] = outer_.first + static_cast<int>(item(text.i, k));
-            const int target = tests_.elements(Side::Post)[0] = inner_.first + static_cast<int>(item(text.j, k));
-            tests_.elements(Side::Own)[0] = static_cast<int>(k);
+            const int source = tests_.elements(Side::Pre)[0] = in_first_copy(outer_, item(text.i, k));
+            const int target = tests_.elements(Side::Post)[0] = in_first_copy(inner_, item(text.j, k));
+            tests_.elements(Side::Own)[0] = model_.copies * static_cast<int>(k);
             tests_.placeholder[0] = text.p.is_list ? item(text.p, k) : 0;
             tests_.run(1);
             if (tests_.result(0)[0] != 0) make(source, target, text.n.is_list ? item(text.n, k) : tests_.result(1)[0]);
@@ -140,6 +141,10 @@ public:
     }
 
 private:
+    int in_first_copy(const Range& range, double index) const {
+        return range.first + static_cast<int>(index) * model_.copies;
+    }
+
     [[noreturn]] void fail(int neuron, const std::string& cause) const {
         rule_.text.origin.fail(
             fmt::format("for {} = {}, {}", rule_.outer == Side::Pre ? 'i' : 'j', neuron - outer_.first, cause));
@@ -153,13 +158,13 @@ private:
     void try_counters(int neuron, int count) {
         for (Evaluator* evaluator : {&partners_, &tests_}) {
             std::fill_n(evaluator->elements(rule_.outer).begin(), count, neuron);
-            std::fill_n(evaluator->ticks.begin(), count, neuron);
+            std::fill_n(evaluator->ticks.begin(), count, neuron / model_.copies);
         }
         partners_.run(count);
         const Evaluator::Column<double>& wanted = partners_.result(0);
-        const auto exists = [&](int k) { return wanted[k] >= 0 && wanted[k] < inner_.size; };
+        const auto exists = [&](int k) { return wanted[k] >= 0 && wanted[k] * model_.copies < inner_.size; };
         Evaluator::Column<int>& partners = tests_.elements(opposite(rule_.outer));
-        for (int k = 0; k < count; ++k) partners[k] = inner_.first + (exists(k) ? static_cast<int>(wanted[k]) : 0);
+        for (int k = 0; k < count; ++k) partners[k] = in_first_copy(inner_, exists(k) ? wanted[k] : 0);
         std::copy_n(partners_.elements(Side::Own).begin(), count, tests_.elements(Side::Own).begin());
         std::copy_n(partners_.placeholder.begin(), count, tests_.placeholder.begin());
         tests_.run(count);
@@ -187,6 +192,19 @@ private:
     Made made_;
 };
 
+/// Each synapse is followed by its twins in the other copies.
+Pairs in_all_copies(Pairs first, int copies) {
+    if (copies == 1) return first;
+    Pairs all{first.outer};
+    first.for_each(first.outer, [&](int number, int neuron) {
+        for (int copy = 0; copy < copies; ++copy) {
+            all.partners.emplace_back() = first.partners[number] + copy;
+            all.runs.push_back({neuron + copy, all.count()});
+        }
+    });
+    return all;
+}
+
 }  // namespace
 
 Pairs connect(const Model& model, const Values& values, const Population& synapses, std::int64_t expected,
@@ -203,20 +221,20 @@ Pairs connect(const Model& model, const Values& values, const Population& synaps
     });
     if (rule.is_listed()) {
         connector.try_lists();
-        return pairs;
+        return in_all_copies(std::move(pairs), model.copies);
     }
     const Range& outer = synapses.end(rule.outer);
-    for (int neuron = outer.first; neuron < outer.end(); ++neuron) {
+    for (int neuron = outer.first; neuron < outer.end(); neuron += model.copies) {
         control.throw_if_stopped();
         connector.try_row(neuron, connector.row_of(neuron));
     }
-    return pairs;
+    return in_all_copies(std::move(pairs), model.copies);
 }
 
 double expected_synapses(const Model& model, const Values& values, const Population& synapses) {
     const ConnectRule& rule = synapses.connect;
     double total = 0;
-    double weight = 1;
+    double weight = model.copies;
     Connector connector(model, values, synapses,
                         [&](int, int, std::int64_t count) { total += weight * static_cast<double>(count); });
     if (rule.is_listed()) {
@@ -224,11 +242,12 @@ double expected_synapses(const Model& model, const Values& values, const Populat
         return total;
     }
     const Range& outer = synapses.end(rule.outer);
-    const int rows = std::min(outer.size, outer.size <= 4 * sampled_rows ? outer.size : sampled_rows);
+    const int neurons = outer.size / model.copies;
+    const int rows = neurons <= 4 * sampled_rows ? neurons : sampled_rows;
     const double rows_for_each = static_cast<double>(outer.size) / rows;
     double tested = 0;
     for (int k = 0; k < rows; ++k) {
-        const int neuron = outer.first + static_cast<int>((k + 0.5) * rows_for_each);
+        const int neuron = outer.first + static_cast<int>((k + 0.5) * rows_for_each / model.copies) * model.copies;
         auto row = connector.row_of(neuron);
         const double drawn = row.drawn();
         tested += drawn * rows_for_each;

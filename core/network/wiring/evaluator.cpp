@@ -65,7 +65,7 @@ void Evaluator::draw(const Node& node, Column<double>& out, int count) {
     };
     std::array<Drawn, draws_in_tile> latest;
     for (int k = 0; k < count; ++k) {
-        const int element = (node.dependence & OnElement) != 0 ? elements(Side::Own)[k] : 0;
+        const int element = (node.dependence & OnElement) != 0 ? elements(Side::Own)[k] / model_.copies : 0;
         const int draw = element / tile_size * draws_in_tile + element % draws_in_tile;
         Drawn& drawn = latest[element % draws_in_tile];
         if (drawn.draw != draw || drawn.tick != ticks[k])

@@ -42,9 +42,10 @@ void evaluate(const Elements& elements, const Values& values, const Initial& ini
     };
     if (initial.formula) return evaluate(elements, values, initial.formula, count, checked);
     const std::vector<double>& listed = initial.given.numbers;
-    if (std::ssize(listed) != count)
+    const int copies = count == 1 ? 1 : elements.model.copies;
+    if (std::ssize(listed) * copies != count)
         initial.given.fail(fmt::format("this lists {} values, and {} are needed", listed.size(), count));
-    for (int element = 0; element < count; ++element) checked(element, listed[element]);
+    for (int element = 0; element < count; ++element) checked(element, listed[element / copies]);
 }
 
 double stored(const Variable& variable, double value, double dt) {
@@ -121,7 +122,7 @@ void derive_values(const Elements& elements, Values& values) {
 void count_synapses(const Elements& synapses, Values& values) {
     const Model& model = synapses.model;
     const Population& population = model.populations[synapses.population];
-    values[population.counts[0]] = {static_cast<double>(synapses.count())};
+    values[population.counts[0]] = {static_cast<double>(synapses.count()) / model.copies};
     for (const Side end : {Side::Pre, Side::Post}) {
         const int variable = population.counts.at(static_cast<int>(end));
         if (!is_read(model, variable)) continue;

@@ -36,7 +36,7 @@ std::vector<int> users_of_rows(const Model& model, int synapses) {
 
 bool has_numbers(const Model& model, int synapses) {
     const auto watches = [&](const Monitor& monitor) { return monitor.source.population == synapses; };
-    return variables_of(model, synapses) > 0 || users_of_rows(model, synapses).size() > 1 ||
+    return model.copies > 1 || variables_of(model, synapses) > 0 || users_of_rows(model, synapses).size() > 1 ||
            std::any_of(model.monitors.begin(), model.monitors.end(), watches);
 }
 

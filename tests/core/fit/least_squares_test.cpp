@@ -32,7 +32,7 @@ TEST(LevenbergMarquardt, ALineHasTheTextbookValuesAndErrors) {
     const fit::Solution found = fit::levenberg_marquardt(straight_line());
     EXPECT_EQ(found.outcome, Outcome::Converged);
     EXPECT_THAT(found.values, ElementsAre(DoubleNear(0.7, 1e-4), DoubleNear(2.2, 1e-4)));
-    EXPECT_THAT(found.errors,
+    EXPECT_THAT(found.uncertainty.errors,
                 ElementsAre(DoubleNear(0.5 * std::sqrt(0.7), 1e-12), DoubleNear(0.5 / std::sqrt(5), 1e-12)));
     EXPECT_NEAR(found.chi2, 7.2, 1e-8);
 }
@@ -81,7 +81,7 @@ TEST(LevenbergMarquardt, KeepsTheBestSoFarWhenStoppedOrOutOfEvaluations) {
 TEST(StandardErrors, AreInfiniteOnlyForWhatTheDataCannotTell) {
     // The first two have one effect, and the last has none.
     const Linearization at{{0, 0, 0, 0, 0}, {1, 1, 0, 0, 0, 3, 3, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0}};
-    EXPECT_THAT(fit::standard_errors(at), ElementsAre(inf, inf, DoubleNear(0.25, 1e-12), inf));
+    EXPECT_THAT(fit::uncertainty_at(at).errors, ElementsAre(inf, inf, DoubleNear(0.25, 1e-12), inf));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "core/study/compute.hpp"
+#include "core/study/fit/fit.hpp"
 
 #include <cmath>
 

@@ -1,0 +1,59 @@
+#include "app/commands/mpi_job.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "app/devices/all_devices.hpp"
+
+namespace concord::app {
+namespace {
+
+/// As Open MPI, MPICH and Slurm tell it.
+long launched_processes() {
+    for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+        if (const char* value = std::getenv(name)) return std::strtol(value, nullptr, 10);
+    }
+    return 1;
+}
+
+}  // namespace
+
+std::unique_ptr<Messenger> join_job() {
+    const long launched = launched_processes();
+    if (launched <= 1) return nullptr;
+    const std::filesystem::path module =
+        std::filesystem::read_symlink("/proc/self/exe").parent_path() / "libconcord_mpi.so";
+    // Open MPI's own plug-ins look for its symbols among the global ones.
+    void* library = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
+    void* entry = library == nullptr ? nullptr : dlsym(library, "concord_join_job");
+    if (entry == nullptr)
+        throw InputError(
+            fmt::format("{} ranks were started, but this build cannot use MPI ({}); start one process, or "
+                        "build where MPI is installed",
+                        launched, dlerror()));
+    std::unique_ptr<Messenger> job(reinterpret_cast<Messenger* (*)()>(entry)());
+    if (job->size() == 1)
+        throw InputError(
+            fmt::format("{} ranks were started, but they cannot reach each other; use the mpirun of the MPI "
+                        "that Concord was built with, or srun --mpi=pmix",
+                        launched));
+    return job;
+}
+
+DeviceOptions share_of_machine(DeviceOptions options, const Messenger& job) {
+    if (options.threads == 0)
+        options.threads = std::max(static_cast<int>(std::thread::hardware_concurrency()) / job.local_size(), 1);
+    if (options.id != "cuda" && options.id != "opencl") return options;
+    std::vector<device::DeviceInfo> cards = all_devices().list().devices;
+    std::erase_if(cards, [&](const device::DeviceInfo& card) { return !card.id.starts_with(options.id + ":"); });
+    if (cards.empty()) return options;
+    // OpenCL also lists processors and built-in graphics.
+    if (options.id == "opencl")
+        std::erase_if(cards, [name = cards[0].name](const device::DeviceInfo& card) { return card.name != name; });
+    options.id = cards[job.local_rank() % cards.size()].id;
+    return options;
+}
+
+}  // namespace concord::app

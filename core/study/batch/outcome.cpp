@@ -1,0 +1,59 @@
+#include "core/study/batch/outcome.hpp"
+
+#include "core/study/run_json.hpp"
+
+namespace concord::study {
+namespace {
+
+constexpr int item_format = 1;
+constexpr std::array<std::string_view, 6> status_names{"waiting",       "done",     "converged",
+                                                       "not converged", "diverges", "failed"};
+
+/// JSON has no infinity, and here it means something else than NaN.
+Json exact_json(double number) {
+    return std::isinf(number) ? Json(number > 0 ? "inf" : "-inf") : Json(number);
+}
+
+double exact_number(const Json& json) {
+    if (json.is_string()) return json == "inf" ? HUGE_VAL : -HUGE_VAL;
+    return json.is_null() ? NAN : json.get<double>();
+}
+
+}  // namespace
+
+std::string to_string(ItemOutcome::Status status) {
+    return std::string(status_names.at(static_cast<std::size_t>(status)));
+}
+
+std::string outcome_json(const ItemOutcome& outcome) {
+    Json figures = Json::object();
+    for (const ItemOutcome::Figure& figure : outcome.figures) {
+        figures[figure.name]["value"] = exact_json(figure.value);
+        if (figure.is_parameter) figures[figure.name]["error"] = exact_json(figure.error);
+    }
+    return to_text({{"format", item_format},
+                    {"status", to_string(outcome.status)},
+                    {"figures", figures},
+                    {"note", outcome.note},
+                    {"fingerprint", outcome.fingerprint}});
+}
+
+ItemOutcome read_outcome(std::string_view json) {
+    try {
+        const Json stored = Json::parse(json, [](int depth, auto /*event*/, auto& /*value*/) { return depth < 8; });
+        const auto* status = std::ranges::find(status_names, stored.at("status").get<std::string>());
+        if (stored.at("format") != item_format || status == status_names.end()) return {};
+        ItemOutcome outcome{static_cast<ItemOutcome::Status>(status - status_names.begin()),
+                            {},
+                            stored.at("note"),
+                            stored.at("fingerprint")};
+        for (const auto& [name, figure] : stored.at("figures").items())
+            outcome.figures.push_back({name, exact_number(figure.at("value")), figure.contains("error"),
+                                       exact_number(figure.value("error", Json()))});
+        return outcome;
+    } catch (const Json::exception&) {
+        return {};
+    }
+}
+
+}  // namespace concord::study

@@ -1,0 +1,36 @@
+// What became of one item of a batch.
+#pragma once
+
+#include <cmath>
+#include <string>
+#include <vector>
+
+namespace concord::study {
+
+struct ItemOutcome {
+    enum class Status { Waiting, Done, Converged, NotConverged, Diverges, Failed };
+    struct Figure {
+        std::string name;
+        double value;
+        /// A fitted parameter has an error, which may not be finite.
+        bool is_parameter = false;
+        double error = NAN;
+    };
+
+    Status status = Status::Waiting;
+    std::vector<Figure> figures;
+    /// Its warnings, or why it failed.
+    std::string note;
+    /// Of all that went into it.
+    std::string fingerprint;
+    /// An earlier command computed it.
+    bool is_reused = false;
+};
+
+std::string to_string(ItemOutcome::Status status);
+
+std::string outcome_json(const ItemOutcome& outcome);
+/// Text that this version did not write gives an item that is waiting.
+ItemOutcome read_outcome(std::string_view json);
+
+}  // namespace concord::study

@@ -1,0 +1,202 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/device/ensemble.hpp"
+#include "core/study/fit/subject.hpp"
+#include "core/study/study_calculator.hpp"
+
+namespace concord::study {
+namespace {
+
+/// Over all the seats of a population, each of which has its own buffers.
+constexpr std::size_t seated_point_limit = 4'000'000;
+
+fit::Linearization linearization_of(const Study& study, const StudyCalculator& calculator,
+                                    const StudyCalculator::Evaluation& evaluation, const Resolver::Resolved& resolved,
+                                    std::size_t free) {
+    std::size_t rows = 0;
+    for (const Dataset& dataset : study.datasets) rows += dataset.data.size();
+    fit::Linearization found{{}, std::vector<double>(rows * free)};
+    for (std::size_t d = 0; d < study.datasets.size(); ++d) {
+        const Dataset& dataset = study.datasets[d];
+        const std::size_t first = found.residuals.size();
+        std::vector<double> weights(dataset.data.size());
+        for (std::size_t i = 0; i < weights.size(); ++i) {
+            weights[i] = weight(dataset, i);
+            found.residuals.push_back((evaluation.results.datasets[d].intensity[i] - dataset.data[i]) * weights[i]);
+        }
+        for (std::size_t v = 0; v < calculator.varied(d).size(); ++v) {
+            const scattering::Column& by_slot = evaluation.slopes[d][v];
+            for (std::size_t f = 0; f < free; ++f) {
+                const double inner = resolved.slopes[d][calculator.varied(d)[v]][f];
+                for (std::size_t i = 0; inner != 0 && i < weights.size(); ++i)
+                    found.jacobian[f * rows + first + i] += by_slot[i] * inner * weights[i];
+            }
+        }
+    }
+    return found;
+}
+
+bool is_finite(const fit::Linearization& at) {
+    const auto are_finite = [](const std::vector<double>& numbers) {
+        return std::all_of(numbers.begin(), numbers.end(), [](double number) { return std::isfinite(number); });
+    };
+    return are_finite(at.residuals) && are_finite(at.jacobian);
+}
+
+/// Computes curves without derivatives, for one member of a population at a time.
+struct Seat {
+    Seat(const Study& study, const std::vector<ParameterId>& free, const Target& whole, device::Device& device,
+         const Control& control)
+        : target{device, whole.precision, whole.judge, whole.spot_checks},
+          resolver(study, free),
+          calculator(study, target, Resolver(study).resolve(), control) {}
+
+    Target target;
+    Resolver resolver;
+    StudyCalculator calculator;
+    /// The least cost of this round, and its point's position.
+    std::pair<double, std::size_t> least;
+    StudyCalculator::Evaluation best;
+};
+
+class Curves : public Subject {
+public:
+    Curves(const Study& study, const FitPlan& plan, const Target& target, const Control& control, std::size_t width)
+        : study_(study),
+          target_(target),
+          control_(control),
+          free_(marked_free(study)),
+          resolver_(study, free_),
+          calculator_(study, target, resolver_.resolve(plan.column(&FittedParameter::value)), control),
+          ensemble_(target.device, std::min(width, seated_point_limit / plan.points)),
+          seats_(ensemble_.size()) {}
+
+    std::optional<fit::Linearization> linearize(std::span<const double> values) override {
+        Resolver::Resolved resolved;
+        try {
+            resolved = resolver_.resolve(values);
+            latest_ = calculator_.evaluate(resolved);
+        } catch (const FieldError&) {
+            return std::nullopt;  // a step that a constraint cannot follow is only a bad step
+        } catch (const UndefinedModel&) {
+            if (!has_best_) throw;
+            return std::nullopt;
+        }
+        fit::Linearization found = linearization_of(study_, calculator_, latest_, resolved, free_.size());
+        if (at_start_.empty()) {
+            at_start_ = std::exchange(latest_.evidence, {});
+        } else if (!latest_.evidence.empty() && not_finite_.empty() && !is_finite(found)) {
+            not_finite_ = std::exchange(latest_.evidence, {});
+        }
+        return found;
+    }
+
+    std::vector<double> costs(const fit::Points& points) override {
+        std::vector<double> costs(points.size(), HUGE_VAL);
+        for (std::optional<Seat>& seat : seats_) {
+            if (seat) seat->least = {HUGE_VAL, 0};
+        }
+        try_all(points, [&](Seat& seat, std::size_t k, StudyCalculator::Evaluation& evaluation) {
+            costs[k] = misfit(study_, evaluation.results).chi2;
+            if (!std::isfinite(costs[k]) || std::pair{costs[k], k} >= seat.least) return;
+            seat.least = {costs[k], k};
+            seat.best = std::move(evaluation);
+        });
+        Seat& best = **std::ranges::min_element(seats_, {}, [](const std::optional<Seat>& seat) {
+            return seat ? seat->least : std::pair{HUGE_VAL, SIZE_MAX};
+        });
+        latest_ = std::move(best.best);
+        if (of_population_.empty()) of_population_ = std::exchange(latest_.evidence, {});
+        return costs;
+    }
+
+    void keep_latest() override {
+        std::swap(best_, latest_);
+        has_best_ = true;
+    }
+
+    Results best() const override {
+        Results results = best_.results;
+        results.fit.emplace();
+        return results;
+    }
+
+    Results conclude() override {
+        if (!has_best_) best_.results = latest_.results;
+        Results results = best();
+        if (results.datasets.empty()) return results;
+        calculator_.conclude(results, {&at_start_, &best_.evidence, &not_finite_, &of_population_});
+        // The seats compile at the same time.
+        const double seconds = seats_[0] ? seats_[0]->calculator.compile_seconds() : 0;
+        results.compile_seconds += seconds;
+        results.compute_seconds -= seconds;
+        results.verdict = results.failed_spot_check()
+                              ? results.verdict
+                              : target_.verdicts.find(results.device, results.precision).verdict;
+        return results;
+    }
+
+    fit::Points curves(const fit::Points& points) override {
+        fit::Points all(points.size());
+        try_all(points, [&](Seat& /*seat*/, std::size_t k, const StudyCalculator::Evaluation& evaluation) {
+            for (const DatasetResult& result : evaluation.results.datasets)
+                all[k].insert(all[k].end(), result.intensity.begin(), result.intensity.end());
+        });
+        return all;
+    }
+
+    std::vector<std::size_t> curve_lengths() const override {
+        std::vector<std::size_t> lengths;
+        for (const Dataset& dataset : study_.datasets) lengths.push_back(dataset.points.q.size());
+        return lengths;
+    }
+
+private:
+    /// `take` is called on the seats' threads, for each point at which the model is defined.
+    void try_all(const fit::Points& points,
+                 const std::function<void(Seat&, std::size_t, StudyCalculator::Evaluation&)>& take) {
+        control_.throw_if_stopped();
+        ensemble_.run(points.size(), [&](std::size_t number, std::size_t k) {
+            std::optional<Seat>& seat = seats_[number];
+            if (!seat) seat.emplace(study_, free_, target_, ensemble_.seat(number), control_).least = {HUGE_VAL, 0};
+            StudyCalculator::Evaluation evaluation;
+            try {
+                evaluation = seat->calculator.evaluate(seat->resolver.resolve(points[k]), true);
+            } catch (const FieldError&) {
+                return;
+            } catch (const UndefinedModel&) {
+                return;
+            }
+            take(*seat, k, evaluation);
+        });
+    }
+
+    const Study& study_;
+    const Target& target_;
+    const Control& control_;
+    std::vector<ParameterId> free_;
+    Resolver resolver_;
+    StudyCalculator calculator_;
+    device::Ensemble ensemble_;
+    std::vector<std::optional<Seat>> seats_;
+
+    StudyCalculator::Evaluation latest_;
+    StudyCalculator::Evaluation best_;
+    bool has_best_ = false;
+    StudyCalculator::Evidence at_start_;
+    /// A false NaN passes for a bad step, and could end the fit early.
+    StudyCalculator::Evidence not_finite_;
+    /// A population's kernel is not the one that has derivatives.
+    StudyCalculator::Evidence of_population_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subject> curves_subject(const Study& study, const FitPlan& plan, const Target& target,
+                                        const Control& control, std::size_t width) {
+    return std::make_unique<Curves>(study, plan, target, control, width);
+}
+
+}  // namespace concord::study

@@ -1,0 +1,215 @@
+#include "core/study/fit/fit.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/base/stopwatch.hpp"
+#include "core/study/fit/bands.hpp"
+#include "core/study/fit/diagnosis.hpp"
+#include "core/study/fit/wide_network.hpp"
+#include "core/study/network_run.hpp"
+#include "core/study/precision.hpp"
+
+namespace concord::study {
+namespace {
+
+/// Takes a subject through the stages of a method, and holds the best point of them all.
+class Fitter {
+public:
+    Fitter(const Study& study, const FitPlan& plan, const FitOptions& options, const Target& target,
+           const Control& control, const std::function<void(const Results&)>& on_improvement)
+        : study_(study),
+          plan_(plan),
+          options_(options),
+          control_(control),
+          on_improvement_(on_improvement),
+          stop_only_{control.stop},
+          values_(plan.column(&FittedParameter::value)),
+          subject_(study.network ? network_subject(study, plan, target, stop_only_)
+                                 : curves_subject(study, plan, target, stop_only_, width())) {}
+
+    Results run() {
+        try {
+            search();
+        } catch (const Stopped&) {
+            if (std::isinf(cost_)) throw;
+            outcome_ = fit::Outcome::Stopped;
+        } catch (const UndefinedModel&) {
+            // If the device is why there was nothing finite to start from, the start is the result.
+            if (std::isinf(cost_) && !subject_->conclude().failed_spot_check()) throw;
+            outcome_ = fit::Outcome::Stalled;
+        }
+        Results results = summarised(subject_->conclude());
+        const bool leads_with_verdict = results.verdict == verify::Verdict::Diverges;
+        results.warnings.insert(results.warnings.begin() + (leads_with_verdict ? 1 : 0), plan_.warnings.begin(),
+                                plan_.warnings.end());
+        // A wrong device's errors would only mislead.
+        if (!results.failed_spot_check()) diagnose(plan_, uncertainty_, *results.fit, results.warnings);
+        return results;
+    }
+
+private:
+    std::size_t width() const {
+        if (options_.method == FitMethod::Lm) return 1;
+        return options_.method == FitMethod::De ? fit::population_size(values_.size())
+                                                : fit::chain_count(values_.size());
+    }
+
+    void search() {
+        if (options_.method == FitMethod::De) {
+            outcome_ = fit::differential_evolution(population_problem()).outcome;
+            if (std::isinf(cost_)) control_.throw_if_stopped();
+            if (std::isinf(cost_))
+                throw UndefinedModel("the model is undefined at every point that was tried; change the limits");
+            if (outcome_ == fit::Outcome::Stopped || plan_.is_of_spikes()) return;
+            // A polish that stalls, as on traces with spikes, takes nothing from a population that has converged.
+            if (const fit::Outcome polished = descend();
+                polished != fit::Outcome::Stalled && polished != fit::Outcome::Converged)
+                outcome_ = polished;
+            return;
+        }
+        outcome_ = descend();
+        if (options_.method == FitMethod::Mcmc && outcome_ != fit::Outcome::Stopped) sample();
+    }
+
+    fit::Outcome descend() {
+        uncertainty_ = {};
+        const fit::Solution solution =
+            fit::levenberg_marquardt({values_, plan_.column(&FittedParameter::min), plan_.column(&FittedParameter::max),
+                                      [&](std::span<const double> values) {
+                                          ++evaluations_;
+                                          return subject_->linearize(values);
+                                      },
+                                      [&](std::span<const double> values, double chi2) { keep(values, chi2); },
+                                      options_.evaluation_limit.value_or(1000)});
+        uncertainty_ = solution.uncertainty;
+        return solution.outcome;
+    }
+
+    fit::PopulationProblem population_problem() {
+        return {values_,
+                plan_.column(&FittedParameter::min),
+                plan_.column(&FittedParameter::max),
+                [this](const fit::Points& points) {
+                    evaluations_ += static_cast<int>(points.size());
+                    return subject_->costs(points);
+                },
+                [this](std::span<const double> values, double cost) {
+                    if (cost < cost_) keep(values, cost);
+                },
+                options_.seed,
+                options_.evaluation_limit.value_or(1'000'000)};
+    }
+
+    void sample() {
+        for (std::size_t p = 0; p < values_.size(); ++p) {
+            const FittedParameter& parameter = plan_.parameters[p];
+            if (std::isinf(uncertainty_.errors[p]) && std::isinf(parameter.max - parameter.min))
+                fail_at(
+                    study_, plan_, p,
+                    fmt::format(
+                        "the data do not determine {}, so its posterior has no end; fix it, or give it a min and a max",
+                        parameter.name()));
+        }
+        const double least_by_descent = cost_;
+        fit::Posterior posterior = fit::sample_posterior(
+            population_problem(),
+            {uncertainty_.curvature, static_cast<double>(options_.effective_samples), control_.on_progress});
+        outcome_ = posterior.outcome;
+        if (posterior.samples.empty()) return;
+        posterior_ = std::make_shared<const fit::Posterior>(std::move(posterior));
+        if (outcome_ == fit::Outcome::Stopped) return;
+        if (cost_ < least_by_descent - 1e-3) descend();
+        bands_ = credible_bands(*subject_, *posterior_);
+    }
+
+    void keep(std::span<const double> values, double cost) {
+        subject_->keep_latest();
+        values_.assign(values.begin(), values.end());
+        cost_ = cost;
+        if (on_improvement_) on_improvement_(at_best(subject_->best()));
+    }
+
+    Results at_best(Results results) const {
+        FitSummary& summary = *results.fit;
+        summary.method = options_.method;
+        summary.seed = options_.seed;
+        summary.evaluations = evaluations_;
+        summary.parameters = plan_.parameters;
+        for (std::size_t p = 0; p < values_.size(); ++p) summary.parameters[p].value = values_[p];
+        summary.misfit = misfit_of(plan_.is_of_spikes() ? NAN : cost_, plan_.points, values_.size(), plan_.has_errors);
+        return results;
+    }
+
+    Results summarised(Results concluded) const {
+        Results results = at_best(std::move(concluded));
+        FitSummary& summary = *results.fit;
+        summary.outcome = outcome_;
+        summary.posterior = posterior_;
+        summary.bands = bands_;
+        summary.correlations = posterior_ ? posterior_->correlations : uncertainty_.correlations;
+        for (std::size_t p = 0; p < summary.correlations.size(); ++p)
+            summary.parameters[p].error = posterior_ ? posterior_->marginals[p].deviation : uncertainty_.errors[p];
+        return results;
+    }
+
+    const Study& study_;
+    const FitPlan& plan_;
+    const FitOptions& options_;
+    const Control& control_;
+    const std::function<void(const Results&)>& on_improvement_;
+    Control stop_only_;
+    fit::Point values_;
+    std::unique_ptr<Subject> subject_;
+    double cost_ = HUGE_VAL;
+    int evaluations_ = 0;
+    fit::Outcome outcome_ = fit::Outcome::Converged;
+    fit::Uncertainty uncertainty_;
+    std::shared_ptr<const fit::Posterior> posterior_;
+    std::vector<Band> bands_;
+};
+
+}  // namespace
+
+std::vector<FittedParameter> check_fit(const Study& study, const FitOptions& options) {
+    return plan_fit(study, options).parameters;
+}
+
+Results fit_study(const Study& study, const Target& target, const FitOptions& options, const Control& control,
+                  const std::function<void(const Results&)>& on_improvement) {
+    const FitPlan plan = plan_fit(study, options);
+    return in_enough_precision(study, target, [&](const Target& chosen) {
+        return Fitter(study, plan, options, chosen, control, on_improvement).run();
+    });
+}
+
+void write_fit(const Study& study, const Target& target, Results& results, const std::filesystem::path& folder,
+               Timing timing) {
+    for (const char* file : fit_files) refuse_to_overwrite_input(study, folder / file);
+    if (!study.network) return write_results(study, results, folder, timing);
+    const Stopwatch watch;
+    fit::Point values;
+    for (const FittedParameter& parameter : results.fit->parameters) values.push_back(parameter.value);
+    const auto network = std::make_shared<NetworkStudy>(*study.network);
+    network->description = with_constants(*study.network, *std::get<0>(study.network->fit), {&values, 1});
+    Study fitted = study;
+    fitted.network = network;
+    NetworkRun run(fitted, target, folder);
+    try {
+        while (!run.is_finished()) run.advance();
+    } catch (const ComputeError& error) {
+        // The fit is still worth keeping.
+        results.warnings.push_back(fmt::format("at the fitted values, {}", error.what()));
+    }
+    run.conclude();
+    timing.total += watch.seconds();
+    run.write_results(folder, timing, true, &results);
+    if (const RunRecord record = run.record(); record.failed_spot_check()) {
+        results.spot_check = record.spot_check;
+        results.verdict = record.verdict;
+        results.warnings.push_back(record.warnings[0]);
+    }
+}
+
+}  // namespace concord::study

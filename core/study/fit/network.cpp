@@ -1,0 +1,138 @@
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/stopwatch.hpp"
+#include "core/study/fit/coincidence.hpp"
+#include "core/study/fit/subject.hpp"
+#include "core/study/fit/wide_network.hpp"
+
+namespace concord::study {
+namespace {
+
+/// Γ is flat between its steps. So little of the spikes' distance gives a search a slope, and breaks ties.
+constexpr double distance_weight = 1e-3;
+
+class Network : public Subject {
+public:
+    Network(const Study& study, const FitPlan& plan, const Target& target, const Control& control)
+        : plan_(plan), recorded_(*plan.network), wide_(*study.network, recorded_, target, control) {}
+
+    /// By central differences, all in one wide network.
+    std::optional<fit::Linearization> linearize(std::span<const double> values) override {
+        fit::Points points(1 + 2 * values.size(), {values.begin(), values.end()});
+        for (std::size_t p = 0; p < values.size(); ++p) {
+            const double step = step_of(p, values[p]);
+            points[1 + 2 * p][p] = std::max(values[p] - step, plan_.parameters[p].min);
+            points[2 + 2 * p][p] = std::min(values[p] + step, plan_.parameters[p].max);
+        }
+        fit::Points traces = curves(points);
+        if (std::ranges::any_of(traces, &fit::Point::empty)) return std::nullopt;
+        fit::Linearization found;
+        add_differences(traces[0], recorded_.values, 1, found.residuals);
+        for (std::size_t p = 0; p < values.size(); ++p)
+            add_differences(traces[2 + 2 * p], traces[1 + 2 * p], points[2 + 2 * p][p] - points[1 + 2 * p][p],
+                            found.jacobian);
+        latest_ = {std::move(points[0]), std::move(traces[0])};
+        return found;
+    }
+
+    std::vector<double> costs(const fit::Points& points) override {
+        std::vector<double> costs;
+        double least = HUGE_VAL;
+        while (costs.size() < points.size()) {
+            const std::size_t count = std::min(wide_.width(), points.size() - costs.size());
+            for (std::optional<fit::Point>& records : wide_.simulate(std::span(points).subspan(costs.size(), count))) {
+                costs.push_back(records ? cost_of(*records) : HUGE_VAL);
+                if (!records || std::isnan(costs.back()) || costs.back() >= least) continue;
+                least = costs.back();
+                latest_ = {points[costs.size() - 1], std::move(*records)};
+            }
+        }
+        return costs;
+    }
+
+    void keep_latest() override { std::swap(best_, latest_); }
+
+    Results best() const override {
+        Results results{wide_.record()};
+        FitSummary& summary = results.fit.emplace();
+        if (best_.values.empty()) return results;
+        summary.comparison = std::make_shared<const Comparison>(Comparison{plan_.network, best_.records});
+        if (recorded_.is_of_spikes()) summary.coincidence = match_spikes(recorded_, best_.records).coincidence;
+        return results;
+    }
+
+    Results conclude() override {
+        Results results = best();
+        results.compute_seconds = watch_.seconds() - results.compile_seconds;
+        if (results.failed_spot_check()) {
+            results.verdict = verify::Verdict::Diverges;
+            results.warnings = {mismatch_warning(results.device, *results.spot_check)};
+        } else if (best_.values.empty()) {
+            throw UndefinedModel(
+                "the network is invalid or not finite at every point that was tried; run it to see why");
+        } else if (results.verdict == verify::Verdict::Diverges) {
+            results.warnings = {divergence_warning(results.device, results.precision)};
+        }
+        return results;
+    }
+
+    fit::Points curves(const fit::Points& points) override {
+        fit::Points all;
+        for (std::optional<fit::Point>& records : wide_.simulate(points))
+            all.push_back(records && records->size() == recorded_.values.size() ? std::move(*records) : fit::Point{});
+        return all;
+    }
+
+    std::vector<std::size_t> curve_lengths() const override { return {recorded_.values.size()}; }
+
+private:
+    double step_of(std::size_t p, double value) const {
+        const FittedParameter& parameter = plan_.parameters[p];
+        const double span = parameter.max - parameter.min;
+        const double typical =
+            parameter.value != 0 ? std::abs(parameter.value) : (std::isinf(span) ? parameter.unit_size : span);
+        // Near the cube root of the rounding error, which a run of many steps has multiplied.
+        const double part = wide_.record().precision == device::Precision::Single ? 1e-2 : 2e-5;
+        return part * std::max(std::abs(value), 0.01 * typical);
+    }
+
+    void add_differences(const fit::Point& a, const fit::Point& b, double step, std::vector<double>& all) const {
+        const double weight = 1 / (step * recorded_.error.value_or(1));
+        for (std::size_t k = 0; k < a.size(); ++k)
+            all.push_back(std::isnan(recorded_.values[k]) ? 0 : (a[k] - b[k]) * weight);
+    }
+
+    double cost_of(const fit::Point& records) const {
+        if (recorded_.is_of_spikes()) {
+            const SpikeMatch match = match_spikes(recorded_, records);
+            return 1 - match.coincidence + distance_weight * match.distance;
+        }
+        if (records.size() != recorded_.values.size()) return HUGE_VAL;
+        double sum = 0;
+        for (std::size_t k = 0; k < records.size(); ++k)
+            sum += std::isnan(recorded_.values[k]) ? 0 : std::pow(records[k] - recorded_.values[k], 2);
+        return sum / std::pow(recorded_.error.value_or(1), 2);
+    }
+
+    struct Trial {
+        fit::Point values;
+        fit::Point records;
+    };
+
+    Stopwatch watch_;
+    const FitPlan& plan_;
+    const NetworkFit& recorded_;
+    WideNetwork wide_;
+    Trial latest_;
+    Trial best_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subject> network_subject(const Study& study, const FitPlan& plan, const Target& target,
+                                         const Control& control) {
+    return std::make_unique<Network>(study, plan, target, control);
+}
+
+}  // namespace concord::study

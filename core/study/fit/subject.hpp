@@ -1,0 +1,34 @@
+// What a search sees of a study: curves, or a network.
+#pragma once
+
+#include "core/study/fit/plan.hpp"
+
+namespace concord::study {
+
+class Subject {
+public:
+    virtual ~Subject() = default;
+
+    /// Nothing where the model is undefined.
+    virtual std::optional<fit::Linearization> linearize(std::span<const double> values) = 0;
+    /// Not finite where it is undefined.
+    virtual std::vector<double> costs(const fit::Points& points) = 0;
+    /// The best is now the point that was last evaluated, or the one of least cost among those.
+    virtual void keep_latest() = 0;
+    /// With a summary that holds no more than what it compares.
+    virtual Results best() const = 0;
+    /// The same, checked and timed. Without a best point, it serves to learn whether the device is to blame.
+    virtual Results conclude() = 0;
+
+    /// For each point, its curves or traces end to end; empty where the model is undefined.
+    virtual fit::Points curves(const fit::Points& points) = 0;
+    virtual std::vector<std::size_t> curve_lengths() const = 0;
+};
+
+/// The arguments outlive the subject. `width` is the most points that it will be asked for at once.
+std::unique_ptr<Subject> curves_subject(const Study& study, const FitPlan& plan, const Target& target,
+                                        const Control& control, std::size_t width);
+std::unique_ptr<Subject> network_subject(const Study& study, const FitPlan& plan, const Target& target,
+                                         const Control& control);
+
+}  // namespace concord::study

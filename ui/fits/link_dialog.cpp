@@ -1,0 +1,84 @@
+#include <QListWidget>
+#include <QVBoxLayout>
+
+#include "core/study/edits.hpp"
+#include "ui/editors/controls.hpp"
+#include "ui/fits/fit_dialogs.hpp"
+#include "ui/workspace/qt_text.hpp"
+
+namespace concord::ui {
+namespace {
+
+QListWidget* add_checklist(QVBoxLayout& layout, const QString& id, const QString& title, int stretch) {
+    auto* list = new QListWidget;
+    list->setObjectName(id);
+    list->setAccessibleName(title);
+    layout.addWidget(plain_label(title));
+    layout.addWidget(list, stretch);
+    return list;
+}
+
+void add_entry(QListWidget& list, const std::string& name, int number, bool is_checked) {
+    auto* item = new QListWidgetItem(from_utf8(name), &list);
+    item->setData(Qt::UserRole, number);
+    item->setCheckState(is_checked ? Qt::Checked : Qt::Unchecked);
+}
+
+std::vector<int> checked_in(const QListWidget& list) {
+    std::vector<int> numbers;
+    for (int row = 0; row < list.count(); ++row) {
+        if (list.item(row)->checkState() == Qt::Checked) numbers.push_back(list.item(row)->data(Qt::UserRole).toInt());
+    }
+    return numbers;
+}
+
+/// The leader, and those of the followers that have the parameter.
+std::vector<int> sharing(const study::Study& study, int leader, const std::vector<int>& followers,
+                         const std::string& parameter) {
+    std::vector<int> all{leader};
+    std::ranges::copy_if(followers, std::back_inserter(all),
+                         [&](int d) { return study.datasets[d].recipe.find(parameter) >= 0; });
+    return all;
+}
+
+}  // namespace
+
+void ask_for_links(Workspace& workspace, QWidget* parent) {
+    const std::shared_ptr<const study::Study> study = workspace.document().study();
+    const int leader = workspace.selected();
+    const std::vector<scattering::Slot>& slots = study->datasets[leader].recipe.slots;
+    QDialog dialog(parent);
+    dialog.setWindowTitle(QObject::tr("Link parameters"));
+    dialog.resize(380, 480);
+    auto* layout = new QVBoxLayout(&dialog);
+    QListWidget* parameters =
+        add_checklist(*layout, "link_parameters",
+                      QObject::tr("These parameters of %1").arg(from_utf8(study->datasets[leader].name)), 3);
+    QListWidget* datasets = add_checklist(*layout, "link_datasets", QObject::tr("are shared by these data sets"), 1);
+    layout->addWidget(dialog_buttons(dialog, QObject::tr("&Link")));
+    for (int d = 0; d < std::ssize(study->datasets); ++d) {
+        if (d != leader) add_entry(*datasets, study->datasets[d].name, d, true);
+    }
+    for (int s = 0; s < std::ssize(slots); ++s) {
+        const scattering::Slot& slot = slots[s];
+        const scattering::Role role = slots[slot.owner < 0 ? s : slot.owner].role;
+        const bool is_for_images = slot.is_magnetic || role == scattering::Role::Orientation;
+        if (slot.kind != scattering::Slot::Kind::Continuous ||
+            (is_for_images && !study->datasets[leader].points.is_2d()) ||
+            sharing(*study, leader, checked_in(*datasets), slot.name).size() < 2)
+            continue;
+        // Contrasts of one sample have their sizes in common.
+        add_entry(*parameters, slot.name, s,
+                  role == scattering::Role::Size && study->setting({leader, s}).constraint.empty());
+    }
+    if (dialog.exec() != QDialog::Accepted) return;
+    workspace.edit(QObject::tr("linking"), [&] {
+        std::string text = workspace.document().text();
+        for (const int s : checked_in(*parameters))
+            text = study::with_links(text, *study, slots[s].name,
+                                     sharing(*study, leader, checked_in(*datasets), slots[s].name));
+        return text;
+    });
+}
+
+}  // namespace concord::ui

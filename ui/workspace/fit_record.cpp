@@ -1,0 +1,76 @@
+#include "ui/workspace/fit_record.hpp"
+
+#include <QObject>
+
+#include "ui/workspace/qt_text.hpp"
+
+namespace concord::ui {
+namespace {
+
+study::FieldPath field_named_in(const std::string& warning, const study::FitSummary& fit) {
+    study::FieldPath field;
+    std::size_t first = std::string::npos;
+    for (const study::FittedParameter& parameter : fit.parameters) {
+        const std::size_t at = std::min(warning.find(parameter.name() + " "), warning.find(parameter.name() + ":"));
+        if (at >= first) continue;
+        first = at;
+        field = fit.comparison ? FieldPath{"constants", parameter.key}
+                               : FieldPath{"datasets", parameter.table, "parameters", parameter.key};
+    }
+    return field;
+}
+
+QString describe_ending(const study::FitSummary& fit) {
+    if (fit.coincidence)
+        return QObject::tr("Converged at evaluation %1: Γ = %2 over %3 spikes.")
+            .arg(fit.evaluations)
+            .arg(format_number(*fit.coincidence, 4))
+            .arg(fit.misfit.points);
+    return QObject::tr("Converged at evaluation %1: χ² = %2 over %3 points. Errors are 1σ.")
+        .arg(fit.evaluations)
+        .arg(format_number(fit.misfit.chi2, 5))
+        .arg(fit.misfit.points);
+}
+
+}  // namespace
+
+QString name_of(study::FitMethod method) {
+    if (method == study::FitMethod::Lm) return QObject::tr("Levenberg-Marquardt");
+    return method == study::FitMethod::De ? QObject::tr("Differential evolution")
+                                          : QObject::tr("Posterior sampling (MCMC)");
+}
+
+QString name_of(study::Doubt doubt) {
+    const std::array words{QString(),
+                           QObject::tr("at a limit"),
+                           QObject::tr("poorly determined"),
+                           QObject::tr("undetermined"),
+                           QObject::tr("inseparable"),
+                           QObject::tr("not converged")};
+    return words.at(static_cast<std::size_t>(doubt));
+}
+
+QString describe_misfit(const study::Misfit& misfit, std::optional<double> coincidence) {
+    if (coincidence) return QString("Γ = %1").arg(format_number(*coincidence, 4));
+    if (misfit.points == 0) return {};
+    return QString("χ² = %1    χ²ᵣ = %2")
+        .arg(format_number(misfit.chi2, 5),
+             std::isnan(misfit.reduced_chi2) ? "–" : format_number(misfit.reduced_chi2, 4));
+}
+
+QString label_of(const study::FitSummary& fit, std::size_t parameter) {
+    const study::FittedParameter& own = fit.parameters[parameter];
+    const bool is_one_table = fit.parameters.front().table == fit.parameters.back().table;
+    return from_utf8(is_one_table ? own.key : own.name());
+}
+
+std::vector<Message> fit_messages(const FitRecord& fit) {
+    std::vector<Message> all;
+    if (fit.summary->outcome == fit::Outcome::Converged && !fit.diverges)
+        all.push_back({Message::Level::Note, describe_ending(*fit.summary)});
+    for (const std::string& warning : fit.run.warnings)
+        all.push_back({Message::Level::Warning, from_utf8(warning), field_named_in(warning, *fit.summary)});
+    return all;
+}
+
+}  // namespace concord::ui

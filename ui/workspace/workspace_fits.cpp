@@ -1,0 +1,88 @@
+// The workspace's fits: starting one or a batch, and taking their values into the study.
+#include <QScopedValueRollback>
+
+#include "core/study/edits.hpp"
+#include "core/study/toml_edit.hpp"
+#include "ui/workspace/qt_text.hpp"
+#include "ui/workspace/workspace.hpp"
+
+namespace concord::ui {
+
+bool Workspace::check_fit(const study::FitOptions& options) {
+    try {
+        const auto has_free = [](const study::Dataset& d) {
+            return std::ranges::any_of(d.settings, &study::Setting::fit);
+        };
+        if (!is_network() && std::ranges::none_of(study().datasets, has_free))
+            throw InputError(tr("There is no free parameter. Tick Fit beside each one that may vary.").toStdString());
+        study::check_fit(study(), options);
+        return true;
+    } catch (const InputError& error) {
+        exit_status_ = 2;
+        Message mistake = message_for(error);
+        mistake.text = from_utf8(error.cause());
+        notify(mistake);
+        return false;
+    }
+}
+
+void Workspace::fit(study::FitMethod method) {
+    study::FitOptions options = fit_options;
+    options.method = method;
+    if (is_fitting_ || !editing_.apply_drafts() || !check_fit(options)) return;
+    runner_.clear();
+    is_fitting_ = true;
+    notice_.reset();
+    failure_.reset();
+    engine_.submit({document_.study(), device_, true, false, options});
+    Q_EMIT changed();
+}
+
+void Workspace::adopt_fit(const Report& report) {
+    const study::Results& results = *report.results;
+    const QScopedValueRollback adopting(is_adopting_, true);
+    const std::string start = document_.text();
+    const std::string text = study::with_fitted_values(start, study(), *results.fit);
+    // First, so that whatever follows the edit finds the fit.
+    fits_.push_back({text, start, std::make_shared<const study::FitSummary>(*results.fit), results,
+                     results.verdict == verify::Verdict::Diverges});
+    document_.edit(tr("fit"), text);
+    shown_ = {{document_.study(), report.job.device}, report.results};
+    if (is_network()) return run_network();
+    if (shows_parts_) run();
+}
+
+void Workspace::fit_files(std::vector<std::filesystem::path> files, const std::filesystem::path& folder,
+                          study::FitMethod method, bool is_chained) {
+    study::FitOptions options = fit_options;
+    options.method = method;
+    if (files.empty() || !check_fit(options)) return;
+    notice_.reset();
+    const study::FileSeries series{is_network() ? "fit" : selected_dataset().name, std::move(files)};
+    batch_.start({study().path, document_.text(), {}, options, is_chained, {series}, {}, folder}, device_);
+}
+
+void Workspace::open_item(std::size_t item) {
+    const study::Batch& batch = *batch_.batch();
+    const study::FileSeries& series = batch.series[0];
+    const std::filesystem::path file = std::filesystem::absolute(series.files[item]);
+    const study::ItemOutcome outcome = batch_.outcomes()[item];
+    const std::optional<Message> mistake = edit(tr("opening of %1").arg(from_path(file.filename())), [&] {
+        study::DataFiles files;
+        const FieldPath field = is_network() ? FieldPath{"fit", "data"} : FieldPath{"datasets", series.dataset, "file"};
+        std::string text = study::with_value(batch.study_text, field, study::toml_string(file.string()));
+        const study::Study opened = study::parse_study(text, batch.study_path, files);
+        study::FitSummary fit;
+        if (!outcome.figures.empty()) fit.parameters = study::check_fit(opened, *batch.fit);
+        for (study::FittedParameter& parameter : fit.parameters) {
+            const auto figure = std::ranges::find(outcome.figures, parameter.name(), &study::ItemOutcome::Figure::name);
+            if (figure != outcome.figures.end()) parameter.value = figure->value;
+        }
+        text = study::with_fitted_values(text, opened, fit);
+        return batch.study_path == study().path ? text : study::relocated(text, opened, study().path.parent_path());
+    });
+    if (!mistake && !outcome.note.empty()) notify(Message{Message::Level::Warning, from_utf8(outcome.note)});
+    if (!mistake && is_network()) run_network();
+}
+
+}  // namespace concord::ui
