@@ -8,6 +8,7 @@
 #include "ui/window/batch_export.hpp"
 #include "ui/window/examples.hpp"
 #include "ui/window/preferences.hpp"
+#include "ui/workspace/translation.hpp"
 
 namespace {
 
@@ -48,6 +49,13 @@ int show_window(const Options& options, char** program_name) {
     const QApplication application(argument_count, program_name);
     std::setlocale(LC_NUMERIC, "C");  // Qt has just set the user's, and drivers' compilers may print numbers by it
     QApplication::setApplicationName("Concord");
+    QApplication::setDesktopFileName("concord");
+    try {
+        ui::install_translations();
+    } catch (const InputError& error) {
+        std::fprintf(stderr, "warning: the translation is not used: %s\n", error.what());
+    }
+    if (!is_export) ui::apply_theme(ui::Preferences().theme());
 
     // An export gives concord-cli's numbers, so it takes nothing from earlier visits.
     ui::DeviceChoice choice = is_export || !options.device.empty() ? ui::DeviceChoice{} : ui::Preferences().device();
@@ -58,7 +66,7 @@ int show_window(const Options& options, char** program_name) {
     ui::MainWindow window(app::all_devices());
     window.workspace().choose_device(choice);
     if (!options.example.empty())
-        window.workspace().document().open(ui::unpack_example(QString::fromStdString(options.example)), true);
+        window.workspace().open(ui::unpack_example(QString::fromStdString(options.example)), true);
     QStringList paths;
     for (const std::string& file : options.files) paths.append(QString::fromStdString(file));
     if (is_export) return ui::export_everything(window, paths, fit, options.export_folder);
@@ -74,6 +82,7 @@ int show_window(const Options& options, char** program_name) {
     window.show();
     window.files().open(paths);
     if (fit) window.workspace().fit(*fit);
+    QMetaObject::invokeMethod(&window.files(), &ui::FileActions::offer_recovery, Qt::QueuedConnection);
     return QApplication::exec();
 }
 

@@ -43,3 +43,4 @@ concord_library(concord_study core/study
 concord_library(concord_study_fit core/study/fit PUBLIC concord_study)
 concord_library(concord_batch core/study/batch
     PUBLIC concord_study_fit PRIVATE ${TOML_LIBRARY} nlohmann_json::nlohmann_json Threads::Threads)
+concord_library(concord_history core/study/history PUBLIC concord_batch PRIVATE nlohmann_json::nlohmann_json)

@@ -2,7 +2,7 @@ find_package(Qt6 6.2 REQUIRED COMPONENTS Widgets Svg PrintSupport Charts)
 find_library(QCUSTOMPLOT_LIBRARY NAMES QCustomPlotQt6 qcustomplot-qt6 REQUIRED)
 set(CMAKE_AUTOMOC ON)
 
-concord_library(concord_workspace ui/workspace PUBLIC concord_batch Qt6::Widgets Threads::Threads)
+concord_library(concord_workspace ui/workspace PUBLIC concord_history Qt6::Widgets Threads::Threads)
 concord_library(concord_plots ui/plots PUBLIC concord_workspace Qt6::Svg Qt6::PrintSupport ${QCUSTOMPLOT_LIBRARY})
 target_compile_definitions(concord_plots PUBLIC QCUSTOMPLOT_USE_LIBRARY)
 concord_library(concord_editors ui/editors PUBLIC concord_workspace)
@@ -14,4 +14,11 @@ concord_library(concord_model_dialogs ui/models PUBLIC concord_plots concord_edi
 concord_library(concord_network_editor ui/network PUBLIC concord_editors)
 concord_library(concord_ui ui/window
     PUBLIC concord_fits concord_monitors concord_layers concord_model_dialogs concord_network_editor concord_device_dialog)
+file(GLOB shown CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+    ${PROJECT_SOURCE_DIR}/docs/* ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/resources/desktop/*.svg)
+list(TRANSFORM shown REPLACE ".+" "<file alias=\"\\0\">${PROJECT_SOURCE_DIR}/\\0</file>")
+list(JOIN shown "\n" entries)
+file(CONFIGURE OUTPUT manual.qrc CONTENT "<RCC><qresource>\n${entries}\n</qresource></RCC>\n")
+target_sources(concord_ui PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/manual.qrc)
+set_target_properties(concord_ui PROPERTIES AUTORCC ON)
 target_compile_definitions(concord_workspace PUBLIC QT_NO_KEYWORDS)

@@ -7,7 +7,6 @@
 #include "app/devices/all_devices.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/network/wiring/network.hpp"
 #include "core/study/load.hpp"
 #include "core/study/results.hpp"
 #include "core/study/subjects.hpp"
@@ -52,13 +51,7 @@ verify::Plan plan_of(const VerifyOptions& options) {
     const study::Study study = study::load_study(options.study, options.overrides);
     print_warnings(study.warnings);
     for (const std::string& output : {options.csv, options.report}) study::refuse_to_overwrite_input(study, output);
-    if (study.network) {
-        network::estimate(*study.network->model, usable_memory());  // refuses one that is too large
-        plan.network = study.network->description;
-    } else {
-        plan.subjects = study::subjects_of(study);
-    }
-    plan.study_arguments = {options.study};
+    study::aim_at(plan, study);
     for (const std::string& change : options.overrides)
         plan.study_arguments.insert(plan.study_arguments.end(), {"--set", change});
     return plan;

@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace concord {
@@ -30,6 +31,9 @@ private:
     Place place_;
     std::string cause_;
 };
+
+/// For a file of another format than this version reads. `what` is such as "study".
+InputError other_format(Place place, std::string_view what, std::string_view found, int known);
 
 /// The keys that lead to a value in a study's file.
 using FieldPath = std::vector<std::string>;

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
 #include <random>
+#include <utility>
 
 #ifndef _WIN32
 #include <unistd.h>
@@ -136,6 +138,8 @@ void FileBatch::commit() {
         if (error) fail_to_write(file.target, error.message());
     }
     staged_.clear();
+    std::error_code missing;
+    for (const fs::path& file : std::exchange(outdated_, {})) fs::remove(file, missing);
 }
 
 void write_file(const fs::path& path, std::string_view content) {
@@ -160,10 +164,11 @@ void refuse_folder(const fs::path& output) {
 }
 
 fs::path user_folder(UserFolder kind, std::string_view name) {
-    const bool is_cache = kind == UserFolder::Cache;
-    for (const auto& [variable, below] : {std::pair{is_cache ? "XDG_CACHE_HOME" : "XDG_CONFIG_HOME", "."},
-                                          {is_cache ? "LOCALAPPDATA" : "APPDATA", "."},
-                                          {"HOME", is_cache ? ".cache" : ".config"}}) {
+    constexpr std::array<std::array<const char*, 3>, 3> places{{{"XDG_CACHE_HOME", "LOCALAPPDATA", ".cache"},
+                                                                {"XDG_CONFIG_HOME", "APPDATA", ".config"},
+                                                                {"XDG_DATA_HOME", "LOCALAPPDATA", ".local/share"}}};
+    const auto [on_unix, on_windows, in_home] = places.at(static_cast<std::size_t>(kind));
+    for (const auto& [variable, below] : {std::pair{on_unix, ""}, {on_windows, ""}, {"HOME", in_home}}) {
         const char* root = std::getenv(variable);
         if (root != nullptr && fs::path(root).is_absolute()) return fs::path(root) / below / "concord" / name;
     }

@@ -60,6 +60,8 @@ public:
     void add_streamed(const std::filesystem::path& path, const std::function<void(const Sink&)>& write);
     /// Without a copy, where the system can. The spool must not change afterwards.
     void add(const std::filesystem::path& path, const Spool& spool);
+    /// For an earlier file that must not stand beside the new ones.
+    void remove(const std::filesystem::path& path) { outdated_.push_back(path); }
     void commit();
 
 private:
@@ -70,6 +72,7 @@ private:
     static Staged prepare(const std::filesystem::path& path);
 
     std::vector<Staged> staged_;
+    std::vector<std::filesystem::path> outdated_;
 };
 
 void write_file(const std::filesystem::path& path, std::string_view content);
@@ -82,8 +85,8 @@ void refuse_folder(const std::filesystem::path& output);
 
 [[noreturn]] void fail_to_write(const std::filesystem::path& path, std::string_view cause);
 
-enum class UserFolder { Cache, Config };
-/// The folder of this name among Concord's, in the user's cache or settings. Empty when the user has no home.
+enum class UserFolder { Cache, Config, Data };
+/// The folder of this name among Concord's, in the user's cache, settings or data. Empty when the user has no home.
 std::filesystem::path user_folder(UserFolder kind, std::string_view name);
 
 }  // namespace concord

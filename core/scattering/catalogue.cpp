@@ -7,6 +7,7 @@
 #include "core/base/files.hpp"
 #include "core/base/resources.hpp"
 #include "core/base/text.hpp"
+#include "core/device/kernel_cache.hpp"
 #include "core/language/parser.hpp"
 
 namespace concord::scattering {
@@ -50,6 +51,7 @@ std::shared_ptr<const Model> model_from_text(std::string_view source, const std:
     }();
     const auto model = std::make_shared<Model>(parse_model(source, file, shared));
     model->file = file;
+    if (find_resource(file) == nullptr) model->digest = device::content_hash(source);
     return model;
 }
 

@@ -187,10 +187,7 @@ void check_format(const std::vector<Declaration>& declarations, const std::strin
         throw InputError({file, 1}, "a model file starts with 'format 1'");
     }
     const Token version = expect(Token::Kind::Number, declarations[0].subject);
-    if (version.number != format_version) {
-        throw InputError(version.place, fmt::format("this version of Concord reads format {}, not {}; a newer one may",
-                                                    format_version, version.text));
-    }
+    if (version.number != format_version) throw other_format(version.place, "model file", version.text, format_version);
 }
 
 }  // namespace

@@ -49,6 +49,8 @@ struct Model {
     std::string name;
     /// Of its text. A built-in model's is no file on disk.
     std::string file;
+    /// A hash of the text of a user's model. Empty for a built-in one.
+    std::string digest;
     std::string title;
     std::string category;
     std::string description;

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/base/bytes.hpp"
+#include "core/base/text.hpp"
 #include "core/study/run_json.hpp"
 
 namespace concord::study {
@@ -128,8 +129,8 @@ Checkpoint::Checkpoint(const std::filesystem::path& path, const Fingerprint& fin
     const std::string first_line = fmt::format("{}{}\n", signature, checkpoint_format);
     if (rest.size() < first_line.size() + hash_size) fail(damaged);
     if (!rest.starts_with(first_line))
-        fail(fmt::format("this version of Concord reads checkpoints of format {}; a newer one may read this",
-                         checkpoint_format));
+        throw other_format({path.string()}, "checkpoint", split(rest.substr(signature.size(), 12), "\n")[0],
+                           checkpoint_format);
     Hash hash;
     read_in_parts(*pages_, rest.substr(0, rest.size() - hash_size), [&](std::string_view part) { hash.add(part); });
     if (!rest.ends_with(hash.text())) fail(damaged);
@@ -139,10 +140,7 @@ Checkpoint::Checkpoint(const std::filesystem::path& path, const Fingerprint& fin
     if (header_end == std::string_view::npos) fail(damaged);
     Fingerprint stored;
     try {
-        const Json header = Json::parse(rest.substr(0, header_end), [&](int depth, auto /*event*/, Json& /*value*/) {
-            if (depth > 8) fail(damaged);
-            return true;
-        });
+        const Json header = parse_json(rest.substr(0, header_end));
         rest.remove_prefix(header_end + 1);
         header.at("ticks").get_to(ticks_);
         header.at("wirings").get_to(digests_);

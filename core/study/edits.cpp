@@ -1,5 +1,7 @@
 #include "core/study/edits.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -47,20 +49,14 @@ std::string name_in(const scattering::Recipe& recipe, const scattering::Recipe& 
     return name;
 }
 
+bool says_more_than_default(const Setting& setting, const Slot& about) {
+    return setting.value != about.default_value || setting.fit || setting.min > about.min || setting.max < about.max;
+}
+
 std::string without_points(std::string text, const std::string& name) {
     for (const char* key : {"entry", "q", "qx", "qy", "detector", "spin_echo_length"})
         text = without_value(text, {"datasets", name, key});
     return text;
-}
-
-/// Relative where the two are near each other, so that a folder of work can be moved as a whole.
-std::string path_from(const fs::path& folder, const fs::path& file) {
-    const fs::path target = fs::absolute(file).lexically_normal();
-    const std::string relative = target.lexically_relative(fs::absolute(folder).lexically_normal()).generic_string();
-    std::error_code missing;
-    // Through a linked folder, ".." may lead somewhere else.
-    const bool serves = !relative.starts_with("../../../") && fs::equivalent(folder / relative, file, missing);
-    return serves ? relative : fs::weakly_canonical(fs::absolute(file)).generic_string();
 }
 
 }  // namespace
@@ -108,6 +104,30 @@ std::string with_file(std::string text, const std::string& name, const fs::path&
     return with_value(text, {"datasets", name, "file"}, toml_string(fs::absolute(file).generic_string()));
 }
 
+double open_end(const scattering::Points& points) {
+    return points.is_sesans() ? 1e9 : 1000;
+}
+
+std::string with_range_end(const std::string& text, const Dataset& dataset, std::size_t end,
+                           std::optional<double> limit) {
+    const std::vector<double>& q = dataset.points.abscissa();
+    const bool is_sesans = dataset.points.is_sesans();
+    // A simulated curve has no points to leave out: it is computed over the new range instead.
+    const bool is_simulated = !dataset.measurement && !dataset.points.is_2d() && !dataset.q_range && limit;
+    const std::array whole{0.0, open_end(dataset.points)};
+    const auto [least, greatest] = std::ranges::minmax(q);
+    std::array range = is_simulated ? std::array{least, greatest} : dataset.q_range.value_or(whole);
+    range.at(end) = limit.value_or(whole.at(end));
+    if (is_simulated) {
+        return with_value(text, {"datasets", dataset.name, is_sesans ? "spin_echo_length" : "q"},
+                          fmt::format(R"({{ from = {}, to = {}, points = {}, spacing = "{}" }})", range[0], range[1],
+                                      q.size(), range[0] > 0 && !is_sesans ? "log" : "linear"));
+    }
+    const FieldPath path{"datasets", dataset.name, "q_range"};
+    return range == whole ? without_value(text, path)
+                          : with_value(text, path, fmt::format("[{}, {}]", range[0], range[1]));
+}
+
 std::string with_setting(const std::string& text, const Dataset& dataset, int slot, const Setting& setting) {
     const Slot& about = dataset.recipe.slots[slot];
     std::string value = toml_number(setting.value);
@@ -151,8 +171,7 @@ std::string with_model(std::string text, const Study& study, int dataset, const 
         Setting setting = old.settings[slot];
         if (name == about.name) continue;
         if (!setting.constraint.empty()) setting = {.value = Resolver(study).resolve().values[dataset][slot]};
-        if (setting.value != about.default_value || setting.fit || setting.min > about.min || setting.max < about.max)
-            text = with_setting(text, next, recipe.find(name), setting);
+        if (says_more_than_default(setting, about)) text = with_setting(text, next, recipe.find(name), setting);
     }
     return with_value(text, {"datasets", old.name, "model"}, toml_string(model));
 }
@@ -160,6 +179,19 @@ std::string with_model(std::string text, const Study& study, int dataset, const 
 std::string without_dataset(std::string text, const Study& study, int dataset) {
     text = release_constraints(text, study, [&](ParameterId id) { return id.dataset == dataset; });
     return without_value(text, {"datasets", study.datasets[dataset].name});
+}
+
+std::string with_settings_of(std::string text, const Study& study, int leader, int follower) {
+    const Dataset& from = study.datasets[leader];
+    const Dataset& to = study.datasets[follower];
+    text = without_value(with_model(text, study, follower, from.recipe.name), {"datasets", to.name, "parameters"});
+    const Dataset next{.name = to.name, .recipe = from.recipe};
+    for (int slot = 0; slot < std::ssize(from.settings); ++slot) {
+        Setting setting = from.settings[slot];
+        if (!setting.constraint.empty()) setting = {.value = Resolver(study).resolve().values[leader][slot]};
+        if (says_more_than_default(setting, from.recipe.slots[slot])) text = with_setting(text, next, slot, setting);
+    }
+    return text;
 }
 
 std::string with_links(std::string text, const Study& study, const std::string& parameter,
@@ -197,6 +229,17 @@ std::string with_fitted_values(std::string text, const Study& study, const FitSu
         text = with_setting(text, study.datasets[parameter.id.dataset], parameter.id.slot, setting);
     }
     return text;
+}
+
+std::string path_from(const fs::path& folder, const fs::path& file) {
+    const fs::path target = fs::absolute(file).lexically_normal();
+    const std::string relative = target.lexically_relative(fs::absolute(folder).lexically_normal()).generic_string();
+    std::error_code missing;
+    // Through a linked folder, ".." may lead somewhere else.
+    const bool serves =
+        !relative.starts_with("../../../") && fs::weakly_canonical(fs::absolute(folder / relative), missing) ==
+                                                  fs::weakly_canonical(fs::absolute(file), missing);
+    return serves ? relative : fs::weakly_canonical(fs::absolute(file)).generic_string();
 }
 
 std::string relocated(std::string text, const Study& study, const fs::path& folder) {

@@ -20,6 +20,12 @@ std::string with_points(std::string text, const std::string& name, PointKind kin
 /// Gives a dataset another file, in place of its present file or points.
 std::string with_file(std::string text, const std::string& name, const std::filesystem::path& file);
 
+/// Stands for "no upper end" in a q_range, which has two finite ends.
+double open_end(const scattering::Points& points);
+/// `end` is 0 for the least q and 1 for the greatest. Without a limit, that end is open.
+std::string with_range_end(const std::string& text, const Dataset& dataset, std::size_t end,
+                           std::optional<double> limit);
+
 /// Writes as little as says the same: a bare number where it can.
 std::string with_setting(const std::string& text, const Dataset& dataset, int slot, const Setting& setting);
 
@@ -29,6 +35,9 @@ std::string with_model(std::string text, const Study& study, int dataset, const 
 
 std::string without_dataset(std::string text, const Study& study, int dataset);
 
+/// Gives the follower the leader's model, values and limits.
+std::string with_settings_of(std::string text, const Study& study, int leader, int follower);
+
 /// Makes the parameter of the other datasets follow that of the first, which is free if any of them was.
 std::string with_links(std::string text, const Study& study, const std::string& parameter,
                        const std::vector<int>& datasets);
@@ -36,6 +45,9 @@ std::string with_links(std::string text, const Study& study, const std::string& 
 /// A network's fitted constant as TOML, in the unit that its user chose.
 std::string constant_text(const FittedParameter& constant);
 std::string with_fitted_values(std::string text, const Study& study, const FitSummary& fit);
+
+/// Relative where the two are near each other, so that a folder of work can be moved as a whole.
+std::string path_from(const std::filesystem::path& folder, const std::filesystem::path& file);
 
 /// For a study about to be saved in another folder: its paths lead to the same files from there.
 std::string relocated(std::string text, const Study& study, const std::filesystem::path& folder);

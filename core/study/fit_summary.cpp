@@ -88,7 +88,8 @@ std::string samples_csv(const FitSummary& fit) {
 
 void add_fit_files(FileBatch& batch, const std::filesystem::path& folder, const FitSummary& fit, const RunRecord& run) {
     batch.add(folder / fit_files[0], to_text(fit_json(fit, run)));
-    if (fit.posterior) batch.add(folder / fit_files[1], samples_csv(fit));
+    if (!fit.posterior) return batch.remove(folder / fit_files[1]);
+    batch.add(folder / fit_files[1], samples_csv(fit));
 }
 
 }  // namespace concord::study

@@ -82,6 +82,11 @@ struct FitSummary {
     /// With a posterior: one for each dataset, or one for the comparison.
     std::vector<Band> bands;
     std::shared_ptr<const Comparison> comparison;
+
+    /// Null unless there is one for these points.
+    const Band* band_for(std::size_t dataset, std::size_t points) const {
+        return dataset < bands.size() && bands[dataset].lower.size() == points ? &bands[dataset] : nullptr;
+    }
 };
 
 /// The names of those that a fit writes besides its curves.

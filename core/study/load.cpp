@@ -85,10 +85,8 @@ Dataset read_dataset(const Field& table, const std::filesystem::path& folder, Da
 void check_header(const Field& root) {
     if (!root.find("format")) root.fail(R"(a study starts with format = 1 and kind = "scattering" or "network")");
     const Field format = root.require("format");
-    if (format.number() != format_version) {
-        format.fail(fmt::format("this version of Concord reads format {}, not {}; a newer one may", format_version,
-                                format.number()));
-    }
+    if (format.number() != format_version)
+        throw other_format(format.place(), "study", inline_text(format.node()), format_version);
 }
 
 }  // namespace
@@ -131,12 +129,12 @@ Study parse_study(std::string_view text, const std::filesystem::path& path, Data
     const Field root(document, file);
     check_header(root);
 
-    Study study{.path = path};
+    Study study{.path = path, .figures = read_figure_styles(root)};
     if (root.require("kind").choice("kind", {"scattering", "network"}) == 1) {
         study.network = std::make_shared<const NetworkStudy>(read_network(root, path.parent_path(), study.warnings));
         return study;
     }
-    root.allow_only({"format", "kind", "datasets"});
+    root.allow_only({"format", "kind", "datasets", "figures"});
     const std::optional<Field> datasets = root.find("datasets");
     const std::vector<Field> tables = datasets ? datasets->members() : std::vector<Field>{};
     if (tables.size() > dataset_limit)

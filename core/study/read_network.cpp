@@ -171,7 +171,7 @@ void check_result_files(const Field& root, const network::Model& model) {
 
 NetworkStudy read_network(const Field& root, const std::filesystem::path& folder, std::vector<std::string>& warnings) {
     root.allow_only({"format", "kind", "run", "constants", "groups", "synapses", "layers", "connections", "inputs",
-                     "monitors", "fit", "diagram", "plots"});
+                     "monitors", "fit", "diagram", "plots", "figures"});
     NetworkStudy study;
     network::Description& description = study.description;
     description.origin = origin_of(root);

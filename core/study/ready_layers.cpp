@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/resources.hpp"
 #include "core/study/stored_values.hpp"
 #include "core/study/toml_edit.hpp"
 
@@ -87,6 +88,14 @@ ReadyMade ready_made_frames(const std::filesystem::path& folder, const std::file
              {"shape", shape_text(extent)},
              {"file", toml_string(file.generic_string())},
              {"period", "500"}}};
+}
+
+std::string dictionary_study_text(const std::filesystem::path& images) {
+    const auto example = std::ranges::find(resources(), "examples/edges.toml", &Resource::path);
+    // Without the comment on the example's own images.
+    const std::string text(example->text.substr(example->text.find("format =")));
+    return with_value(text, {"layers", "image", "file"},
+                      toml_string(std::filesystem::absolute(images).generic_string()));
 }
 
 std::vector<ReadyMade> ready_made_connections(const NetworkStudy& study, const NetworkPart& source,

@@ -17,4 +17,7 @@ std::vector<ReadyMade> ready_made_layer_monitors(const NetworkStudy& study, cons
 /// The smallest valid patches of a connection, as in "[4, 4]".
 std::vector<std::string> valid_patches(const NetworkStudy& study, const NetworkPart& connection);
 
+/// A whole study, which learns a dictionary of patches from the images in a folder.
+std::string dictionary_study_text(const std::filesystem::path& images);
+
 }  // namespace concord::study

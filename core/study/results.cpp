@@ -134,7 +134,7 @@ void write_results(const Study& study, const Results& results, const fs::path& f
     check_result_folder(study, folder);
     FileBatch batch;
     for (std::size_t d = 0; d < study.datasets.size(); ++d) {
-        const Band* band = results.fit && !results.fit->bands.empty() ? &results.fit->bands[d] : nullptr;
+        const Band* band = results.fit ? results.fit->band_for(d, study.datasets[d].points.q.size()) : nullptr;
         batch.add(folder / (study.datasets[d].name + ".csv"),
                   curve_csv(study.datasets[d], results.datasets[d], {}, band));
     }

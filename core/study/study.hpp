@@ -7,6 +7,7 @@
 #include "core/io/measurement.hpp"
 #include "core/language/syntax.hpp"
 #include "core/scattering/calculator.hpp"
+#include "core/study/figure_style.hpp"
 #include "core/study/network_study.hpp"
 
 namespace concord::study {
@@ -74,6 +75,7 @@ struct Study {
     /// Null for a scattering study. A network has no datasets.
     std::shared_ptr<const NetworkStudy> network;
     std::vector<std::string> warnings;
+    FigureStyles figures;
 
     const Setting& setting(ParameterId id) const { return datasets[id.dataset].settings[id.slot]; }
     const scattering::Slot& slot(ParameterId id) const { return datasets[id.dataset].recipe.slots[id.slot]; }

@@ -1,8 +1,10 @@
 #include "core/study/subjects.hpp"
 
+#include "core/network/wiring/network.hpp"
 #include "core/study/study_calculator.hpp"
 
 namespace concord::study {
+namespace {
 
 std::vector<verify::Subject> subjects_of(const Study& study) {
     require_datasets(study);
@@ -17,6 +19,19 @@ std::vector<verify::Subject> subjects_of(const Study& study) {
         subjects.push_back({dataset.name, {dataset.recipe, dataset.points, resolved.values[d], resolved.varied(d)}});
     }
     return subjects;
+}
+
+}  // namespace
+
+void aim_at(verify::Plan& plan, const Study& study) {
+    if (study.network) {
+        network::estimate(*network::compile(study.network->description),
+                          usable_memory());  // refuses one that is too large
+        plan.network = study.network->description;
+    } else {
+        plan.subjects = subjects_of(study);
+    }
+    plan.study_arguments = {study.path.string()};
 }
 
 }  // namespace concord::study

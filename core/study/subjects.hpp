@@ -1,11 +1,11 @@
 #pragma once
 
 #include "core/study/study.hpp"
-#include "core/verify/model_cases.hpp"
+#include "core/verify/plan.hpp"
 
 namespace concord::study {
 
-/// Each dataset with its present values, for the suite to check.
-std::vector<verify::Subject> subjects_of(const Study& study);
+/// Makes the plan one that checks the study at its present values. Throws InputError.
+void aim_at(verify::Plan& plan, const Study& study);
 
 }  // namespace concord::study

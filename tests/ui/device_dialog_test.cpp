@@ -3,6 +3,7 @@
 #include <QBarSet>
 #include <QChartView>
 
+#include "core_shell_curve.hpp"
 #include "driver.hpp"
 #include "tests/support/scratch.hpp"
 #include "ui/devices/case_table.hpp"
@@ -87,7 +88,42 @@ private Q_SLOTS:
         QVERIFY(user.find<QWidget>("banner")->isHidden());
     }
 
-    static void a_faulty_device_shows_its_parameter_and_takes_a_confirmation() {
+    static void job_4_a_copy_of_a_model_is_changed_fitted_and_verified() {
+        const Scratch folder;
+        Driver user;
+        user.drop(folder.write("heavy.dat",
+                               core_shell_curve({.radius = 45, .core = 1, .shell = 1, .solvent = 6, .scale = 4})));
+        user.with_dialogs([&] { user.press(&user.window, Qt::Key_E, Qt::ControlModifier); }, {[&](QWidget* dialog) {
+                              auto* editor = dialog->findChild<QPlainTextEdit*>("model_text");
+                              QVERIFY(editor->find("amplitude = "));
+                              QTest::keyClicks(editor, "amplitude = twice*");
+                              QTRY_VERIFY(text(dialog, "model_status").contains("unknown name 'twice'"));
+                              user.picture("4a-mistake");
+                              for (int k = 0; k < 6; ++k) QTest::keyClick(editor, Qt::Key_Backspace);
+                              QTest::keyClicks(editor, "2*");
+                              QTRY_VERIFY_WITH_TIMEOUT(text(dialog, "model_status").startsWith("No mistakes"),
+                                                       patience);
+                              click(dialog, "save_model");
+                          }});
+        for (const char* box : {"scale.fit", "radius.fit"}) user.click(box);
+        user.press(&user.window, Qt::Key_F6);
+        // Twice the amplitude is four times the scale.
+        QVERIFY(std::abs(user.number("scale.value") - 1) < 0.01);
+        QVERIFY(std::abs(user.number("radius.value") - 45) < 0.05);
+        user.with_dialogs([&] { user.click("device"); }, {[&](QWidget* dialog) {
+                              highlight_opencl(dialog);
+                              QTest::keyClick(dialog->findChild<QComboBox*>("suite"), Qt::Key_End);
+                              click(dialog, "test");
+                              wait_for_test(dialog);
+                              user.picture("4b-verified");
+                              QVERIFY(text(dialog, "test_status").startsWith("opencl:0 agrees with cpu on this study"));
+                              const std::vector<verify::Row>& rows = dialog->findChild<ui::CaseTable*>()->rows();
+                              QVERIFY(std::ranges::count(rows, "radius", &verify::Row::parameter) > 0);
+                              Driver::dismiss(dialog);
+                          }});
+    }
+
+    static void job_7_a_faulty_device_shows_its_parameter_and_takes_a_confirmation() {
         setenv("CONCORD_FAULT", "parameter 1 0 tgamma", 1);
         const Scratch folder;
         Driver user;
@@ -105,6 +141,7 @@ private Q_SLOTS:
                 const QBarSet* single = qobject_cast<QBarSeries*>(errors->series().at(0))->barSets().at(0);
                 QVERIFY(single->at(0) < single->at(3));  // maths passed, and sensitivity failed
 
+                user.picture("7a-fault");
                 click(dialog, "copy_report");
                 QVERIFY(QApplication::clipboard()->text().contains("--models fractal_core_shell"));
                 answering(
@@ -121,6 +158,7 @@ private Q_SLOTS:
         QCOMPARE(user.text("device"), "opencl:0 · double · diverges");
         QVERIFY(user.find<QWidget>("banner")->isVisible());
         QCOMPARE(user.window.plot().paper_copy()->itemCount(), 1);
+        user.picture("7b-banner");
         user.click("repeat_on_cpu");
         QCOMPARE(user.window.workspace().current_results()->device.id, "cpu");
         QVERIFY(user.find<QWidget>("banner")->isHidden());

@@ -6,6 +6,7 @@
 #include "app/devices/all_devices.hpp"
 #include "ui/plots/dataset_plot.hpp"
 #include "ui/window/main_window.hpp"
+#include "ui/window/theme.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::test {
@@ -13,15 +14,19 @@ namespace concord::test {
 class Driver {
 public:
     Driver() {
+        if (qEnvironmentVariable("CONCORD_THEME") == "dark") ui::apply_theme(ui::Theme::Dark);
         window.show();
         focus_window();
     }
 
     template <typename Widget>
     Widget* find(const QString& name) const {
-        auto* found = window.findChild<Widget*>(name);
-        if (found == nullptr) qFatal("the window has no %s", qPrintable(name));
-        return found;
+        const QList<Widget*> all = window.findChildren<Widget*>(name);
+        if (all.empty()) qFatal("the window has no %s", qPrintable(name));
+        // The pages for curves and for networks have some names in common.
+        const auto shown =
+            std::ranges::find_if(all, [](const QObject* one) { return one->property("visible").toBool(); });
+        return shown == all.end() ? all.front() : *shown;
     }
 
     void settle() {
@@ -29,9 +34,19 @@ public:
         QVERIFY(QTest::qWaitFor([this] { return !window.workspace().is_busy(); }, 120'000));
     }
 
-    void drop(const std::filesystem::path& file) {
+    /// Saves what is on top, if CONCORD_PICTURES names a folder.
+    void picture(const QString& name) {
+        const QString folder = qEnvironmentVariable("CONCORD_PICTURES");
+        if (folder.isEmpty()) return;
+        QTest::qWait(300);
+        QWidget* top = QApplication::activeModalWidget();
+        (top != nullptr ? top : &window)->grab().save(folder + "/" + name + ".png");
+    }
+
+    template <typename... Paths>
+    void drop(const Paths&... files) {
         QMimeData dragged;
-        dragged.setUrls({QUrl::fromLocalFile(ui::from_path(file))});
+        dragged.setUrls({QUrl::fromLocalFile(ui::from_path(files))...});
         QDragEnterEvent enter({300, 300}, Qt::CopyAction, &dragged, Qt::LeftButton, {});
         QDropEvent release({300, 300}, Qt::CopyAction, &dragged, Qt::LeftButton, {});
         QApplication::sendEvent(&window, &enter);
@@ -67,6 +82,35 @@ public:
     void click_item(const QString& list, int row) {
         auto* view = find<QListWidget>(list);
         QTest::mouseClick(view->viewport(), Qt::LeftButton, {}, view->visualItemRect(view->item(row)).center());
+        settle();
+    }
+
+    void drag(QWidget* widget, QPoint from, QPoint to) {
+        QTest::mousePress(widget, Qt::LeftButton, {}, from);
+        for (const QPoint at : {(from + to) / 2, to}) {
+            // QTest's own move carries no button.
+            QMouseEvent move(QEvent::MouseMove, at, widget->mapToGlobal(at), Qt::NoButton, Qt::LeftButton, {});
+            QApplication::sendEvent(widget, &move);
+            settle();
+        }
+        QTest::mouseRelease(widget, Qt::LeftButton, {}, to);
+    }
+
+    void click_tab(const QString& tabs, const QString& text) {
+        auto* bar = qobject_cast<QTabBar*>(find<QWidget>(tabs));
+        if (bar == nullptr) bar = find<QTabWidget>(tabs)->tabBar();
+        int tab = 0;
+        while (tab < bar->count() && bar->tabText(tab).remove('&') != text) ++tab;
+        QVERIFY2(tab < bar->count() && bar->isTabVisible(tab), qPrintable(text));
+        QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(tab).center());
+        settle();
+    }
+
+    /// In the tree, where section 0 has the data sets and 1 the fits.
+    void click_in_tree(int section, int row) {
+        auto* tree = find<QTreeWidget>("study_tree");
+        QTest::mouseClick(tree->viewport(), Qt::LeftButton, {},
+                          tree->visualItemRect(tree->topLevelItem(section)->child(row)).center());
         settle();
     }
 
@@ -108,6 +152,18 @@ public:
         };
     }
 
+    static void accept(QWidget* dialog) { QTest::keyClick(dialog, Qt::Key_Return); }
+    static void dismiss(QWidget* dialog) { QTest::keyClick(dialog, Qt::Key_Escape); }
+
+    /// Exports through a dialog of sizes, if the format has one.
+    void export_as(const std::filesystem::path& file) {
+        const QString ending = ui::from_path(file.extension()).mid(1);
+        std::vector answers{choosing(file)};
+        if (ending != "csv" && ending != "pvp") answers.insert(answers.begin(), accept);
+        with_dialogs([&] { trigger("export_" + ending); }, answers);
+    }
+
+    QString study_text() { return ui::from_utf8(window.workspace().document().text()); }
     QString text(const QString& name) const { return find<QWidget>(name)->property("text").toString(); }
     double number(const QString& name) const { return text(name).toDouble(); }
     QString first_message() const { return find<QListWidget>("messages")->item(0)->text(); }

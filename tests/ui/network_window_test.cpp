@@ -1,3 +1,4 @@
+#include "core/io/array_file.hpp"
 #include "driver.hpp"
 #include "tests/support/scratch.hpp"
 #include "ui/layers/layer_pane.hpp"
@@ -29,10 +30,17 @@ public:
         pick(menu, text);
     }
 
-    void drag(QPoint from, QPoint to) const {
-        QTest::mousePress(&diagram(), Qt::LeftButton, {}, from);
-        QTest::mouseMove(&diagram(), to);
-        QTest::mouseRelease(&diagram(), Qt::LeftButton, {}, to);
+    void drag(QPoint from, QPoint to) { Driver::drag(&diagram(), from, to); }
+
+    void join(const FieldPath& source, const FieldPath& target, const QString& kind) {
+        drag(diagram().dot_of(source), diagram().place_of(target));
+        pick(qobject_cast<QMenu*>(QApplication::activePopupWidget()), kind);
+        settle();
+    }
+
+    void select(const FieldPath& part) {
+        QTest::mouseClick(&diagram(), Qt::LeftButton, {}, diagram().place_of(part));
+        settle();
     }
 
     void settle_plots() {
@@ -47,7 +55,6 @@ public:
 
     ui::Diagram& diagram() const { return *find<ui::Diagram>("diagram"); }
     const ui::MonitorPlot& plot(const QString& name) const { return *find<ui::MonitorPlot>("plot " + name); }
-    QString study_text() { return ui::from_utf8(window.workspace().document().text()); }
     QString message() const { return find<QListWidget>("network_messages")->item(0)->text(); }
     double time() { return window.workspace().runner().view() ? window.workspace().runner().view()->time : 0; }
 };
@@ -61,6 +68,82 @@ private Q_SLOTS:
     static void initTestCase() { QApplication::setAttribute(Qt::AA_DontUseNativeDialogs); }
     static void init() { ui::Preferences().clear(); }
 
+    static void job_5_two_groups_are_built_run_changed_and_compared() {
+        const Scratch folder;
+        NetworkDriver user;
+        user.click("start_network");
+        user.picture("5a-empty");
+        user.enter("duration", "1000*second");
+        for (const char* name : {"E", "I"}) {
+            user.add("add_group", "Leaky integrate-and-fire");
+            user.enter("name", name);
+        }
+        user.join({"groups", "E"}, {"groups", "I"}, "Excitatory");
+        user.join({"groups", "I"}, {"groups", "E"}, "Inhibitory");
+        for (const char* monitor : {"Spikes", "Rate", "Traces of v"}) {
+            user.select({"groups", "E"});
+            user.add("add_monitor", monitor);
+        }
+        user.picture("5b-diagram");
+        const auto run_and_pause = [&] {
+            user.click_tool("run");
+            QTRY_VERIFY_WITH_TIMEOUT(user.time() > 1, 60'000);
+            user.click_tool("pause");
+            user.settle_plots();
+        };
+        run_and_pause();
+        QCOMPARE(user.window.workspace().runner().phase(), ui::NetworkRunner::Phase::Paused);
+        QVERIFY(!user.find<QWidget>("compare_runs")->isVisible());
+        user.picture("5c-paused");
+
+        user.click_tab("network_tabs", "Diagram");
+        user.select({"synapses", "inhibitory"});
+        user.enter("initial", "weight = 4*mV");
+        user.press(user.find<QWidget>("initial"), Qt::Key_Return, Qt::ControlModifier);
+        user.window.workspace().editing().select({});
+        user.enter("duration", "1*second");
+        user.run();
+        QVERIFY(user.text("compare_runs").contains("synapses.inhibitory has changed"));
+        user.click("compare_runs");
+        user.settle_plots();
+        // Eight times the inhibition leaves fewer spikes in the same second.
+        QVERIFY(user.plot("spikes").graph(0)->dataCount() < 0.7 * user.plot("spikes.before").graph(0)->dataCount());
+        QCOMPARE(user.plot("rate").graphCount(), 2);
+
+        user.enter("expression traces.v", "v[1, ::10]");
+        user.settle_plots();
+        user.picture("5d-compared");
+        user.export_as(folder / "v.csv");
+        const QStringList rows = ui::from_utf8(folder.read("v.csv")).split('\n');
+        QCOMPARE(rows[0], "t (s),\"v[1, ::10] (V)\",\"before: v[1, ::10] (V)\"");
+        QCOMPARE(rows.size(), 1002);
+        QCOMPARE(rows[1].section(',', 1, 1), rows[1].section(',', 2, 2));  // one seed, and so one start
+        user.export_as(folder / "v.svg");
+        QVERIFY(folder.read("v.svg").find("(mV)") != std::string::npos);
+    }
+
+    static void job_6_a_dictionary_is_learnt_from_a_folder_and_exported() {
+        const Scratch folder;
+        NetworkDriver user;
+        user.drop(example("drawn"));
+        user.picture("6a-dropped");
+        user.window.workspace().editing().select({});
+        user.enter("duration", "3*second");
+        user.run();
+        user.picture("6b-learnt");
+        const ui::Series& error = *user.plot("quality.error").series();
+        QVERIFY(error.at(0, error.values.shape()[1] - 1) < 0.8 * error.at(0, 1));
+        QTest::mouseClick(user.find<QWidget>("dictionary.weights.picture"), Qt::LeftButton);
+        user.export_as(folder / "mosaic.png");
+        QVERIFY(QImage(ui::from_path(folder / "mosaic.png")).width() > 2000);
+        user.export_as(folder / "dictionary.pvp");
+        std::vector<std::string> warnings;
+        const arrays::Array weights = io::read_array_file(folder / "dictionary.pvp", warnings);
+        QCOMPARE(weights.shape(), (arrays::Shape{1, 1, 1, 32, 12, 12, 1}));
+        const std::vector<double> all = weights.to_vector<double>();
+        QVERIFY(std::abs(std::inner_product(all.begin(), all.begin() + 144, all.begin(), 0.0) - 1) < 1e-5);
+    }
+
     static void sparse_coding_is_built_in_the_diagram_and_pictured() {
         NetworkDriver user;
         user.click("start_network");
@@ -70,9 +153,7 @@ private Q_SLOTS:
         user.add("add_layer", "Linear");
         user.add("add_layer", "Sparse code (LCA)");
         const auto join = [&](const char* source, const char* target, const char* kind) {
-            user.drag(user.diagram().dot_of({"layers", source}), user.diagram().place_of({"layers", target}));
-            NetworkDriver::pick(qobject_cast<QMenu*>(QApplication::activePopupWidget()), kind);
-            user.settle();
+            user.join({"layers", source}, {"layers", target}, kind);
         };
         join("image", "linear", "Identity");
         join("code", "linear", "Dictionary that learns");
@@ -112,8 +193,7 @@ private Q_SLOTS:
         user.add("add_group", "Poisson spikes");
         user.add("add_group", "Leaky integrate-and-fire");
         user.add("add_monitor", "Spikes");
-        user.drag(user.diagram().dot_of({"groups", "noise"}), user.diagram().place_of({"groups", "neurons"}));
-        NetworkDriver::pick(qobject_cast<QMenu*>(QApplication::activePopupWidget()), "Excitatory");
+        user.join({"groups", "noise"}, {"groups", "neurons"}, "Excitatory");
         user.enter("p", "0,5");
         QTRY_VERIFY(user.text("network_size").contains("≈5000 synapses"));
         user.run();

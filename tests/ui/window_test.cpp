@@ -3,8 +3,32 @@
 #include "ui/editors/distribution_plot.hpp"
 #include "ui/editors/entry_field.hpp"
 #include "ui/window/preferences.hpp"
+#include "ui/workspace/translation.hpp"
 
 namespace concord::test {
+namespace {
+
+class Bracketing : public QTranslator {
+public:
+    QString translate(const char* /*context*/, const char* source, const char* /*comment*/,
+                      int /*count*/) const override {
+        return "«" + QString(source) + "»";
+    }
+    bool isEmpty() const override { return false; }
+};
+
+/// All the words that a widget shows or says.
+QStringList words_of(const QWidget& widget) {
+    QStringList words{widget.toolTip(), widget.accessibleName(), widget.property("placeholderText").toString()};
+    if (qobject_cast<const QLineEdit*>(&widget) == nullptr) words += widget.property("text").toString();
+    for (const QAction* action : widget.actions()) words += action->text();
+    if (const auto* tabs = qobject_cast<const QTabBar*>(&widget)) {
+        for (int tab = 0; tab < tabs->count(); ++tab) words += tabs->tabText(tab);
+    }
+    return words;
+}
+
+}  // namespace
 
 class WindowTest : public QObject {
     Q_OBJECT
@@ -208,6 +232,88 @@ private Q_SLOTS:
         QCOMPARE(ui::plot_image(user.window.plot(), {}).pixelColor(2, 2), QColor(Qt::white));
     }
 
+    static void every_control_has_a_name_and_every_text_can_be_translated() {
+        Bracketing translator;
+        QCoreApplication::installTranslator(&translator);
+        Driver user;
+        QStringList faults;
+        for (const char* name : {"micelles", "tilted-rods", "balanced", "edges"}) {
+            user.window.workspace().open(example(name + std::string(".toml")));
+            user.settle();
+            for (QWidget* widget : user.window.findChildren<QWidget*>()) {
+                const QAccessibleInterface* spoken = QAccessible::queryAccessibleInterface(widget);
+                const bool is_inner = widget->focusProxy() != nullptr || widget->objectName().startsWith("qt_");
+                if (widget->isVisible() && (widget->focusPolicy() & Qt::TabFocus) != 0 && !is_inner &&
+                    spoken->text(QAccessible::Name).isEmpty())
+                    faults += QString("no name: ") + widget->metaObject()->className() + " " + widget->objectName();
+                // One word is a parameter, a unit or a user's name; the formula is the model's.
+                if (widget->objectName() == "formula") continue;
+                for (const QString& text : words_of(*widget)) {
+                    if (text.contains(QRegularExpression("[A-Za-z]{2} [a-z]{2}|^&?[A-Z]&?[a-z]{2}")) &&
+                        !text.contains(u'«'))
+                        faults += text;
+                }
+            }
+        }
+        faults.removeDuplicates();
+        QVERIFY2(faults.empty(), qPrintable(faults.join("; ")));
+    }
+
+    static void a_translation_reaches_the_messages_of_the_core() {
+        const Scratch folder;
+        const auto message = [](const std::string& source, const std::string& translated) {
+            return "<message><source>" + source + "</source><translation>" + translated + "</translation></message>";
+        };
+        ui::Translation german(
+            ui::from_path(folder.write("concord_de.ts", "<TS><context>" + message("Value", "Wert") +
+                                                            message("{} is out of range; the least allowed is {}",
+                                                                    "mindestens {1}, nicht {0}") +
+                                                            "</context></TS>")),
+            nullptr);
+        QCoreApplication::installTranslator(&german);
+        Driver user;
+        user.click("simulate");
+        user.enter("radius.value", "-5");
+        QCOMPARE(user.first_message(), "curve.radius: mindestens 0, nicht -5");
+        const QList<QLabel*> labels = user.window.findChildren<QLabel*>();
+        QCOMPARE(std::ranges::count(labels, "Wert", &QLabel::text), 1);
+    }
+
+    static void f1_opens_the_manual_whose_search_goes_through_every_page() {
+        Driver user;
+        user.press(&user.window, Qt::Key_F1);
+        const auto* page = user.find<QTextBrowser>("manual_text");
+        QVERIFY(page->isVisible() && page->toPlainText().startsWith("The window"));
+        user.type("manual_search", "Philox");
+        QVERIFY(page->toPlainText().startsWith("Architecture"));
+        QCOMPARE(page->textCursor().selectedText(), "Philox");
+    }
+
+    static void a_fit_is_no_longer_shown_once_its_data_have_changed() {
+        const Scratch folder;
+        for (const char* name : {"rods.toml", "rods.dat"}) std::filesystem::copy(example(name), folder / name);
+        Driver user;
+        user.drop(folder / "rods.toml");
+        user.press(&user.window, Qt::Key_F6);
+        user.click_tool("save");
+        folder.write("rods.dat", folder.read("rods.dat") + "0.4 0.03 0.001 0.01\n");
+        user.drop(folder / "rods.toml");
+        QCOMPARE(user.window.workspace().fits().size(), 1);
+        QCOMPARE(user.text("radius.error"), "");
+    }
+
+    static void a_history_that_cannot_be_read_is_explained_and_kept() {
+        const Scratch folder;
+        for (const char* name : {"rods.toml", "rods.dat"}) std::filesystem::copy(example(name), folder / name);
+        const std::string newer = "Concord history 2\n" + std::string(100, ' ');
+        folder.write("rods.history", newer);
+        Driver user;
+        user.drop(folder / "rods.toml");
+        QVERIFY(user.first_message().contains("a newer Concord"));
+        user.click_tool("save");
+        QCOMPARE(folder.read("rods.history.kept"), newer);
+    }
+
     static void every_kind_of_axes_and_a_detector_can_be_shown() {
         Driver user;
         user.click_item("examples", 1);
@@ -216,7 +322,9 @@ private Q_SLOTS:
         for (int tab = 1; tab < tabs->count(); ++tab)
             QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(tab).center());
         QCOMPARE(user.plotted("rods").back(), last * std::pow(0.35, 4));
-        user.drop(example("tilted-rods.toml"));
+        user.click_tab("axes", "Log-log");
+        user.window.workspace().open(example("tilted-rods.toml"));
+        user.settle();
         QCOMPARE(qobject_cast<QCPColorMap*>(user.window.findChild<ui::DatasetPlot*>()->plottable(0))->data()->keySize(),
                  200);
         QVERIFY(user.find<QWidget>("theta.value")->isVisible());

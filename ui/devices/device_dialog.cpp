@@ -5,6 +5,7 @@
 #include <QPushButton>
 #include <QVBoxLayout>
 
+#include "core/study/subjects.hpp"
 #include "ui/devices/device_list.hpp"
 #include "ui/devices/test_pane.hpp"
 #include "ui/editors/controls.hpp"
@@ -16,9 +17,11 @@ namespace concord::ui {
 using device::Precision;
 using verify::Verdict;
 
-DeviceDialog::DeviceDialog(const device::DeviceCatalogue& catalogue, DeviceChoice current, QWidget* parent)
+DeviceDialog::DeviceDialog(const device::DeviceCatalogue& catalogue, DeviceChoice current,
+                           std::shared_ptr<const study::Study> study, QWidget* parent)
     : QDialog(parent),
       choice_(std::move(current)),
+      study_(std::move(study)),
       run_(catalogue),
       list_(new DeviceList),
       missing_(quiet_label(tr("Looking for devices…"))),
@@ -32,9 +35,12 @@ DeviceDialog::DeviceDialog(const device::DeviceCatalogue& catalogue, DeviceChoic
     missing_->setObjectName("missing");
     missing_->setWordWrap(true);
     suite_->addItems({tr("quick suite"), tr("whole suite")});
+    if (!study_->datasets.empty() || (study_->network && !study_->network->model->populations.empty()))
+        suite_->addItem(tr("the open study"));
     suite_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     suite_->setToolTip(
-        tr("The quick suite takes seconds. The whole one adds distributions, slopes and more random values."));
+        tr("The quick suite takes seconds. The whole one adds distributions, slopes and more random values. The open "
+           "study is checked at its own values, with your own models."));
     precision_->addItems({name_of(Precision::Double), name_of(Precision::Single)});
     precision_->setCurrentIndex(choice_.precision == Precision::Single ? 1 : 0);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
@@ -57,7 +63,8 @@ DeviceDialog::DeviceDialog(const device::DeviceCatalogue& catalogue, DeviceChoic
     connect(buttons, &QDialogButtonBox::rejected, this, &QWidget::close);
     connect(list_, &QTreeWidget::itemDoubleClicked, this, &DeviceDialog::accept);
     connect(list_, &QTreeWidget::currentItemChanged, this, &DeviceDialog::refresh);
-    connect(test_, &QPushButton::clicked, this, [this] { test(suite_->currentIndex() == 0, std::nullopt); });
+    connect(test_, &QPushButton::clicked, this,
+            [this] { test(static_cast<Suite>(suite_->currentIndex()), std::nullopt); });
     connect(&run_, &TestRun::finished, this, &DeviceDialog::finish_test);
     search_ = std::async(std::launch::async, [this, list = catalogue.list] {
         QMetaObject::invokeMethod(this, [this, listing = list()] { show_listing(listing); });
@@ -68,7 +75,7 @@ DeviceDialog::DeviceDialog(const device::DeviceCatalogue& catalogue, DeviceChoic
 void DeviceDialog::show_listing(const device::DeviceCatalogue::Listing& listing) {
     list_->show_devices(listing.devices, choice_.id);
     QStringList reasons;
-    for (const auto& missing : listing.missing) reasons.append(from_utf8(missing.back_end + ": " + missing.reason));
+    for (const auto& missing : listing.missing) reasons.append(from_core(missing.back_end + ": " + missing.reason));
     missing_->setText(reasons.join('\n'));
     missing_->setVisible(!reasons.empty());
 }
@@ -86,9 +93,17 @@ Precision DeviceDialog::precision() const {
     return precision_->currentIndex() == 1 ? Precision::Single : Precision::Double;
 }
 
-void DeviceDialog::test(bool is_quick, std::optional<Precision> precision) {
-    pane_->start(
-        {.device = list_->highlighted()->id, .precision = precision, .is_quick = is_quick, .threads = choice_.threads});
+void DeviceDialog::test(Suite suite, std::optional<Precision> precision) {
+    verify::Plan plan{.device = list_->highlighted()->id,
+                      .precision = precision,
+                      .is_quick = suite == Suite::Quick,
+                      .threads = choice_.threads};
+    try {
+        if (suite == Suite::Study) study::aim_at(plan, *study_);
+        pane_->start(plan);
+    } catch (const std::exception& error) {
+        pane_->say(as_sentence(from_core(error.what())), true);
+    }
     refresh();
 }
 
@@ -110,7 +125,7 @@ void DeviceDialog::accept() {
     if (verdict != Verdict::Unchecked || (!info->is_external && info->id == choice_.id))
         return take_device(verdict == Verdict::Diverges);
     is_choosing_ = true;
-    test(true, precision());
+    test(Suite::Quick, precision());
 }
 
 void DeviceDialog::take_device(bool diverges) {

@@ -18,7 +18,9 @@ class DeviceDialog : public QDialog {
     Q_OBJECT
 
 public:
-    DeviceDialog(const device::DeviceCatalogue& catalogue, DeviceChoice current, QWidget* parent);
+    /// A test can be of the study, if that has anything to compute.
+    DeviceDialog(const device::DeviceCatalogue& catalogue, DeviceChoice current,
+                 std::shared_ptr<const study::Study> study, QWidget* parent);
     const DeviceChoice& choice() const { return choice_; }
 
     /// Tests an unchecked device first, and asks before it takes one that diverges.
@@ -33,11 +35,13 @@ private:
     void show_listing(const device::DeviceCatalogue::Listing& listing);
     void refresh();
     device::Precision precision() const;
-    void test(bool is_quick, std::optional<device::Precision> precision);
+    enum class Suite { Quick, Whole, Study };
+    void test(Suite suite, std::optional<device::Precision> precision);
     void finish_test();
     void take_device(bool diverges);
 
     DeviceChoice choice_;
+    std::shared_ptr<const study::Study> study_;
     TestRun run_;
     /// The test that is running is the one that `accept` asked for.
     bool is_choosing_ = false;

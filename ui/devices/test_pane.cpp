@@ -134,6 +134,11 @@ QString TestPane::outcome() const {
         return tr("%1 ran out of memory. Close other programs that use it, and test again.").arg(device);
     if (findings.rows.empty()) return {};
 
+    if (run_.plan().is_of_study())
+        return tr("%1 agrees with %2 on this study: %3 cases passed.")
+            .arg(device, from_utf8(findings.judge.id))
+            .arg(passed);
+
     const verify::Verdicts verdicts = verify::Verdicts::of_user();
     for (const device::Precision precision : findings.precisions) {
         if (verdicts.find(findings.device, precision).needs_whole_suite)

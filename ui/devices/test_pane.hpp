@@ -22,13 +22,13 @@ public:
     /// `controls` go at the start of its first row.
     TestPane(TestRun& run, const QList<QWidget*>& controls);
     void start(const verify::Plan& plan);
+    void say(const QString& text, bool is_alarming);
 
 private:
     QWidget* make_tabs();
     void show_progress(const std::vector<verify::Row>& rows, double part_done);
     void show_findings();
     QString outcome() const;
-    void say(const QString& text, bool is_alarming);
     void save_csv();
     void enable_buttons();
 

@@ -24,7 +24,7 @@ void TestRun::work() {
         });
         verify::Verdicts::of_user().store(plan_, findings);
     } catch (const std::exception& failure) {
-        error = from_utf8(failure.what());
+        error = from_core(failure.what());
     }
     QMetaObject::invokeMethod(this, [=, this] {
         findings_ = findings;

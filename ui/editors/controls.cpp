@@ -4,11 +4,14 @@
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QHeaderView>
+#include <QMessageBox>
+#include <QPainter>
 #include <QWheelEvent>
 #include <cmath>
 
 #include "core/base/errors.hpp"
 #include "core/io/csv.hpp"
+#include "ui/workspace/device_words.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
@@ -31,6 +34,22 @@ QLabel* heading_label(const QString& text) {
     QFont font = label->font();
     font.setBold(true);
     label->setFont(font);
+    return label;
+}
+
+QLabel* alarm_label() {
+    class AlarmLabel : public QLabel {
+        void paintEvent(QPaintEvent* /*event*/) override {
+            QPainter painter(this);
+            painter.setPen(alarm_colour(palette()));
+            painter.drawText(contentsRect().adjusted(std::max(indent(), 0), 0, 0, 0),
+                             Qt::TextWordWrap | Qt::AlignVCenter, text());
+        }
+    };
+    QLabel* label = new AlarmLabel;
+    label->setTextFormat(Qt::PlainText);
+    label->setWordWrap(true);
+    label->hide();
     return label;
 }
 
@@ -102,6 +121,23 @@ QDialogButtonBox* dialog_buttons(QDialog& dialog, const QString& accept) {
     QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
     QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
     return buttons;
+}
+
+int ask(QWidget* parent, const QString& title, const QString& question, const QStringList& answers) {
+    QMessageBox box(QMessageBox::Question, title, question, QMessageBox::NoButton, parent);
+    box.setTextFormat(Qt::PlainText);
+    QList<QPushButton*> buttons;
+    for (const QString& answer : answers) {
+        const bool is_last = buttons.size() + 1 == answers.size();
+        buttons.append(box.addButton(answer, buttons.empty()
+                                                 ? QMessageBox::AcceptRole
+                                                 : (is_last ? QMessageBox::RejectRole : QMessageBox::DestructiveRole)));
+    }
+    box.setDefaultButton(buttons.front());
+    box.setEscapeButton(buttons.back());
+    box.exec();
+    const qsizetype chosen = buttons.indexOf(box.clickedButton());
+    return static_cast<int>(chosen < 0 ? buttons.size() - 1 : chosen);
 }
 
 double require_number(const QString& text) {

@@ -17,6 +17,8 @@ QLabel* plain_label(const QString& text);
 /// The same, in a softer colour.
 QLabel* quiet_label(const QString& text);
 QLabel* heading_label(const QString& text);
+/// For a mistake, in a colour that follows the theme. It starts hidden.
+QLabel* alarm_label();
 
 /// A list under bold headings, which cannot be folded.
 void style_as_outline(QTreeWidget& tree, const QString& id, const QString& accessible_name);
@@ -30,6 +32,9 @@ QPushButton* push_button(const QString& id, const QString& text);
 
 /// OK under another name, and Cancel, which close the dialog.
 QDialogButtonBox* dialog_buttons(QDialog& dialog, const QString& accept = {});
+
+/// A question in plain text. Gives the position of the answer; Enter takes the first, and Escape the last.
+int ask(QWidget* parent, const QString& title, const QString& question, const QStringList& answers);
 
 /// Throws InputError unless the text is a number.
 double require_number(const QString& text);

@@ -14,10 +14,6 @@ namespace concord::ui {
 namespace {
 
 enum Resolution { from_file, no_resolution, pinhole, slit };
-/// Stands for "no upper end" in a q_range, which has two finite ends.
-double open_end(const scattering::Points& points) {
-    return points.is_sesans() ? 1e9 : 1000;
-}
 
 }  // namespace
 
@@ -99,23 +95,10 @@ std::optional<Message> DataSettings::set(const QString& label, const std::string
 }
 
 std::optional<Message> DataSettings::commit_q(std::size_t end, const QString& text) {
-    const std::vector<double>& q = dataset().points.abscissa();
-    const bool is_sesans = dataset().points.is_sesans();
-    // A simulated curve has no points to leave out: it is computed over the new range instead.
-    const bool is_simulated =
-        !dataset().measurement && !dataset().points.is_2d() && !dataset().q_range && !text.isEmpty();
-    return set(tr("change of q range"), is_simulated ? (is_sesans ? "spin_echo_length" : "q") : "q_range",
-               [&]() -> std::string {
-                   const std::array whole{0.0, open_end(dataset().points)};
-                   const auto [least, greatest] = std::minmax_element(q.begin(), q.end());
-                   std::array range = is_simulated ? std::array{*least, *greatest} : dataset().q_range.value_or(whole);
-                   range.at(end) = text.isEmpty() ? whole.at(end) : require_number(text);
-                   const std::string from = study::toml_number(range[0]);
-                   const std::string to = study::toml_number(range[1]);
-                   if (!is_simulated) return range == whole ? "" : "[" + from + ", " + to + "]";
-                   return "{ from = " + from + ", to = " + to + ", points = " + std::to_string(q.size()) +
-                          (range[0] > 0 && !is_sesans ? R"(, spacing = "log" })" : R"(, spacing = "linear" })");
-               });
+    return workspace_.edit(tr("change of q range"), [&] {
+        return study::with_range_end(workspace_.document().text(), dataset(), end,
+                                     text.isEmpty() ? std::nullopt : std::optional(require_number(text)));
+    });
 }
 
 std::optional<Message> DataSettings::commit_pinhole(const QString& percent) {
@@ -168,9 +151,9 @@ void DataSettings::refresh() {
     const auto [least, greatest] = std::minmax_element(all.begin(), all.end());
     q_[0]->setPlaceholderText(format_number(*least, 4));
     q_[1]->setPlaceholderText(format_number(*greatest, 4));
-    const std::array range = now.q_range.value_or(std::array{0.0, open_end(now.points)});
+    const std::array range = now.q_range.value_or(std::array{0.0, study::open_end(now.points)});
     q_[0]->show_value(range[0] != 0 ? format_number(range[0]) : "");
-    q_[1]->show_value(range[1] != open_end(now.points) ? format_number(range[1]) : "");
+    q_[1]->show_value(range[1] != study::open_end(now.points) ? format_number(range[1]) : "");
     refresh_resolution();
 }
 

@@ -22,6 +22,7 @@ ModelChooser::ModelChooser(Workspace& workspace)
     form_->completer()->setCompletionMode(QCompleter::PopupCompletion);
     form_->completer()->setFilterMode(Qt::MatchContains);
     form_->setToolTip(tr("Type to search, give the path of a .model file, or join models with + and *"));
+    formula_->setObjectName("formula");
     formula_->setWordWrap(true);
     formula_->setTextInteractionFlags(Qt::TextSelectableByMouse);
 

@@ -29,14 +29,6 @@ QString display_name(const Slot& slot, int position) {
     return names.at(position - slot.owner - 1);
 }
 
-bool is_derived_radius(const study::Dataset& dataset, int slot) {
-    return std::ranges::any_of(dataset.recipe.components, [&](const scattering::Recipe::Component& component) {
-        const scattering::Recipe::Part& structure = component.structure;
-        return structure.model && structure.slots[structure.model->find("radius_effective")] == slot &&
-               component.radius_mode >= 0 && dataset.settings[component.radius_mode].value > 0;
-    });
-}
-
 /// Offers DATASET.PARAMETER for the name being typed at the end of a constraint.
 void add_completion(EntryField& field, const Workspace& workspace) {
     auto* names = new QStringListModel(&field);
@@ -96,7 +88,7 @@ void ParameterRow::add_name(QWidget* opener) {
     layout->setContentsMargins(slot().owner < 0 ? 0 : 12, 0, 0, 0);
     layout->setSpacing(2);
     QLabel* label = plain_label(display_name(slot(), slot_));
-    label->setToolTip(as_plain_text(name_ + ": " + from_utf8(slot().about)));
+    label->setToolTip(as_plain_text(name_ + ": " + from_core(slot().about)));
     layout->addWidget(label, 1);
     if (opener != nullptr) layout->addWidget(opener);
     place(cell, name_column);
@@ -104,7 +96,7 @@ void ParameterRow::add_name(QWidget* opener) {
 
 void ParameterRow::add_choices() {
     choices_ = new ChoiceBox(name_ + ".value", name_);
-    for (const std::string& choice : slot().choices) choices_->addItem(from_utf8(choice));
+    for (const std::string& choice : slot().choices) choices_->addItem(from_core(choice));
     connect(choices_, &QComboBox::activated, this, [this](int index) {
         change([&](Setting& setting) {
             setting.constraint.clear();
@@ -133,6 +125,9 @@ void ParameterRow::add_fitting() {
     place(slider_, slider_column);
     min_ = add_limit(min_column);
     max_ = add_limit(max_column);
+    follows_ = quiet_label({});
+    follows_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    place(follows_, slider_column, column_count - slider_column);
 }
 
 EntryField* ParameterRow::add_limit(ParameterColumn column) {
@@ -195,6 +190,9 @@ void ParameterRow::refresh() {
     max_->show_value(setting.max < slot().max ? format_number(setting.max) : "");
     for (QWidget* widget : std::initializer_list<QWidget*>{fit_, slider_, min_, max_})
         widget->setEnabled(!is_constrained && (!is_derived || setting.fit));
+    follows_->setText(is_constrained ? tr("follows %1").arg(from_utf8(setting.constraint)) : QString());
+    follows_->setToolTip(as_plain_text(follows_->text()));
+    set_visible(is_visible_);
     refresh_slider(setting);
 }
 
@@ -210,7 +208,12 @@ void ParameterRow::refresh_slider(const Setting& setting) {
 }
 
 void ParameterRow::set_visible(bool visible) {
-    for (QWidget* widget : widgets_) widget->setVisible(visible);
+    is_visible_ = visible;
+    const bool follows = follows_ != nullptr && !follows_->text().isEmpty();
+    for (QWidget* widget : widgets_) {
+        const bool is_replaced = widget == slider_ || widget == min_ || widget == max_;
+        widget->setVisible(visible && (widget == follows_ ? follows : !(follows && is_replaced)));
+    }
 }
 
 void ParameterRow::focus() {

@@ -65,12 +65,15 @@ private:
     EntryField* value_ = nullptr;
     QComboBox* choices_ = nullptr;
     QLabel* error_ = nullptr;
+    /// Stands where the slider and the limits would, with room for a whole constraint.
+    QLabel* follows_ = nullptr;
     QSlider* slider_ = nullptr;
     EntryField* min_ = nullptr;
     EntryField* max_ = nullptr;
 
     SliderScale scale_;
     std::pair<double, double> scale_limits_;
+    bool is_visible_ = true;
     bool is_sliding_ = false;
     int gesture_ = 0;
 };

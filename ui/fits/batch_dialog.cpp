@@ -72,10 +72,10 @@ void ask_for_batch(Workspace& workspace, QWidget* parent, const QString& folder)
         files = files_in(source->text(), pattern->text());
         results->setPlaceholderText(QDir(source->text()).absoluteFilePath("fits"));
         buttons->button(QDialogButtonBox::Ok)->setEnabled(!files.empty());
-        found->setText(files.empty()
-                           ? QObject::tr("No file matches")
-                           : QObject::tr("%n file(s), from %1 to %2", nullptr, static_cast<int>(files.size()))
-                                 .arg(from_path(files.front().filename()), from_path(files.back().filename())));
+        found->setText(files.empty() ? QObject::tr("No file matches")
+                                     : QObject::tr("%1 in all, from %2 to %3")
+                                           .arg(QString::number(files.size()), from_path(files.front().filename()),
+                                                from_path(files.back().filename())));
     };
     for (const QLineEdit* field : {source, static_cast<const QLineEdit*>(pattern)})
         QObject::connect(field, &QLineEdit::textChanged, &dialog, look);

@@ -50,6 +50,15 @@ void draw_trend(QCustomPlot& plot, const Trend& trend, const PlotColours& colour
         if (graph->dataCount() > 0) add_to_legend(*legend, *graph);
     }
     frame(*y, framed);
+    // A file without a result would else be only a gap.
+    QCPGraph* failed = plot.addGraph(x, y);
+    for (int k = 0; k < trend.values.size(); ++k) {
+        if (trend.statuses[k] == Status::Failed) failed->addData(k + 1, y->range().lower + 0.03 * y->range().size());
+    }
+    failed->setLineStyle(QCPGraph::lsNone);
+    failed->setScatterStyle({QCPScatterStyle::ssTriangle, colours.model, colours.model, 8});
+    failed->setName(QObject::tr("failed"));
+    if (failed->dataCount() > 0) add_to_legend(*legend, *failed);
 }
 
 std::string trend_csv(const Trend& trend) {
@@ -113,6 +122,7 @@ BatchPane::BatchPane(Workspace& workspace)
     };
     connect(next, &QPushButton::clicked, this, [=, this] {
         table_->selectRow(next_doubt());
+        table_->scrollTo(model_->index(table_->currentIndex().row(), 0), QAbstractItemView::PositionAtCenter);
         table_->setFocus();
     });
     connect(&workspace.batch(), &BatchRunner::advanced, this, [=, this] {
@@ -131,7 +141,7 @@ BatchPane::BatchPane(Workspace& workspace)
 void BatchPane::refresh() {
     if (model_->refresh()) {
         figure_->clear();
-        for (const std::string& name : model_->figures()) figure_->addItem(figure_label(name));
+        for (const std::string& name : model_->figures()) figure_->addItem(model_->label_of(name));
         // A size says more than a scale.
         const auto size = std::ranges::find_if(
             model_->figures(), [&](const std::string& name) { return unit_of(workspace_.study(), name) == "Å"; });

@@ -16,10 +16,11 @@ QString status_word(study::ItemOutcome::Status status) {
 
 }  // namespace
 
-QString figure_label(const std::string& name) {
-    if (name == "gamma") return "Γ";
-    if (name == "chi2" || name == "reduced_chi2") return name == "chi2" ? "χ²" : "χ²ᵣ";
-    return from_utf8(name);
+QString BatchTable::label_of(const std::string& figure) const {
+    if (figure == "gamma") return "Γ";
+    if (figure == "chi2" || figure == "reduced_chi2") return figure == "chi2" ? "χ²" : "χ²ᵣ";
+    const std::string own = runner_.batch() ? runner_.batch()->series[0].dataset + "." : "";
+    return from_utf8(figure.substr(figure.starts_with(own) ? own.size() : 0));
 }
 
 bool BatchTable::refresh() {
@@ -49,7 +50,7 @@ QVariant BatchTable::data(const QModelIndex& index, int role) const {
     if (index.column() == 0) return from_path(runner_.batch()->series[0].files[index.row()].filename());
     if (index.column() == 1) return status_word(outcome.status);
     const std::size_t k = index.column() - 2;
-    if (k == figures_.size()) return from_utf8(outcome.note);
+    if (k == figures_.size()) return from_core(outcome.note);
     if (k >= outcome.figures.size()) return {};
     const study::ItemOutcome::Figure& figure = outcome.figures[k];
     return figure.is_parameter ? format_measured(figure.value, figure.error) + " " + format_error(figure.error)
@@ -59,7 +60,7 @@ QVariant BatchTable::data(const QModelIndex& index, int role) const {
 QVariant BatchTable::headerData(int section, Qt::Orientation orientation, int role) const {
     if (role != Qt::DisplayRole || orientation != Qt::Horizontal) return {};
     if (section < 2) return section == 0 ? QObject::tr("File") : QObject::tr("Status");
-    return section - 2 < std::ssize(figures_) ? figure_label(figures_[section - 2]) : QObject::tr("Note");
+    return section - 2 < std::ssize(figures_) ? label_of(figures_[section - 2]) : QObject::tr("Note");
 }
 
 }  // namespace concord::ui

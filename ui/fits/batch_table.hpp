@@ -15,6 +15,8 @@ public:
     bool refresh();
     /// The names of the columns that hold numbers.
     const std::vector<std::string>& figures() const { return figures_; }
+    /// χ² in place of chi2, and without the name of the dataset whose files these are.
+    QString label_of(const std::string& figure) const;
 
     int rowCount(const QModelIndex& /*parent*/) const override { return rows_; }
     int columnCount(const QModelIndex& /*parent*/) const override { return static_cast<int>(figures_.size()) + 3; }
@@ -26,8 +28,5 @@ private:
     int rows_ = 0;
     std::vector<std::string> figures_;
 };
-
-/// For a figure's name: χ² in place of chi2.
-QString figure_label(const std::string& name);
 
 }  // namespace concord::ui

@@ -84,6 +84,19 @@ void draw_pair(QCPAxisRect& box, const Binned& x, const Binned& y, const PlotCol
     box.axis(QCPAxis::atLeft)->setRange(y.range);
 }
 
+/// A label near the edge would run into the next cell's.
+class InnerTicker : public QCPAxisTicker {
+protected:
+    QVector<double> createTickVector(double step, const QCPRange& range) override {
+        QVector<double> ticks = QCPAxisTicker::createTickVector(step, range);
+        ticks.removeIf([&](double tick) { return std::abs(tick - range.center()) > 0.4 * range.size(); });
+        return ticks;
+    }
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
+        return typeset_number(tick);
+    }
+};
+
 void style_cell(QCPAxisRect& box, const QFont& font) {
     box.setRangeDrag({});
     box.setRangeZoom({});
@@ -94,7 +107,9 @@ void style_cell(QCPAxisRect& box, const QFont& font) {
         axis->setTickLabels(false);
         axis->setSubTicks(false);
         axis->setTickLength(3);
-        axis->ticker()->setTickCount(2);
+        axis->setTicker(QSharedPointer<InnerTicker>::create());
+        axis->ticker()->setTickCount(3);
+        axis->ticker()->setTickStepStrategy(QCPAxisTicker::tssMeetTickCount);
         axis->grid()->setVisible(false);
         axis->setLabelFont(font);
         axis->setTickLabelFont(font);

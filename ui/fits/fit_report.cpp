@@ -34,7 +34,8 @@ QString describe_dataset(const study::Dataset& dataset) {
         const study::Setting& setting = dataset.settings[s];
         const bool is_minor = slot.owner >= 0 || slot.is_magnetic || slot.role == scattering::Role::Orientation;
         if (setting.fit || (is_minor && setting.constraint.empty() && setting.value == slot.default_value)) continue;
-        QString value = format_number(setting.value);
+        QString value =
+            is_derived_radius(dataset, static_cast<int>(s)) ? QObject::tr("derived") : format_number(setting.value);
         if (!slot.choices.empty())
             value = from_utf8(slot.choices.at(static_cast<std::size_t>(setting.value - slot.min)));
         held.append(from_utf8(slot.name) + " = " +
@@ -122,7 +123,7 @@ private:
 
 }  // namespace
 
-std::string fit_report(Workspace& workspace, const Axes& axes) {
+std::string fit_report(Workspace& workspace) {
     const FitRecord* fit = workspace.current_fit();
     if (fit == nullptr) throw ComputeError(QObject::tr("There is no fit to report. Press Fit first.").toStdString());
     QBuffer buffer;
@@ -138,13 +139,17 @@ std::string fit_report(Workspace& workspace, const Axes& axes) {
         pages.add_text(report_html(workspace, *fit));
         for (int d = 0; d < std::ssize(workspace.study().datasets); ++d) {
             DatasetPlot plot;
-            plot.set_axes(axes);
+            plot.set_styles(workspace.document().figures());
             plot.show_dataset(workspace.view(d));
             pages.add_figure(plot, 0.48);
         }
-        pages.add_figure(DrawnFigure(comparison_drawing(fit->summary, fit->diverges)), 0.45);
-        pages.add_figure(DrawnFigure(correlation_drawing(fit->summary, fit->diverges)), 0.3);
-        pages.add_figure(DrawnFigure(corner_drawing(fit->summary, fit->diverges)), 0.68);
+        for (const auto& [drawing, height] : {std::pair{comparison_drawing(fit->summary, fit->diverges), 0.45},
+                                              {correlation_drawing(fit->summary, fit->diverges), 0.3},
+                                              {corner_drawing(fit->summary, fit->diverges), 0.68}}) {
+            DrawnFigure figure(drawing);
+            figure.set_styles(workspace.document().figures());
+            pages.add_figure(figure, height);
+        }
     }
     return buffer.data().toStdString();
 }

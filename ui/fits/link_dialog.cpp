@@ -1,3 +1,4 @@
+#include <QCheckBox>
 #include <QListWidget>
 #include <QVBoxLayout>
 
@@ -32,6 +33,13 @@ std::vector<int> checked_in(const QListWidget& list) {
     return numbers;
 }
 
+bool is_untouched(const study::Dataset& dataset) {
+    return std::ranges::equal(
+        dataset.settings, dataset.recipe.slots, [](const study::Setting& setting, const auto& slot) {
+            return !setting.fit && setting.constraint.empty() && setting.value == slot.default_value;
+        });
+}
+
 /// The leader, and those of the followers that have the parameter.
 std::vector<int> sharing(const study::Study& study, int leader, const std::vector<int>& followers,
                          const std::string& parameter) {
@@ -55,6 +63,14 @@ void ask_for_links(Workspace& workspace, QWidget* parent) {
         add_checklist(*layout, "link_parameters",
                       QObject::tr("These parameters of %1").arg(from_utf8(study->datasets[leader].name)), 3);
     QListWidget* datasets = add_checklist(*layout, "link_datasets", QObject::tr("are shared by these data sets"), 1);
+    auto* copies = new QCheckBox(QObject::tr("&Give them this model and its values first"));
+    copies->setObjectName("link_copies");
+    copies->setToolTip(QObject::tr("What is not shared can then be changed in each data set, such as its contrast"));
+    // A data set that was only dropped still has the first model, and nothing to fit.
+    copies->setChecked(std::ranges::all_of(study->datasets, [&](const study::Dataset& other) {
+        return &other == &study->datasets[leader] || is_untouched(other);
+    }));
+    layout->addWidget(copies);
     layout->addWidget(dialog_buttons(dialog, QObject::tr("&Link")));
     for (int d = 0; d < std::ssize(study->datasets); ++d) {
         if (d != leader) add_entry(*datasets, study->datasets[d].name, d, true);
@@ -64,19 +80,26 @@ void ask_for_links(Workspace& workspace, QWidget* parent) {
         const scattering::Role role = slots[slot.owner < 0 ? s : slot.owner].role;
         const bool is_for_images = slot.is_magnetic || role == scattering::Role::Orientation;
         if (slot.kind != scattering::Slot::Kind::Continuous ||
-            (is_for_images && !study->datasets[leader].points.is_2d()) ||
-            sharing(*study, leader, checked_in(*datasets), slot.name).size() < 2)
+            (is_for_images && !study->datasets[leader].points.is_2d()))
             continue;
+        const study::Setting& setting = study->setting({leader, s});
         // Contrasts of one sample have their sizes in common.
         add_entry(*parameters, slot.name, s,
-                  role == scattering::Role::Size && study->setting({leader, s}).constraint.empty());
+                  role == scattering::Role::Size && setting.constraint.empty() &&
+                      (slot.owner < 0 || setting.fit || setting.value != slot.default_value));
     }
     if (dialog.exec() != QDialog::Accepted) return;
     workspace.edit(QObject::tr("linking"), [&] {
         std::string text = workspace.document().text();
+        study::Study now = *study;
+        study::DataFiles files;
+        for (const int follower : copies->isChecked() ? checked_in(*datasets) : std::vector<int>{}) {
+            text = study::with_settings_of(text, now, leader, follower);
+            now = study::parse_study(text, now.path, files);
+        }
         for (const int s : checked_in(*parameters))
-            text = study::with_links(text, *study, slots[s].name,
-                                     sharing(*study, leader, checked_in(*datasets), slots[s].name));
+            text =
+                study::with_links(text, now, slots[s].name, sharing(now, leader, checked_in(*datasets), slots[s].name));
         return text;
     });
 }

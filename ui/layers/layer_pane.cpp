@@ -91,13 +91,13 @@ void LayerPane::follow_run() {
 void LayerPane::follow_selection() {
     const std::optional<study::NetworkPart> part = workspace_.editing().selected();
     if (!part || std::exchange(selected_, part->path) == part->path) return;
-    for (const PicturePlot* plot : plots_) {
+    for (PicturePlot* plot : plots_) {
         if (plot->subject().part == part->path) make_current(plot);
     }
     arrange();
 }
 
-void LayerPane::make_current(const PicturePlot* plot) {
+void LayerPane::make_current(PicturePlot* plot) {
     current_ = plot;
     for (PicturePlot* other : plots_) other->set_current(other == plot);
 }

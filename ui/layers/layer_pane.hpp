@@ -21,7 +21,7 @@ public:
 
     const std::vector<PicturePlot*>& plots() const { return plots_; }
     /// The one that was last used or selected. Null without any.
-    const PicturePlot* current() const { return current_; }
+    PicturePlot* current() const { return current_; }
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -29,7 +29,7 @@ protected:
 private:
     void follow_run();
     void follow_selection();
-    void make_current(const PicturePlot* plot);
+    void make_current(PicturePlot* plot);
     void arrange();
 
     Workspace& workspace_;
@@ -40,7 +40,7 @@ private:
     QGridLayout* grid_;
     std::shared_ptr<const network::Network> network_;
     std::vector<PicturePlot*> plots_;
-    const PicturePlot* current_ = nullptr;
+    PicturePlot* current_ = nullptr;
     FieldPath selected_;
 };
 

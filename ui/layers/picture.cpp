@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/io/csv.hpp"
+#include "core/io/pvp.hpp"
 #include "core/network/wiring/layer_values.hpp"
 #include "ui/workspace/qt_text.hpp"
 
@@ -170,6 +171,20 @@ std::string picture_csv(const network::Model& model, const study::LayerValues& v
         if (diverges) text += "1\n";
     }
     return text;
+}
+
+void picture_pvp(const network::Model& model, const study::LayerValues& values, const Subject& subject,
+                 const Sink& sink) {
+    if (subject.kind == Subject::Kind::Patches) {
+        const network::Geometry& geometry = model.connections[subject.number].geometry;
+        return io::write_pvp(arrays::Array::of(values.weights[subject.number], geometry.shape()),
+                             {geometry.rows.is_shared ? io::PvpKind::SharedWeights : io::PvpKind::LocalWeights}, sink);
+    }
+    std::vector<double> frames;
+    for (int element = 0; element < model.batch; ++element)
+        std::ranges::copy(sheet_of(model, values, subject, element), std::back_inserter(frames));
+    const Extent& extent = model.layers[subject.number].extent;
+    io::write_pvp(arrays::Array::of(frames, {model.batch, extent.rows, extent.columns, extent.features}), {}, sink);
 }
 
 }  // namespace concord::ui

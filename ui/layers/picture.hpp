@@ -36,4 +36,8 @@ Picture picture_of(const network::Model& model, const study::LayerValues& values
 std::string picture_csv(const network::Model& model, const study::LayerValues& values, const Subject& subject,
                         int element, bool diverges);
 
+/// Weights as they are shared or not, or activity with a frame for each element of the batch.
+void picture_pvp(const network::Model& model, const study::LayerValues& values, const Subject& subject,
+                 const Sink& sink);
+
 }  // namespace concord::ui

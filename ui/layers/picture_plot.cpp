@@ -1,6 +1,5 @@
 #include "ui/layers/picture_plot.hpp"
 
-#include "ui/plots/plot_style.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
@@ -16,7 +15,7 @@ public:
 protected:
     void draw(QCPPainter* painter) override {
         // A hidden plot is laid out too, which must cost nothing.
-        if (!plot_.has_results() || (!plot_.isVisible() && !plot_.is_on_paper_)) return;
+        if (!plot_.has_results() || (!plot_.isVisible() && !plot_.is_on_paper())) return;
         const Picture& picture = plot_.picture();
         const int line = plot_.fontMetrics().height();
         const QRect room = rect().adjusted(0, line + 2, 0, -line - 2);
@@ -25,7 +24,7 @@ protected:
         // Between tiles, in a colour that no value has.
         painter->fillRect(place, QColor(0x56, 0xB4, 0xE9, 70));
         // Enlarged here, since viewers of PDF and SVG would blur it.
-        const QSize pixels = place.size() * (plot_.is_on_paper_ ? 3 : plot_.devicePixelRatioF());
+        const QSize pixels = place.size() * (plot_.is_on_paper() ? 3 : plot_.devicePixelRatioF());
         const bool shrinks = pixels.width() < picture.image.width();
         painter->drawImage(place, picture.image.scaled(pixels, Qt::IgnoreAspectRatio,
                                                        shrinks ? Qt::SmoothTransformation : Qt::FastTransformation));
@@ -49,17 +48,12 @@ private:
 PicturePlot::PicturePlot(Subject subject) : subject_(std::move(subject)) {
     setObjectName(from_utf8(subject_.name()));
     setAccessibleName(tr("Picture of %1").arg(from_utf8(subject_.part[1])));
-    setFocusPolicy(Qt::StrongFocus);
     setMinimumSize(150, 170);
-    rebuild();
+    redraw();
 }
 
-void PicturePlot::rebuild() {
-    const PlotColours colours = is_on_paper_ ? PlotColours::on_paper() : PlotColours::matching(palette());
-    clear_plot(*this, colours);
+void PicturePlot::draw(const PlotColours& colours) {
     plotLayout()->addElement(0, 0, new Canvas(*this, colours));
-    if (diverges()) add_divergence_warning(*this, is_on_paper_);
-    replot(rpQueuedReplot);
 }
 
 void PicturePlot::show_run(std::shared_ptr<const RunView> view, int element) {
@@ -67,7 +61,7 @@ void PicturePlot::show_run(std::shared_ptr<const RunView> view, int element) {
     if (!view_ || view->layers != view_->layers || element != element_) picture_.reset();
     view_ = std::move(view);
     element_ = element;
-    if (diverges() != diverged) return rebuild();
+    if (diverges() != diverged) return redraw();
     if (isVisible() && !picture_) replot(rpQueuedReplot);
 }
 
@@ -82,19 +76,16 @@ const Picture& PicturePlot::picture() const {
 
 std::unique_ptr<QCustomPlot> PicturePlot::paper_copy() const {
     auto copy = std::make_unique<PicturePlot>(subject_);
-    copy->is_on_paper_ = true;
     copy->show_run(view_, element_);
-    copy->rebuild();
-    return copy;
+    return on_paper(std::move(copy));
 }
 
 std::string PicturePlot::csv() const {
     return picture_csv(*view_->network->model, *view_->layers, subject_, element_, diverges());
 }
 
-void PicturePlot::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::PaletteChange) rebuild();
-    QCustomPlot::changeEvent(event);
+void PicturePlot::write_pvp(const Sink& sink) const {
+    picture_pvp(*view_->network->model, *view_->layers, subject_, sink);
 }
 
 void PicturePlot::showEvent(QShowEvent* event) {

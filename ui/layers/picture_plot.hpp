@@ -21,23 +21,22 @@ public:
     bool has_results() const override { return view_ != nullptr; }
     std::unique_ptr<QCustomPlot> paper_copy() const override;
     std::string csv() const override;
+    /// Its values, as PetaVision reads them. Throws InputError.
+    void write_pvp(const Sink& sink) const;
 
 protected:
-    void changeEvent(QEvent* event) override;
+    void draw(const PlotColours& colours) override;
+    bool diverges() const override { return view_ && view_->record.verdict == verify::Verdict::Diverges; }
     void showEvent(QShowEvent* event) override;
 
 private:
     class Canvas;
-
-    void rebuild();
-    bool diverges() const { return view_ && view_->record.verdict == verify::Verdict::Diverges; }
 
     Subject subject_;
     std::shared_ptr<const RunView> view_;
     int element_ = 0;
     mutable std::optional<Picture> picture_;
     bool is_current_ = false;
-    bool is_on_paper_ = false;
 };
 
 }  // namespace concord::ui

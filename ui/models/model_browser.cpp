@@ -21,6 +21,10 @@ QString escaped(const std::string& text) {
     return from_utf8(text).toHtmlEscaped();
 }
 
+QString worded(const std::string& text) {
+    return from_core(from_utf8(text).simplified().toStdString()).toHtmlEscaped();
+}
+
 QString group_of(const ListedModel& listed) {
     if (!listed.is_builtin) return QObject::tr("Your models");
     const QString name = from_utf8(listed.model->category).remove("shape:").replace("structure-", "structure ");
@@ -46,13 +50,12 @@ QString page_of(const scattering::Model& model) {
         rows += QString("<tr><td>%1</td><td align=right>%2</td><td>%3</td><td>%4</td></tr>")
                     .arg(escaped(parameter.name) + (parameter.repeat > 0 ? ", 2…" : ""),
                          format_number(parameter.default_value), typeset_unit(parameter.unit).toHtmlEscaped(),
-                         escaped(parameter.about));
+                         worded(parameter.about));
     }
     return QString(
                "<h3>%1</h3><p>%2</p><p style='margin-left: 14px; white-space: pre-wrap; line-height: 130%'>%3</p>"
                "<table style='margin-top: 10px' cellspacing=0 cellpadding=3>%4</table><p><i>%5</i></p>")
-        .arg(escaped(model.title), escaped(model.description).simplified(), escaped(model.formula), rows,
-             escaped(model.reference));
+        .arg(worded(model.title), worded(model.description), escaped(model.formula), rows, escaped(model.reference));
 }
 
 void give_model(Workspace& workspace, const std::string& model) {

@@ -37,10 +37,16 @@ std::string free_model_name(const std::string& original) {
     return name;
 }
 
+/// Holds the text of an open editor, so one that is found is from a crash.
+std::filesystem::path draft_file(const std::string& model) {
+    const std::filesystem::path folder = user_folder(UserFolder::Data, "recovery");
+    return folder.empty() ? folder : folder / std::filesystem::path(model).filename().replace_extension(".model");
+}
+
 Message mistake_in_text(const std::exception& error) {
     const auto* input = dynamic_cast<const InputError*>(&error);
     if (input == nullptr) return message_for(error);
-    Message message{Message::Level::Error, from_utf8(input->cause()), {}, input->place().line, input->place().column};
+    Message message{Message::Level::Error, from_core(input->cause()), {}, input->place().line, input->place().column};
     if (message.line > 0) message.text = QObject::tr("Line %1: %2").arg(QString::number(message.line), message.text);
     return message;
 }
@@ -54,7 +60,8 @@ ModelEditor::ModelEditor(const Workspace& workspace, const std::string& model, Q
       text_(new ModelText),
       plot_(new DatasetPlot),
       status_(plain_label({})),
-      engine_(workspace.catalogue()) {
+      engine_(workspace.catalogue()),
+      draft_(draft_file(model)) {
     lay_out();
     const scattering::ModelSource source = scattering::model_source(model, workspace.study().path.parent_path());
     if (!source.is_builtin && !model.ends_with(".model")) own_name_ = model;
@@ -62,6 +69,13 @@ ModelEditor::ModelEditor(const Workspace& workspace, const std::string& model, Q
     // A built-in model's known values would be wrong for the copy as soon as it changed.
     const std::size_t known = source.is_builtin ? source.text.find("\n# From sasmodels") : std::string::npos;
     text_->setPlainText(from_utf8(source.text.substr(0, known)));
+    if (std::filesystem::exists(draft_) &&
+        QMessageBox::question(parent, windowTitle(), tr("Changes to this model were never saved. Bring them back?")) ==
+            QMessageBox::Yes) {
+        text_->setPlainText(from_utf8(read_file(draft_, 16)));
+        text_->document()->setModified(true);
+    }
+    connect(this, &QDialog::finished, this, [this] { QFile::remove(from_path(draft_)); });
 
     pause_.setSingleShot(true);
     pause_.setInterval(pause_milliseconds);
@@ -121,6 +135,12 @@ void ModelEditor::say(const std::optional<Message>& message) {
 
 void ModelEditor::preview() {
     previewed_ = nullptr;
+    try {
+        if (isVisible() && text_->document()->isModified() && !draft_.empty())
+            write_file(draft_, text_->toPlainText().toStdString());
+    } catch (const ComputeError&) {
+        // The window itself says when it has nowhere to keep unsaved work.
+    }
     try {
         previewed_ = study_of(scattering::model_from_text(text_->toPlainText().toStdString(), "preview.model"));
         say(Message{Message::Level::Note, tr("Computing the curve")});

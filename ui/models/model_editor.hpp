@@ -42,6 +42,7 @@ private:
     QLabel* status_;
     QTimer pause_;
     Engine engine_;
+    std::filesystem::path draft_;
     std::shared_ptr<const study::Study> previewed_;
 };
 

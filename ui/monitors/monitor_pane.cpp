@@ -4,7 +4,6 @@
 #include "core/base/text.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/editors/entry_field.hpp"
-#include "ui/workspace/device_words.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
@@ -29,10 +28,21 @@ QString hint_for(const network::Monitor& monitor, const network::Channel& channe
 }  // namespace
 
 MonitorPane::MonitorPane(Workspace& workspace)
-    : workspace_(workspace), layout_(new QVBoxLayout(new QWidget)), placeholder_(quiet_label({})) {
+    : workspace_(workspace),
+      layout_(new QVBoxLayout(new QWidget)),
+      placeholder_(quiet_label({})),
+      compares_(new QCheckBox) {
     setObjectName("monitors");
     placeholder_->setAlignment(Qt::AlignCenter);
+    compares_->setObjectName("compare_runs");
+    compares_->setToolTip(tr("Lines of the run before are pale. Its spikes and maps are below the new ones."));
+    auto* top = new QHBoxLayout;
+    top->addSpacing(6);
+    top->addWidget(compares_, 1);
+    compares_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    layout_->addLayout(top);
     layout_->addWidget(placeholder_);
+    connect(compares_, &QCheckBox::toggled, this, &MonitorPane::sketch_all);
     layout_->setContentsMargins({});
     layout_->setSpacing(0);
     setWidget(layout_->parentWidget());
@@ -46,6 +56,7 @@ MonitorPane::MonitorPane(Workspace& workspace)
     connect(qApp, &QApplication::focusChanged, this, [this](QWidget* /*old*/, const QWidget* now) {
         for (const auto& panel : panels_) {
             if (panel->widget->isAncestorOf(now)) make_current(panel.get());
+            if (now == panel->box) ensureWidgetVisible(panel->plot, 0, 0);
         }
     });
     follow_run();
@@ -57,8 +68,10 @@ std::vector<const MonitorPlot*> MonitorPane::plots() const {
     return all;
 }
 
-const MonitorPlot* MonitorPane::current() const {
-    return current_ == nullptr ? nullptr : current_->plot;
+MonitorPlot* MonitorPane::current() const {
+    if (current_ == nullptr) return nullptr;
+    return current_->widget->focusWidget() == current_->before && !current_->before->isHidden() ? current_->before
+                                                                                                : current_->plot;
 }
 
 bool MonitorPane::is_sketching() const {
@@ -85,7 +98,19 @@ void MonitorPane::follow_run() {
         placeholder_->setText(workspace_.runner().is_running() ? tr("Making the network…")
                                                                : tr("Press Run to fill the monitors."));
     }
+    offer_comparison();
     sketch_all();
+}
+
+void MonitorPane::offer_comparison() {
+    const NetworkRunner& runner = workspace_.runner();
+    compares_->setVisible(runner.earlier() && !panels_.empty());
+    if (compares_->isHidden()) return;
+    const std::string change = study::describe_change(runner.earlier()->study->network->fingerprint,
+                                                      runner.view()->study->network->fingerprint);
+    compares_->setText(change.empty()
+                           ? tr("Compare with the run &before")
+                           : tr("Compare with the run &before (%1)").arg(from_core(change).replace("&", "&&")));
 }
 
 void MonitorPane::follow_study() {
@@ -119,17 +144,16 @@ void MonitorPane::add_panel(const network::Model& model, int channel) {
                                       .field = {"plots", monitor.name, about.variable.empty() ? "all" : about.variable},
                                       .widget = new QWidget,
                                       .title = plain_label(from_utf8(name)),
-                                      .mistake = plain_label({}),
-                                      .plot = new MonitorPlot(name)}));
+                                      .mistake = alarm_label(),
+                                      .plot = new MonitorPlot(name),
+                                      .before = new MonitorPlot(name + ".before")}));
     Panel* own = panel.get();
     panel->box = new EntryField(from_utf8("expression " + name), tr("Array expression for %1").arg(from_utf8(name)), 20,
                                 [this, own](const QString& expression) { return commit(*own, expression); });
     panel->box->setPlaceholderText(hint_for(monitor, about));
     panel->title->setMinimumWidth(62);
-    panel->mistake->setWordWrap(true);
-    panel->mistake->setStyleSheet("color: " + alarm_colour(palette()).name());
     panel->mistake->setIndent(72);
-    panel->mistake->hide();
+    panel->before->hide();
     auto* top = new QHBoxLayout;
     top->setContentsMargins(6, 4, 6, 0);
     top->setSpacing(4);
@@ -140,12 +164,14 @@ void MonitorPane::add_panel(const network::Model& model, int channel) {
     layout->setSpacing(0);
     layout->addLayout(top);
     layout->addWidget(panel->mistake);
-    layout->addWidget(panel->plot, 1);
     layout_->addWidget(panel->widget, 1);
-    panel->plot->set_span(time_span());
-    connect(panel->plot, &MonitorPlot::span_chosen, this, [this, own](Span span) { choose_span(*own, span); });
-    connect(panel->plot, &MonitorPlot::all_chosen, this, [this, own] { choose_span(*own, std::nullopt); });
-    connect(panel->plot, &MonitorPlot::resized, this, &MonitorPane::sketch_all);
+    for (MonitorPlot* plot : {panel->plot, panel->before}) {
+        layout->addWidget(plot, 1);
+        plot->set_span(time_span());
+        connect(plot, &MonitorPlot::span_chosen, this, [this, own](Span span) { choose_span(*own, span); });
+        connect(plot, &MonitorPlot::all_chosen, this, [this, own] { choose_span(*own, std::nullopt); });
+        connect(plot, &MonitorPlot::resized, this, &MonitorPane::sketch_all);
+    }
 }
 
 void MonitorPane::make_current(const Panel* panel) {
@@ -181,6 +207,7 @@ void MonitorPane::choose_span(Panel& panel, std::optional<Span> span) {
         }
         for (const auto& other : panels_) {
             if (is_timed(*other)) other->plot->set_span(time_span());
+            other->before->set_span(other->plot->span());
         }
     }
     sketch_all();
@@ -190,17 +217,31 @@ void MonitorPane::sketch_all() {
     for (const auto& panel : panels_) sketch(panel);
 }
 
+void MonitorPane::show_sketches(Panel& panel, const Sketched& now, const Sketched& earlier, Span span) {
+    const bool is_timed = !now.series || now.series->is_timed;
+    if (is_timed || !panel.own_span) panel.plot->set_span(is_timed ? time_span() : span);
+    const bool is_apart = now.series && earlier.series && !can_share_plot(*now.series, *earlier.series);
+    panel.plot->show_sketch(now, is_apart ? Sketched{} : earlier);
+    if (!is_apart && panel.before->isHidden()) return;
+    panel.before->setVisible(is_apart);
+    panel.before->set_span(panel.plot->span());
+    panel.before->show_sketch(is_apart ? earlier : Sketched{});
+    layout_->setStretchFactor(panel.widget, is_apart ? 2 : 1);
+}
+
 void MonitorPane::sketch(const std::shared_ptr<Panel>& panel) {
     panel->is_due = panel->is_pending;
     if (panel->is_pending || !workspace_.runner().view()) return;
     panel->is_pending = true;
     const std::shared_ptr<const RunView> view = workspace_.runner().view();
     const std::shared_ptr<const Series> known = panel->view == view ? panel->plot->series() : nullptr;
-    background_.submit([this, asked = *panel, shown = std::weak_ptr(panel), view, known, times = time_span(),
+    const std::shared_ptr<const RunView> earlier = compares_->isChecked() ? workspace_.runner().earlier() : nullptr;
+    background_.submit([this, asked = *panel, shown = std::weak_ptr(panel), view, earlier, known, times = time_span(),
                         pixels = panel->plot->pixels(), open = workspace_.catalogue().open]() -> Background::Outcome {
         const Stopwatch watch;
         std::shared_ptr<const Series> series = known;
         Sketch drawn;
+        Sketched before;
         Span span = times;
         QString mistake;
         try {
@@ -209,9 +250,11 @@ void MonitorPane::sketch(const std::shared_ptr<Panel>& panel) {
                 series = std::make_shared<const Series>(series_of(*view, asked.channel, asked.expression, cpu));
             if (!series->is_timed) span = asked.own_span.value_or(whole_span(*series));
             drawn = sketch_of(*series, span, pixels);
+            if (earlier) before.series = series_like(*earlier, *view, asked.channel, asked.expression, cpu);
+            if (before.series) before.sketch = sketch_of(*before.series, span, pixels);
         } catch (const std::exception& error) {
             const auto* typed = dynamic_cast<const InputError*>(&error);
-            mistake = as_sentence(from_utf8(typed != nullptr ? typed->cause() : error.what()));
+            mistake = as_sentence(from_core(typed != nullptr ? typed->cause() : error.what()));
             series = nullptr;
         }
         return [=, this, seconds = watch.seconds()] {
@@ -220,9 +263,7 @@ void MonitorPane::sketch(const std::shared_ptr<Panel>& panel) {
             if (same->expression == asked.expression) same->view = view;
             same->mistake->setText(mistake);
             same->mistake->setVisible(!mistake.isEmpty());
-            if (!series || series->is_timed || !same->own_span)
-                same->plot->set_span(!series || series->is_timed ? time_span() : span);
-            same->plot->show_sketch(series, drawn);
+            show_sketches(*same, {series, drawn}, before, span);
             const double rest = workspace_.runner().is_running() ? std::min(rest_for_work * seconds, 2.0) : 0;
             QTimer::singleShot(static_cast<int>(1000 * rest), same->widget, [this, shown] {
                 const std::shared_ptr<Panel> rested = shown.lock();

@@ -18,7 +18,7 @@ public:
 
     std::vector<const MonitorPlot*> plots() const;
     /// The one that was last used or selected. Null without any.
-    const MonitorPlot* current() const;
+    MonitorPlot* current() const;
     /// Some plot does not yet show what it should.
     bool is_sketching() const;
 
@@ -32,6 +32,8 @@ private:
         EntryField* box;
         QLabel* mistake;
         MonitorPlot* plot;
+        /// The run before, where that cannot share the plot.
+        MonitorPlot* before;
         std::string expression;
         /// That of its series.
         std::shared_ptr<const RunView> view;
@@ -43,6 +45,8 @@ private:
 
     void follow_run();
     void follow_study();
+    void offer_comparison();
+    void show_sketches(Panel& panel, const Sketched& now, const Sketched& earlier, Span span);
     void add_panel(const network::Model& model, int channel);
     void make_current(const Panel* panel);
     std::optional<Message> commit(const Panel& panel, const QString& expression);
@@ -54,6 +58,7 @@ private:
     Workspace& workspace_;
     QVBoxLayout* layout_;
     QLabel* placeholder_;
+    QCheckBox* compares_;
     std::shared_ptr<const network::Network> network_;
     std::vector<std::shared_ptr<Panel>> panels_;
     const Panel* current_ = nullptr;

@@ -1,6 +1,5 @@
 #include "ui/monitors/monitor_plot.hpp"
 
-#include "ui/plots/plot_style.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
@@ -47,8 +46,9 @@ void label_axis(QCPAxis& axis, const QString& quantity, const QString& unit, int
         takes_prefix ? static_cast<int>(std::clamp(std::floor(std::log10(largest / 1.5) / 3), -4.0, 0.0)) : 0;
     const QString prefix = power == 0 ? QString() : QString(QStringView(u"mµnp")[-power - 1]);
     axis.setLabel(unit.isEmpty() ? quantity : QString("%1 (%2%3)").arg(quantity, prefix, unit));
+    set_shown_factor(axis, std::pow(1000, -power));
     set_ticks(
-        axis, [factor = std::pow(1000, -power)](double tick) { return format_number(tick * factor, 8); }, 0, ticks);
+        axis, [factor = shown_factor(axis)](double tick) { return typeset_number(tick * factor, 8); }, 0, ticks);
 }
 
 bool is_map(const Series& series) {
@@ -139,14 +139,15 @@ void draw_map(QCPAxisRect& box, QCPColorScale& scale, const Series& series, cons
 
 }  // namespace
 
+bool can_share_plot(const Series& a, const Series& b) {
+    const auto is_lines = [](const Series& one) { return one.kind != Series::Kind::Spikes && !is_map(one); };
+    return is_lines(a) && is_lines(b) && a.first_x == b.first_x && a.x_step == b.x_step && a.unit == b.unit;
+}
+
 MonitorPlot::MonitorPlot(std::string name) : name_(std::move(name)) {
     setObjectName(from_utf8("plot " + name_));
     setAccessibleName(tr("Plot of %1").arg(from_utf8(name_)));
-    setAutoAddPlottableToLegend(false);
-    setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
-    setFocusPolicy(Qt::StrongFocus);
     setMinimumSize(320, 130);
-    connect(this, &QCustomPlot::mouseDoubleClick, this, &MonitorPlot::all_chosen, Qt::QueuedConnection);
     // A colour scale is as wide as its labels, and the plot leaves the rest of the margin.
     connect(this, &QCustomPlot::afterReplot, this, [this] {
         const int rest = scale_ == nullptr ? right_margin : std::max(right_margin - scale_->outerRect().width(), 4);
@@ -154,17 +155,25 @@ MonitorPlot::MonitorPlot(std::string name) : name_(std::move(name)) {
         box_->setMargins({left_margin, 8, rest, box_->margins().bottom()});
         replot(rpQueuedReplot);
     });
-    rebuild();
+    redraw();
 }
 
-void MonitorPlot::show_sketch(std::shared_ptr<const Series> series, Sketch sketch) {
-    series_ = std::move(series);
-    sketch_ = std::move(sketch);
+void MonitorPlot::show_sketch(Sketched now, Sketched earlier) {
+    series_ = std::move(now.series);
+    sketch_ = std::move(now.sketch);
+    earlier_ = std::move(earlier);
     // The axes stay while they can, or a drag would end with each new sketch.
-    const auto frame =
-        series_ ? std::tuple{is_map(*series_), series_->diverges, legend_of(*series_)} : decltype(frame_){};
-    if (std::exchange(frame_, frame) != frame) return rebuild();
+    const auto frame = series_ ? std::pair{is_map(*series_), legend_of(*series_)} : decltype(frame_){};
+    if (std::exchange(frame_, frame) != frame) return redraw();
     draw_sketch();
+    dress();
+}
+
+void MonitorPlot::restyle() {
+    redraw();
+    const study::FigureStyle::Axis x = own_style().x;
+    const Span span{x.min.value_or(span_.low), x.max.value_or(span_.high)};
+    if (span != span_ && span.size() > 0) Q_EMIT span_chosen(span);
 }
 
 void MonitorPlot::set_span(Span span) {
@@ -177,10 +186,8 @@ QSize MonitorPlot::pixels() const {
     return QSize(width() - left_margin - right_margin, height() - 50) * devicePixelRatioF();
 }
 
-void MonitorPlot::rebuild() {
-    const auto& [has_scale, diverges, names] = frame_;
-    const PlotColours colours = is_on_paper_ ? PlotColours::on_paper() : PlotColours::matching(palette());
-    clear_plot(*this, colours);
+void MonitorPlot::draw(const PlotColours& colours) {
+    const bool has_scale = frame_.first;
     box_ = add_axis_box(*this, 0, 0, colours);
     box_->setAutoMargins(QCP::msBottom);
     box_->setMargins({left_margin, 8, has_scale ? 4 : right_margin, 0});
@@ -197,7 +204,6 @@ void MonitorPlot::rebuild() {
         scale_->setRangeZoom(false);
         plotLayout()->setColumnSpacing(0);
     }
-    if (diverges) add_divergence_warning(*this, is_on_paper_);
     connect(box_->axis(QCPAxis::atBottom), qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this,
             [this](const QCPRange& range) {
                 if (Span{range.lower, range.upper} != span_) Q_EMIT span_chosen({range.lower, range.upper});
@@ -205,8 +211,34 @@ void MonitorPlot::rebuild() {
     draw_sketch();
 }
 
+void MonitorPlot::add_lines(const Sketch& sketch, bool is_earlier) {
+    for (std::size_t k = 0; k < sketch.lines.size(); ++k) {
+        QCPGraph* graph = addGraph(box_->axis(QCPAxis::atBottom), box_->axis(QCPAxis::atLeft));
+        graph->setData(sketch.lines[k].x, sketch.lines[k].y, true);
+        QColor colour = line_colour(k, colours());
+        if (is_earlier) colour.setAlpha(90);
+        graph->setPen(QPen(is_earlier && sketch.lines.size() == 1 ? colours().left_out : colour, 1));
+        if (is_earlier) graph->setLayer("grid");
+        graph->setAdaptiveSampling(false);
+        if (graph->dataCount() <= 50) graph->setScatterStyle({QCPScatterStyle::ssDisc, 4});
+    }
+}
+
+void MonitorPlot::add_name(const QString& text, const QColor& colour, int row) {
+    auto* name = new QCPItemText(this);
+    name->setObjectName("legend");
+    name->setText(text);
+    name->setFont(font());
+    name->setColor(colour);
+    name->setClipToAxisRect(false);
+    name->setPositionAlignment(Qt::AlignTop | Qt::AlignLeft);
+    name->setPadding({6, row * fontMetrics().height(), 0, 0});
+    name->position->setAxisRect(box_);
+    name->position->setType(QCPItemPosition::ptAxisRectRatio);
+    name->position->setCoords(1, 0);
+}
+
 void MonitorPlot::draw_sketch() {
-    const PlotColours colours = is_on_paper_ ? PlotColours::on_paper() : PlotColours::matching(palette());
     clearPlottables();
     for (QCPItemText* name : findChildren<QCPItemText*>("legend")) removeItem(name);
     set_span(span_);
@@ -216,65 +248,34 @@ void MonitorPlot::draw_sketch() {
     y.setTickLabels(has_results());
     if (!series_) return y.setLabel({});
 
-    for (std::size_t k = 0; k < sketch_.lines.size(); ++k) {
-        QCPGraph* graph = addGraph(&x, &y);
-        graph->setData(sketch_.lines[k].x, sketch_.lines[k].y, true);
-        graph->setPen(QPen(line_colour(k, colours), 1));
-        graph->setAdaptiveSampling(false);
-        if (graph->dataCount() <= 50) graph->setScatterStyle({QCPScatterStyle::ssDisc, 4});
-    }
-    const QStringList& names = std::get<QStringList>(frame_);
-    for (int k = 0; k < names.size(); ++k) {
-        auto* name = new QCPItemText(this);
-        name->setObjectName("legend");
-        name->setText("— " + names[k]);
-        name->setFont(font());
-        name->setColor(line_colour(k, colours));
-        name->setClipToAxisRect(false);
-        name->setPositionAlignment(Qt::AlignTop | Qt::AlignLeft);
-        name->setPadding({6, k * fontMetrics().height(), 0, 0});
-        name->position->setAxisRect(box_);
-        name->position->setType(QCPItemPosition::ptAxisRectRatio);
-        name->position->setCoords(1, 0);
-    }
-    if (series_->kind == Series::Kind::Spikes) return draw_raster(*box_, *series_, sketch_, colours);
+    add_lines(sketch_, false);
+    add_lines(earlier_.sketch, true);
+    const QStringList& names = frame_.second;
+    for (int k = 0; k < names.size(); ++k) add_name("— " + names[k], line_colour(k, colours()), k);
+    if (series_->is_earlier && scale_ == nullptr) add_name(tr("before"), colours().ink, static_cast<int>(names.size()));
+    if (earlier_.series) add_name(tr("pale: before"), QColor(0x88, 0x88, 0x88), static_cast<int>(names.size()));
+    if (series_->kind == Series::Kind::Spikes) return draw_raster(*box_, *series_, sketch_, colours());
     if (scale_ != nullptr) return draw_map(*box_, *scale_, *series_, sketch_);
-    frame(y, {sketch_.bin > 0 ? 0 : sketch_.values.low, sketch_.values.high});
+    QVector<double> framed{sketch_.bin > 0 ? 0 : sketch_.values.low, sketch_.values.high};
+    if (earlier_.series) framed += {earlier_.sketch.values.low, earlier_.sketch.values.high};
+    frame(y, framed);
     label_axis(y, series_->quantity, series_->unit, 4);
     if (sketch_.bin > 0) x.setLabel(tr("%1, in bins of %2 ms").arg(x.label(), format_number(sketch_.bin * 1000)));
 }
 
 std::unique_ptr<QCustomPlot> MonitorPlot::paper_copy() const {
     auto copy = std::make_unique<MonitorPlot>(name_);
-    copy->is_on_paper_ = true;
     copy->span_ = span_;
-    copy->rebuild();
-    copy->show_sketch(series_, sketch_of(*series_, span_, {1000, 800}));
-    return copy;
-}
-
-void MonitorPlot::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::PaletteChange) rebuild();
-    QCustomPlot::changeEvent(event);
+    const auto finer = [&](const std::shared_ptr<const Series>& series) {
+        return Sketched{series, series ? sketch_of(*series, span_, {1000, 800}) : Sketch{}};
+    };
+    copy->show_sketch(finer(series_), finer(earlier_.series));
+    return on_paper(std::move(copy));
 }
 
 void MonitorPlot::resizeEvent(QResizeEvent* event) {
     QCustomPlot::resizeEvent(event);
     Q_EMIT resized();
-}
-
-void MonitorPlot::keyPressEvent(QKeyEvent* event) {
-    const auto choose = [&](double low, double high) {
-        Q_EMIT span_chosen({span_.low + low * span_.size(), span_.high + high * span_.size()});
-    };
-    switch (event->key()) {
-        case Qt::Key_Left: return choose(-0.1, -0.1);
-        case Qt::Key_Right: return choose(0.1, 0.1);
-        case Qt::Key_Plus: return choose(0.25, -0.25);
-        case Qt::Key_Minus: return choose(-0.5, 0.5);
-        case Qt::Key_Home: return all_chosen();
-        default: QCustomPlot::keyPressEvent(event);
-    }
 }
 
 }  // namespace concord::ui

@@ -6,14 +6,23 @@
 
 namespace concord::ui {
 
+struct Sketched {
+    /// May be null.
+    std::shared_ptr<const Series> series;
+    Sketch sketch;
+};
+
+/// Whether both are lines over the same steps.
+bool can_share_plot(const Series& a, const Series& b);
+
 class MonitorPlot : public Figure {
     Q_OBJECT
 
 public:
     explicit MonitorPlot(std::string name);
 
-    /// `series` may be null.
-    void show_sketch(std::shared_ptr<const Series> series, Sketch sketch);
+    /// The lines of `earlier` go behind.
+    void show_sketch(Sketched now, Sketched earlier = {});
     const std::shared_ptr<const Series>& series() const { return series_; }
     const Sketch& sketch() const { return sketch_; }
     Span span() const { return span_; }
@@ -24,7 +33,8 @@ public:
     std::string name() const override { return name_; }
     bool has_results() const override { return series_ != nullptr; }
     std::unique_ptr<QCustomPlot> paper_copy() const override;
-    std::string csv() const override { return series_csv(*series_); }
+    std::string csv() const override { return series_csv(*series_, earlier_.series.get()); }
+    void show_all() override { Q_EMIT all_chosen(); }
 
 Q_SIGNALS:
     /// By the wheel, a drag or the keys.
@@ -33,23 +43,28 @@ Q_SIGNALS:
     void resized();
 
 protected:
-    void changeEvent(QEvent* event) override;
+    void draw(const PlotColours& colours) override;
+    bool diverges() const override {
+        return series_ && (series_->diverges || (earlier_.series && earlier_.series->diverges));
+    }
+    bool shares_x_axis() const override { return true; }
+    void restyle() override;
     void resizeEvent(QResizeEvent* event) override;
-    void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    void rebuild();
     void draw_sketch();
+    void add_lines(const Sketch& sketch, bool is_earlier);
+    void add_name(const QString& text, const QColor& colour, int row);
 
     std::string name_;
     std::shared_ptr<const Series> series_;
     Sketch sketch_;
     Span span_;
-    bool is_on_paper_ = false;
+    Sketched earlier_;
     QCPAxisRect* box_ = nullptr;
     QCPColorScale* scale_ = nullptr;
     /// What the axes and the legend were made for.
-    std::tuple<bool, bool, QStringList> frame_;
+    std::pair<bool, QStringList> frame_;
 };
 
 }  // namespace concord::ui

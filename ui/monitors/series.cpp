@@ -114,8 +114,8 @@ void apply_expression(Series& series, const std::string& expression, const array
     }
 }
 
-std::string heading_of(const Series& series, Index row) {
-    std::string heading = series.quantity.toStdString();
+std::string heading_of(const Series& series, Index row, const std::string& prefix = {}) {
+    std::string heading = prefix + series.quantity.toStdString();
     if (series.index_of_row) {
         heading += fmt::format(" of {} {}", series.row_name.toStdString(), series.index_of_row(row));
     } else if (series.values.shape()[0] > 1) {
@@ -160,21 +160,46 @@ Series series_of(const RunView& view, int channel, const std::string& expression
     return series;
 }
 
-std::string series_csv(const Series& series) {
+std::shared_ptr<const Series> series_like(const RunView& earlier, const RunView& view, int channel,
+                                          const std::string& expression, const std::function<device::Device&()>& cpu) {
+    const auto identity = [](const RunView& of, int k) {
+        const network::Model& model = *of.network->model;
+        const network::Monitor& monitor = model.monitors[model.channels[k].monitor];
+        return std::tuple{monitor.name, monitor.kind, model.channels[k].variable};
+    };
+    for (int k = 0; k < std::ssize(earlier.recorded); ++k) {
+        if (identity(earlier, k) != identity(view, channel)) continue;
+        try {
+            Series series = series_of(earlier, k, expression, cpu);
+            series.is_earlier = true;
+            return std::make_shared<const Series>(std::move(series));
+        } catch (const InputError&) {
+            return nullptr;
+        }
+    }
+    return nullptr;
+}
+
+std::string series_csv(const Series& series, const Series* earlier) {
     const bool is_spikes = series.kind == Series::Kind::Spikes;
     const Index lines = series.values.shape()[is_spikes ? 0 : 1];
     const Index cells = is_spikes ? 1 : series.values.shape()[0];
-    const Index apart = std::max<Index>(arrays::divide_up(lines * (cells + 1), cell_limit), 1);
+    const Index more = earlier != nullptr ? earlier->values.shape()[0] : 0;
+    const bool diverges = series.diverges || (earlier != nullptr && earlier->diverges);
+    const Index apart = std::max<Index>(arrays::divide_up(lines * (cells + more + 1), cell_limit), 1);
     std::string text = series.is_timed ? "t (s)" : series.column_name.toStdString();
     if (apart > 1) text += fmt::format(" [one row in {}]", apart);
     for (Index k = 0; k < cells; ++k) text += "," + (is_spikes ? "neuron" : heading_of(series, k));
-    text += series.diverges ? ",warning: computed on a device that diverges from the CPU\n" : "\n";
+    for (Index k = 0; k < more; ++k) text += "," + heading_of(*earlier, k, "before: ");
+    text += diverges ? ",warning: computed on a device that diverges from the CPU\n" : "\n";
     for (Index line = 0; line < lines; line += apart) {
         io::append_cell(
             text, is_spikes ? series.at(line, 0) : series.first_x + static_cast<double>(line) * series.x_step, ',');
         for (Index k = 0; k < cells; ++k)
             io::append_cell(text, is_spikes ? series.at(line, 1) : series.at(k, line), ',');
-        if (series.diverges) text += "1,";
+        for (Index k = 0; k < more; ++k)
+            io::append_cell(text, line < earlier->values.shape()[1] ? earlier->at(k, line) : NAN, ',');
+        if (diverges) text += "1,";
         text.back() = '\n';
     }
     return text;

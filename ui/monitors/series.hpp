@@ -26,6 +26,7 @@ struct Series {
     QString row_name;
     QString column_name;
     bool diverges = false;
+    bool is_earlier = false;
 
     double at(arrays::Index row, arrays::Index column) const {
         return values.at<double>(values.layout.offset + row * values.layout.strides[0] +
@@ -37,7 +38,12 @@ struct Series {
 Series series_of(const RunView& view, int channel, const std::string& expression,
                  const std::function<device::Device&()>& cpu);
 
+/// The same of an earlier run. Null where that has no such channel, or one that the expression does not suit.
+std::shared_ptr<const Series> series_like(const RunView& earlier, const RunView& view, int channel,
+                                          const std::string& expression, const std::function<device::Device&()>& cpu);
+
 /// A row for each spike or column. Past 20 million numbers it keeps every n-th row, and its heading says so.
-std::string series_csv(const Series& series);
+/// `earlier` has lines over the same steps, and gets columns of its own.
+std::string series_csv(const Series& series, const Series* earlier = nullptr);
 
 }  // namespace concord::ui

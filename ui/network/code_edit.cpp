@@ -100,6 +100,8 @@ bool CodeEdit::event(QEvent* event) {
             return true;
         }
     }
+    if (auto* colours = findChild<QSyntaxHighlighter*>(); colours != nullptr && event->type() == QEvent::PaletteChange)
+        colours->rehighlight();
     if (event->type() == QEvent::Resize) QMetaObject::invokeMethod(this, &CodeEdit::fit_height, Qt::QueuedConnection);
     return QPlainTextEdit::event(event);
 }

@@ -68,7 +68,7 @@ DiagramPane::DiagramPane(NetworkEditing& editing)
 
 void DiagramPane::offer(QMenu& menu, const std::vector<study::ReadyMade>& parts, const QString& otherwise) {
     for (const study::ReadyMade& part : parts)
-        connect(menu.addAction(from_utf8(part.title).replace("&", "&&")), &QAction::triggered, this,
+        connect(menu.addAction(from_core(part.title).replace("&", "&&")), &QAction::triggered, this,
                 [this, part] { editing_.add(part); });
     if (parts.empty()) menu.addAction(otherwise)->setEnabled(false);
 }

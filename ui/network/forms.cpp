@@ -1,8 +1,7 @@
 #include "ui/network/forms.hpp"
 
-#include <QCoreApplication>
-
 #include "core/base/text.hpp"
+#include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
 namespace {
@@ -116,10 +115,6 @@ std::vector<Row> rows_of(const study::NetworkPart& part) {
     }
 }
 
-QString translated(const char* text) {
-    return QCoreApplication::translate("forms", text);
-}
-
 }  // namespace
 
 std::vector<FormRow> form_of(const std::optional<study::NetworkPart>& part) {
@@ -137,7 +132,7 @@ std::vector<FormRow> form_of(const std::optional<study::NetworkPart>& part) {
     for (const Row& row : part ? rows_of(*part) : of_run) {
         FieldPath path = part ? part->path : FieldPath{};
         for (const std::string_view key : split(row.key, ".")) path.emplace_back(key);
-        form.push_back({translated(row.label), {path, row.spelling}, translated(row.hint)});
+        form.push_back({from_core(row.label), {path, row.spelling}, from_core(row.hint)});
     }
     return form;
 }
@@ -161,7 +156,7 @@ QString name_of(Kind kind) {
                                "Spike monitor",
                                "Rate monitor",
                                "State monitor"};
-    return translated(names.at(static_cast<int>(kind)));
+    return from_core(names.at(static_cast<int>(kind)));
 }
 
 }  // namespace concord::ui

@@ -8,18 +8,14 @@
 #include "ui/editors/entry_field.hpp"
 #include "ui/network/code_edit.hpp"
 #include "ui/network/highlighter.hpp"
-#include "ui/workspace/device_words.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
 namespace {
 
-QLabel* mistake_label(const QString& id, const QPalette& palette) {
-    QLabel* label = plain_label({});
+QLabel* mistake_label(const QString& id) {
+    QLabel* label = alarm_label();
     label->setObjectName(id);
-    label->setWordWrap(true);
-    label->setStyleSheet("color: " + alarm_colour(palette).name());
-    label->hide();
     return label;
 }
 
@@ -99,7 +95,7 @@ void PartPanel::rebuild(const std::optional<study::NetworkPart>& part) {
     page->addStretch(1);
     form->setVerticalSpacing(5);
     page->insertWidget(0, heading_label(part ? name_of(part->kind) : tr("The run and the constants")));
-    page->insertWidget(1, elsewhere_ = mistake_label("mistake", palette()));
+    page->insertWidget(1, elsewhere_ = mistake_label("mistake"));
     name_ = nullptr;
     patches_ = nullptr;
     if (part) {
@@ -111,7 +107,7 @@ void PartPanel::rebuild(const std::optional<study::NetworkPart>& part) {
         const QString id = from_utf8(row.field.path.back());
         auto* edit = new CodeEdit(id, row.label, row.is_one_line());
         edit->setPlaceholderText(row.hint);
-        entries_.push_back({row, edit, mistake_label(id + " mistake", palette())});
+        entries_.push_back({row, edit, mistake_label(id + " mistake")});
         auto* both = new QVBoxLayout;
         both->setSpacing(2);
         both->addWidget(edit);

@@ -1,6 +1,7 @@
 #include "ui/plots/axes.hpp"
 
 #include <QObject>
+#include <algorithm>
 
 namespace concord::ui {
 
@@ -13,6 +14,11 @@ std::vector<Axes> all_axes() {
         {QObject::tr("Kratky"), "q (Å⁻¹)", "I q² (cm⁻¹ Å⁻²)", false, false, 1, 2},
         {QObject::tr("Porod"), "q (Å⁻¹)", "I q⁴ (cm⁻¹ Å⁻⁴)", false, false, 1, 4},
     };
+}
+
+int axes_index(const study::FigureStyle& style) {
+    const auto* found = std::ranges::find(study::axes_names, style.axes);
+    return found == study::axes_names.end() ? 0 : static_cast<int>(found - study::axes_names.begin());
 }
 
 Axes sesans_axes() {

@@ -4,6 +4,8 @@
 #include <QString>
 #include <vector>
 
+#include "core/study/figure_style.hpp"
+
 namespace concord::ui {
 
 struct Axes {
@@ -18,8 +20,9 @@ struct Axes {
     int y_power;
 };
 
-/// The first is log-log.
+/// In the order of `study::axes_names`.
 std::vector<Axes> all_axes();
+int axes_index(const study::FigureStyle& style);
 /// The only ones that suit SESANS, whose values are negative.
 Axes sesans_axes();
 

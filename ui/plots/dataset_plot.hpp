@@ -1,8 +1,9 @@
-// The plot of one dataset. The wheel zooms, dragging pans, and a double click shows everything again.
+// The plot of one dataset, on the axes that its style names.
 #pragma once
 
 #include "ui/plots/drawing.hpp"
 #include "ui/plots/figure.hpp"
+#include "ui/plots/range_handles.hpp"
 
 namespace concord::ui {
 
@@ -10,43 +11,38 @@ class DatasetPlot : public Figure {
     Q_OBJECT
 
 public:
-    explicit DatasetPlot(QWidget* parent = nullptr);
+    DatasetPlot();
 
     void show_dataset(const DatasetView& view);
-    void set_axes(const Axes& axes);
-    /// For 2-D points. Alone, its average is drawn as any curve is, without the maps.
-    void set_sector(Sector sector, bool is_alone);
-    void show_all();
-    const Axes& axes() const { return axes_; }
     const DatasetView& view() const { return view_; }
+    /// The ends of the range that is fitted.
+    RangeHandles handles() const { return {main_box(), view_.dataset.get(), axes()}; }
 
-    std::string name() const override { return view_.dataset->name; }
+    std::string name() const override { return view_.dataset ? view_.dataset->name : ""; }
     bool has_results() const override { return view_.result != nullptr; }
     std::unique_ptr<QCustomPlot> paper_copy() const override;
     std::string csv() const override;
 
 Q_SIGNALS:
-    /// The coordinates under the pointer, or nothing.
-    void pointed(const QString& coordinates);
+    void range_grabbed();
+    /// `end` is 0 for the least q and 1 for the greatest. Nothing stands for the end of the data.
+    void range_dragged(std::size_t end, std::optional<double> q);
 
 protected:
-    void changeEvent(QEvent* event) override;
+    void draw(const PlotColours& colours) override;
+    bool diverges() const override { return view_.diverges; }
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
 
 private:
-    struct Zoom {
-        QCPRange x;
-        QCPRange y;
-    };
-    std::optional<Zoom> zoom() const;
-    void rebuild(const std::optional<Zoom>& zoom);
-    void point_at(const QPointF& position);
+    Axes axes() const;
+    /// The view, or the average over its sector where only that is drawn.
+    DatasetView shown() const;
 
     DatasetView view_;
-    Axes axes_ = all_axes().front();
-    Sector sector_;
-    bool is_sector_alone_ = false;
-    bool is_on_paper_ = false;
-    bool is_zoomed_ = false;
+    std::optional<std::size_t> dragged_end_;
 };
 
 }  // namespace concord::ui

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ui/plots/figure.hpp"
-#include "ui/plots/plot_style.hpp"
 
 namespace concord::ui {
 
@@ -16,7 +15,7 @@ struct Drawing {
 
 class DrawnFigure : public Figure {
 public:
-    explicit DrawnFigure(Drawing drawing = {}, bool is_on_paper = false);
+    explicit DrawnFigure(Drawing drawing = {});
 
     /// It is drawn when it is next seen.
     void show_drawing(Drawing drawing);
@@ -27,14 +26,12 @@ public:
     std::string csv() const override { return drawing_.csv(); }
 
 protected:
-    void changeEvent(QEvent* event) override;
+    void draw(const PlotColours& colours) override;
+    bool diverges() const override { return drawing_.diverges; }
     void showEvent(QShowEvent* event) override;
 
 private:
-    void redraw();
-
     Drawing drawing_;
-    bool is_on_paper_;
     bool is_drawn_ = false;
 };
 

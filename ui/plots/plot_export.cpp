@@ -19,10 +19,11 @@ QSize pixels(FigureSize size, int dots_per_inch) {
 }
 
 void paint(const Figure& plot, QPaintDevice& device, FigureSize size, double scale) {
-    const QSize layout = pixels(size, layout_dots_per_inch);
+    const double growth = size.text_points * layout_dots_per_inch / 72 / QFontInfo(plot.font()).pixelSize();
+    const QSize layout = pixels(size, layout_dots_per_inch) / growth;
     QCPPainter painter(&device);
     painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching | QCPPainter::pmNonCosmetic);
-    painter.scale(scale, scale);
+    painter.scale(scale * growth, scale * growth);
     plot.paper_copy()->toPainter(&painter, layout.width(), layout.height());
 }
 

@@ -13,6 +13,8 @@ struct FigureSize {
     double width_mm = 180;
     double height_mm = 135;
     int dots_per_inch = 300;
+    /// Lines and markers grow with it.
+    double text_points = 9;
 };
 
 struct ExportFormat {

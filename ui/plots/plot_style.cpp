@@ -1,14 +1,52 @@
 #include "ui/plots/plot_style.hpp"
 
 #include <cmath>
+#include <numeric>
 
-#include "ui/workspace/device_words.hpp"
+#include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
 namespace {
 
+class TypesetTicker : public QCPAxisTicker {
+protected:
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
+        return typeset_number(tick, 7);
+    }
+};
+
+/// Its entries flow into as many columns as fit.
+class FlowingLegend : public QCPLegend {
+public:
+    void update(UpdatePhase phase) override {
+        if (phase == upPreparation && !entries.empty()) flow(parentPlot()->viewport().width() - 20);
+        QCPLegend::update(phase);
+    }
+
+    std::vector<QCPLayoutElement*> entries;
+
+private:
+    int width_in(int columns) const {
+        std::vector<int> widths(columns);
+        for (std::size_t k = 0; k < entries.size(); ++k)
+            widths[k % columns] = std::max(widths[k % columns], entries[k]->minimumOuterSizeHint().width());
+        return std::reduce(widths.begin(), widths.end()) + (columns - 1) * columnSpacing();
+    }
+
+    void flow(int room) {
+        auto columns = static_cast<int>(entries.size());
+        while (columns > 1 && width_in(columns) > room) --columns;
+        const int spare = std::max(room - width_in(columns), 0);
+        const int indent = std::min(spare, 60);
+        setMargins({10 + indent, 8, 10 + spare - indent, 2});
+        if (columns == wrap()) return;
+        setWrap(columns);
+        setFillOrder(foColumnsFirst, true);
+    }
+};
+
 /// Powers of ten; over a short range, plain numbers at 1, 2 and 5, and closer still when zoomed in.
-class LogTicker : public QCPAxisTicker {
+class LogTicker : public TypesetTicker {
 public:
     void generate(const QCPRange& range, const QLocale& locale, QChar format, int precision, QVector<double>& ticks,
                   QVector<double>* sub_ticks, QVector<QString>* labels) override {
@@ -27,7 +65,7 @@ public:
                 const bool is_short = decades < (tickCount() > 3 ? 2.3 : 1.2);
                 const bool is_major = digit == 1 ? power % stride == 0 : is_short && (digit == 2 || digit == 5);
                 (is_major ? ticks : minor).append(value);
-                if (is_major) texts.append(is_short ? QString::number(value) : power_of_ten(power));
+                if (is_major) texts.append(is_short ? typeset_number(value) : power_of_ten(power));
             }
         }
         if (sub_ticks != nullptr) *sub_ticks = minor;
@@ -70,25 +108,25 @@ void clear_plot(QCustomPlot& plot, const PlotColours& colours) {
 }
 
 QCPLegend* add_legend(QCustomPlot& plot, const PlotColours& colours) {
-    auto* legend = new QCPLegend;
+    auto* legend = new FlowingLegend;
     plot.plotLayout()->addElement(0, 0, legend);
     plot.plotLayout()->setRowStretchFactor(0, 1e-3);
     legend->setBorderPen(Qt::NoPen);
     legend->setBrush(Qt::NoBrush);
     legend->setTextColor(colours.ink);
     legend->setFont(plot.font());
-    legend->setMargins({70, 10, 15, 2});
-    legend->setColumnSpacing(18);
+    legend->setAutoMargins(QCP::msNone);
+    legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
+    legend->setRowSpacing(0);
+    legend->setColumnSpacing(14);
     legend->setIconSize(24, plot.fontMetrics().height() + 2);  // with less, underscores are cut off
-    legend->addElement(0, 0, new QCPLayoutElement(&plot));     // takes up the spare width
     return legend;
 }
 
 void add_to_legend(QCPLegend& legend, QCPGraph& graph) {
-    const int column = legend.columnCount() - 1;
-    legend.insertColumn(column);
-    legend.addElement(0, column, new QCPPlottableLegendItem(&legend, &graph));
-    legend.setColumnStretchFactor(column, 1e-3);
+    auto* entry = new QCPPlottableLegendItem(&legend, &graph);
+    legend.addItem(entry);
+    static_cast<FlowingLegend&>(legend).entries.push_back(entry);
 }
 
 QCPGraph* add_band(QCPAxisRect& box, const QVector<double>& x, const QVector<double>& lower,
@@ -108,21 +146,6 @@ QCPGraph* add_band(QCPAxisRect& box, const QVector<double>& x, const QVector<dou
     return band;
 }
 
-void add_divergence_warning(QCustomPlot& plot, bool is_on_paper) {
-    auto* warning = new QCPItemText(&plot);
-    warning->setClipToAxisRect(false);
-    // Two short lines fit the narrowest plot.
-    warning->setText(QObject::tr("Warning: this may be wrong.\nIts device diverges from the CPU."));
-    warning->setFont(plot.font());
-    warning->setColor(alarm_colour(is_on_paper ? QPalette(Qt::white) : plot.palette()));
-    warning->setPositionAlignment(Qt::AlignTop | Qt::AlignHCenter);
-    warning->setPadding({0, 6, 0, 0});
-    warning->position->setType(QCPItemPosition::ptViewportRatio);
-    warning->position->setCoords(0.5, 0);
-    plot.plotLayout()->setAutoMargins(QCP::msNone);
-    plot.plotLayout()->setMargins({0, 2 * plot.fontMetrics().lineSpacing() + 4, 0, 0});
-}
-
 QCPColorScale* add_colour_scale(QCPLayoutGrid& grid, int row, int column, const PlotColours& colours) {
     auto* scale = new QCPColorScale(grid.parentPlot());
     grid.addElement(row, column, scale);
@@ -139,6 +162,7 @@ QCPColorScale* add_colour_scale(QCPLayoutGrid& grid, int row, int column, const 
 
 void style_axis(QCPAxis& axis, const PlotColours& colours) {
     const QPen pen(colours.ink);
+    axis.setTicker(QSharedPointer<TypesetTicker>::create());
     axis.setBasePen(pen);
     axis.setTickPen(pen);
     axis.setSubTickPen(pen);
@@ -162,10 +186,12 @@ void style_box(QCPAxisRect& box, const PlotColours& colours) {
         axis->setLayer("axes");
         axis->grid()->setLayer("grid");
     }
+    for (const QCPAxis::AxisType side : {QCPAxis::atBottom, QCPAxis::atLeft})
+        box.axis(QCPAxis::opposite(side))->setTicker(box.axis(side)->ticker());
 }
 
 void set_scale(QCPAxis& axis, bool is_log) {
-    QSharedPointer<QCPAxisTicker> ticker(is_log ? new LogTicker : new QCPAxisTicker);
+    QSharedPointer<QCPAxisTicker> ticker(is_log ? new LogTicker : new TypesetTicker);
     for (QCPAxis* side : {&axis, axis.axisRect()->axis(QCPAxis::opposite(axis.axisType()))}) {
         side->setScaleType(is_log ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
         side->setTicker(ticker);
@@ -184,11 +210,13 @@ void frame(QCPAxis& axis, QVector<double> values) {
                   is_log ? std::pow(10, high + margin) : high + margin);
 }
 
-QString power_of_ten(int power) {
-    QString text = "10";
-    for (const QChar c : QString::number(power))
-        text += c == '-' ? QChar(u'⁻') : QStringView(u"⁰¹²³⁴⁵⁶⁷⁸⁹")[c.digitValue()];
-    return text;
+void set_shown_factor(QCPAxis& axis, double factor) {
+    axis.setProperty("shown_factor", factor);
+}
+
+double shown_factor(const QCPAxis& axis) {
+    const QVariant factor = axis.property("shown_factor");
+    return factor.isValid() ? factor.toDouble() : 1;
 }
 
 }  // namespace concord::ui

@@ -22,16 +22,13 @@ struct PlotColours {
 /// Takes away all that was drawn, the axes too.
 void clear_plot(QCustomPlot& plot, const PlotColours& colours);
 
-/// In the first row. Above the axes, it can never cover a point.
+/// In the first row. Above the axes, it can never cover a point. It takes as many rows as it needs.
 QCPLegend* add_legend(QCustomPlot& plot, const PlotColours& colours);
 void add_to_legend(QCPLegend& legend, QCPGraph& graph);
 
 /// Shades the area between two curves, under everything else. The graph serves for a legend.
 QCPGraph* add_band(QCPAxisRect& box, const QVector<double>& x, const QVector<double>& lower,
                    const QVector<double>& upper, QColor colour);
-
-/// Part of the picture, so that every copy and export has it.
-void add_divergence_warning(QCustomPlot& plot, bool is_on_paper);
 
 /// Its lightness rises steadily, so a map reads in grey and for colour-blind readers too.
 QCPColorScale* add_colour_scale(QCPLayoutGrid& grid, int row, int column, const PlotColours& colours);
@@ -45,7 +42,8 @@ void set_scale(QCPAxis& axis, bool is_log);
 /// Sets the range around those of the values that the scale can show.
 void frame(QCPAxis& axis, QVector<double> values);
 
-/// Such as 10⁻³.
-QString power_of_ten(int power);
+/// An axis in millivolts holds volts, and shows them times 1,000.
+void set_shown_factor(QCPAxis& axis, double factor);
+double shown_factor(const QCPAxis& axis);
 
 }  // namespace concord::ui

@@ -14,6 +14,10 @@ struct Sector {
     bool holds(double qx, double qy) const;
 };
 
+inline Sector sector_of(const study::FigureStyle& style) {
+    return style.sector ? Sector{style.sector->at(0), style.sector->at(1)} : Sector{};
+}
+
 /// A 1-D dataset and its curve. The data and the model are averaged over the same pixels; a ring with none is left out.
 DatasetView sector_average(const DatasetView& image, Sector sector);
 

@@ -63,7 +63,7 @@ int export_everything(MainWindow& window, const QStringList& paths, std::optiona
     Workspace& workspace = window.workspace();
     for (const QString& path : paths) {
         if (study::is_study_file(path.toStdString())) {
-            workspace.document().open(path.toStdString());
+            workspace.open(path.toStdString());
         } else if (const auto mistake = workspace.add_dataset(path.toStdString())) {
             throw InputError(mistake->text.toStdString());
         }
@@ -87,7 +87,7 @@ int export_everything(MainWindow& window, const QStringList& paths, std::optiona
     add_monitors(batch, window.monitors(), workspace, folder);
     for (const PicturePlot* plot : window.layers().plots()) add_figure(batch, *plot, workspace, folder);
     for (const Figure* figure : window.fit_panes().figures()) add_figure(batch, *figure, workspace, folder);
-    if (fit) batch.add(folder / "fit.report.pdf", fit_report(workspace, window.plot().axes()));
+    if (fit) batch.add(folder / "fit.report.pdf", fit_report(workspace));
     QCoreApplication::processEvents();
     QBuffer picture;
     window.grab().save(&picture, "PNG");

@@ -19,7 +19,7 @@ std::vector<Example> examples() {
         const bool is_network = resource.text.find("kind = \"network\"") != std::string_view::npos;
         (is_network ? networks : found)
             .push_back({from_path(fs::path(resource.path).stem()),
-                        from_utf8(resource.text.substr(1, resource.text.find('\n'))).trimmed()});
+                        from_core(trim(resource.text.substr(1, resource.text.find('\n'))))});
     }
     found.insert(found.end(), networks.begin(), networks.end());
     return found;

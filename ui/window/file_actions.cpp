@@ -1,15 +1,18 @@
 #include "ui/window/file_actions.hpp"
 
 #include <QFileDialog>
-#include <QFormLayout>
 #include <QMessageBox>
-#include <QSpinBox>
 
 #include "core/base/files.hpp"
+#include "core/io/image_file.hpp"
+#include "core/study/ready_layers.hpp"
 #include "ui/editors/controls.hpp"
+#include "ui/fits/fit_dialogs.hpp"
 #include "ui/fits/fit_report.hpp"
-#include "ui/plots/figure.hpp"
+#include "ui/layers/picture_plot.hpp"
 #include "ui/window/examples.hpp"
+#include "ui/window/figure_dialogs.hpp"
+#include "ui/window/moved_files.hpp"
 #include "ui/window/preferences.hpp"
 #include "ui/workspace/qt_text.hpp"
 
@@ -20,7 +23,7 @@ bool FileActions::attempt(const std::function<void()>& action) {
         action();
         return true;
     } catch (const std::exception& error) {
-        workspace_.notify(Message{Message::Level::Error, from_utf8(error.what())});
+        workspace_.notify(Message{Message::Level::Error, from_core(error.what())});
         return false;
     }
 }
@@ -29,11 +32,13 @@ void FileActions::open(const QStringList& paths) {
     QStringList failures;
     for (const QString& path : paths) {
         folder_ = QFileInfo(path).absolutePath();
-        if (!study::is_study_file(to_path(path))) {
+        if (QFileInfo(path).isDir()) {
+            attempt([&] { open_folder(path); });
+        } else if (!study::is_study_file(to_path(path))) {
             if (const auto mistake = workspace_.add_dataset(to_path(path))) failures.append(mistake->text);
         } else if (!may_discard()) {
             return;
-        } else if (attempt([&] { workspace_.document().open(to_path(path)); })) {
+        } else if (attempt([&] { open_and_find_files(workspace_, to_path(path), &window_); })) {
             Preferences().add_recent_study(QFileInfo(path).absoluteFilePath());
         } else {
             failures.append(workspace_.messages().front().text);
@@ -42,8 +47,50 @@ void FileActions::open(const QStringList& paths) {
     if (!failures.empty()) workspace_.notify(Message{Message::Level::Error, failures.join('\n')});
 }
 
+void FileActions::open_folder(const QString& folder) {
+    std::vector<std::filesystem::path> files;
+    for (const QFileInfo& file : QDir(folder).entryInfoList(QDir::Files)) files.push_back(to_path(file.filePath()));
+    study::sort_naturally(files);
+    if (2 * std::ranges::count_if(files, io::is_image_file) > std::ssize(files)) {
+        if (!may_discard()) return;
+        workspace_.document().open(
+            {study::dictionary_study_text(to_path(folder)), std::filesystem::absolute("dictionary.toml")});
+        workspace_.document().mark_modified();
+        return workspace_.notify(
+            Message{Message::Level::Note, tr("Press Run to learn a dictionary from these images.")});
+    }
+    if (workspace_.can_change() && workspace_.selected_dataset().measurement)
+        return ask_for_batch(workspace_, &window_, folder);
+    const auto is_added = [&](const std::filesystem::path& file) {
+        return !study::is_study_file(file) && !workspace_.add_dataset(file);
+    };
+    if (std::ranges::none_of(files, is_added))
+        throw InputError(
+            tr("%1 holds no data that can be added to this study, and no images").arg(folder).toStdString());
+    workspace_.notify(
+        Message{Message::Level::Note,
+                tr("This is the folder's first curve. Set up its fit, and then choose Fit many files under Compute.")});
+}
+
+void FileActions::choose_images() {
+    const QString folder = QFileDialog::getExistingDirectory(&window_, tr("A folder of images"), folder_);
+    if (!folder.isEmpty() && attempt([&] { io::images_in(to_path(folder)); })) open({folder});
+}
+
+void FileActions::offer_recovery() {
+    recovery_.offer([this](const study::UnsavedStudy& study, const QDateTime& written) {
+        const auto answer = static_cast<Recovery::Answer>(
+            ask(&window_, tr("Unsaved work"),
+                tr("Concord ended on %1 with unsaved changes to %2.")
+                    .arg(QLocale().toString(written, QLocale::ShortFormat),
+                         from_path((study.path.empty() ? study.origin : study.path).stem())),
+                {tr("&Recover them"), tr("&Discard them"), tr("&Later")}));
+        return answer == Recovery::Answer::Recover && !may_discard() ? Recovery::Answer::Later : answer;
+    });
+}
+
 void FileActions::open_example(const QString& name) {
-    if (may_discard()) attempt([&] { workspace_.document().open(unpack_example(name), true); });
+    if (may_discard()) attempt([&] { workspace_.open(unpack_example(name), true); });
 }
 
 void FileActions::choose_and_open() {
@@ -70,7 +117,12 @@ bool FileActions::save_as() {
 }
 
 bool FileActions::save_to(const QString& path) {
-    if (!attempt([&] { workspace_.document().save(to_path(path)); })) return false;
+    if (to_path(path) == workspace_.document().path() && workspace_.document().outside_change() &&
+        ask(&window_, tr("The study has changed"),
+            tr("Another program has changed %1. Saving here would replace those changes.").arg(path),
+            {tr("&Replace them"), tr("Cancel")}) != 0)
+        return false;
+    if (!attempt([&] { workspace_.save(to_path(path)); })) return false;
     Preferences().add_recent_study(path);
     const bool is_whole = !workspace_.editing().has_drafts();
     workspace_.notify(is_whole ? Message{Message::Level::Note, tr("Saved %1").arg(path)}
@@ -100,49 +152,45 @@ QString FileActions::ask_where(const QString& title, const QString& name, const 
     return path;
 }
 
-std::optional<FigureSize> FileActions::ask_size() {
-    QDialog dialog(&window_);
-    dialog.setWindowTitle(tr("Size of the picture"));
-    auto* form = new QFormLayout(&dialog);
-    const auto add = [&](const QString& label, double value, int least, int greatest, const QString& unit) {
-        auto* box = new QSpinBox;
-        box->setRange(least, greatest);
-        box->setValue(static_cast<int>(value));
-        box->setSuffix(" " + unit);
-        form->addRow(label, box);
-        return box;
-    };
-    const QSpinBox* width = add(tr("&Width"), size_.width_mm, 60, 400, tr("mm"));
-    const QSpinBox* height = add(tr("&Height"), size_.height_mm, 50, 400, tr("mm"));
-    const QSpinBox* resolution = add(tr("&Resolution"), size_.dots_per_inch, 50, 600, tr("dpi"));
-    form->addRow(dialog_buttons(dialog));
-    if (dialog.exec() != QDialog::Accepted) return std::nullopt;
-    return size_ = {static_cast<double>(width->value()), static_cast<double>(height->value()), resolution->value()};
+void FileActions::export_file(const QString& path, const std::function<void(const Sink&)>& write) {
+    if (path.isEmpty()) return;
+    attempt([&] {
+        study::refuse_to_overwrite_input(workspace_.study(), to_path(path));
+        FileBatch batch;
+        batch.add_streamed(to_path(path), write);
+        batch.commit();
+        workspace_.notify(Message{Message::Level::Note, tr("Exported %1").arg(path)});
+    });
 }
 
 void FileActions::export_plot(const Figure& plot, const ExportFormat& format) {
     // A run that starts or fails meanwhile takes its plots away.
     const QPointer<const Figure> alive(&plot);
-    if ((std::string_view(format.ending) == "png" && !ask_size()) || !alive) return;
     const QString name = from_utf8(plot.name()) + "-plot";
-    const QString path = ask_where(tr("Export as %1").arg(format.name), name, format.name, format.ending);
-    if (path.isEmpty() || !alive) return;
-    attempt([&] {
-        if (!plot.has_results()) throw ComputeError(tr("There is nothing to export. Press Run first.").toStdString());
-        study::refuse_to_overwrite_input(workspace_.study(), to_path(path));
-        write_file(to_path(path), format.render(plot, size_));
-        workspace_.notify(Message{Message::Level::Note, tr("Exported %1").arg(path)});
-    });
+    const std::string_view ending = format.ending;
+    const std::optional<FigureSize> size = ending == "csv" ? size_ : ask_figure_size(size_, ending == "png", &window_);
+    if (!size) return;
+    size_ = *size;
+    export_file(ask_where(tr("Export as %1").arg(format.name), name, format.name, format.ending),
+                [&](const Sink& sink) {
+                    if (!alive || !plot.has_results())
+                        throw ComputeError(tr("There is nothing to export. Press Run first.").toStdString());
+                    sink(format.render(plot, size_));
+                });
 }
 
-void FileActions::export_report(const Axes& axes) {
-    const QString path = ask_where(tr("Export the report"), workspace_.document().name() + "-report", "PDF", "pdf");
-    if (path.isEmpty()) return;
-    attempt([&] {
-        study::refuse_to_overwrite_input(workspace_.study(), to_path(path));
-        write_file(to_path(path), fit_report(workspace_, axes));
-        workspace_.notify(Message{Message::Level::Note, tr("Exported %1").arg(path)});
-    });
+void FileActions::export_pvp(const PicturePlot& plot) {
+    const QPointer<const Figure> alive(&plot);
+    export_file(ask_where(tr("Export as %1").arg("PVP"), from_utf8(plot.subject().part[1]), "PVP", "pvp"),
+                [&](const Sink& sink) {
+                    if (!alive) throw ComputeError(tr("There is nothing to export. Press Run first.").toStdString());
+                    plot.write_pvp(sink);
+                });
+}
+
+void FileActions::export_report() {
+    export_file(ask_where(tr("Export the report"), workspace_.document().name() + "-report", "PDF", "pdf"),
+                [&](const Sink& sink) { sink(fit_report(workspace_)); });
 }
 
 void FileActions::export_results() {

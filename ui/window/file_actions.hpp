@@ -3,11 +3,12 @@
 
 #include <QWidget>
 
-#include "ui/plots/axes.hpp"
 #include "ui/plots/plot_export.hpp"
-#include "ui/workspace/workspace.hpp"
+#include "ui/workspace/recovery.hpp"
 
 namespace concord::ui {
+
+class PicturePlot;
 
 class FileActions : public QObject {
     Q_OBJECT
@@ -16,10 +17,13 @@ public:
     FileActions(Workspace& workspace, QWidget& window) : workspace_(workspace), window_(window) {}
 
     /// A study replaces the open one, and data joins it. The content decides which a file is.
+    /// A folder of curves is fitted, and one of images is learnt from.
     void open(const QStringList& paths);
     void open_example(const QString& name);
     void choose_and_open();
     void start_network();
+    void choose_images();
+    void offer_recovery();
     void close_study();
     bool save();
     bool save_as();
@@ -27,7 +31,8 @@ public:
     bool may_discard();
 
     void export_plot(const Figure& plot, const ExportFormat& format);
-    void export_report(const Axes& axes);
+    void export_pvp(const PicturePlot& plot);
+    void export_report();
     void export_results();
     /// A network's checkpoint.
     void save_run();
@@ -37,12 +42,14 @@ private:
     bool attempt(const std::function<void()>& action);
     bool save_to(const QString& path);
     QString ask_where(const QString& title, const QString& name, const QString& kind, const QString& ending);
-    std::optional<FigureSize> ask_size();
+    void open_folder(const QString& folder);
+    void export_file(const QString& path, const std::function<void(const Sink&)>& write);
 
     Workspace& workspace_;
     QWidget& window_;
     QString folder_;
     FigureSize size_;
+    Recovery recovery_{workspace_};
 };
 
 }  // namespace concord::ui

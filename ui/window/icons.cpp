@@ -1,8 +1,10 @@
 #include "ui/window/icons.hpp"
 
 #include <QApplication>
+#include <QIconEngine>
 #include <QPainter>
 #include <QPalette>
+#include <QResource>
 #include <QSvgRenderer>
 #include <array>
 
@@ -29,35 +31,48 @@ constexpr auto drawings = std::to_array<IconPath>({
     {"M12 3c12 0 12 18 0 18S0 3 12 3zM12 11v5M12 7.5v.3", "#2f8fce"},
     {"M12 3l10 17H2zM12 9v5M12 17v.3", "#d99000"},
     {"M12 3c12 0 12 18 0 18S0 3 12 3zM9 9l6 6M15 9l-6 6", "#d55e00"},
-    {"M2 4c6 0 8 3 9 12c1-6 4-6 5 3c1-4 4-4 6 2", "#0072b2"},
 });
+
+/// Draws when it is asked, so that it suits any density and any theme.
+class SvgIcon : public QIconEngine {
+public:
+    explicit SvgIcon(Icon which) : which_(which) {}
+
+    QIconEngine* clone() const override { return new SvgIcon(which_); }
+
+    void paint(QPainter* painter, const QRect& place, QIcon::Mode mode, QIcon::State /*state*/) override {
+        painter->save();
+        painter->setOpacity(mode == QIcon::Disabled ? 0.3 : 1);
+        QSvgRenderer(source()).render(painter, place);
+        painter->restore();
+    }
+
+    QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State state) override {
+        QPixmap drawn(size);
+        drawn.fill(Qt::transparent);
+        QPainter painter(&drawn);
+        paint(&painter, drawn.rect(), mode, state);
+        return drawn;
+    }
+
+private:
+    QByteArray source() const {
+        if (which_ == Icon::Application) return QResource(":/resources/desktop/concord.svg").uncompressedData();
+        const IconPath& drawing = drawings.at(static_cast<int>(which_));
+        return QString(R"(<svg viewBox="0 0 24 24"><path d="%1" fill="none" stroke="%2" stroke-width="1.8" )"
+                       R"(stroke-linecap="round" stroke-linejoin="round"/></svg>)")
+            .arg(drawing.path, drawing.colour != nullptr ? drawing.colour
+                                                         : QApplication::palette().color(QPalette::WindowText).name())
+            .toUtf8();
+    }
+
+    Icon which_;
+};
 
 }  // namespace
 
 QIcon icon(Icon which) {
-    const IconPath& drawing = drawings.at(static_cast<int>(which));
-    const QString colour =
-        drawing.colour != nullptr ? drawing.colour : QApplication::palette().color(QPalette::WindowText).name();
-    QSvgRenderer renderer(
-        QString(
-            R"(<svg viewBox="0 0 24 24"><path d="%1" fill="none" stroke="%2" stroke-width="1.8" stroke-linecap="round" stroke-linejoin="round"/></svg>)")
-            .arg(drawing.path, colour)
-            .toUtf8());
-    QIcon result;
-    for (const int size : {16, 20, 32, 40, 128}) {
-        QPixmap pixmap(size, size);
-        pixmap.fill(Qt::transparent);
-        QPainter painter(&pixmap);
-        renderer.render(&painter);
-        painter.end();
-        result.addPixmap(pixmap);
-        painter.begin(&pixmap);
-        painter.setCompositionMode(QPainter::CompositionMode_DestinationIn);
-        painter.fillRect(pixmap.rect(), QColor(0, 0, 0, 80));
-        painter.end();
-        result.addPixmap(pixmap, QIcon::Disabled);
-    }
-    return result;
+    return QIcon(new SvgIcon(which));
 }
 
 }  // namespace concord::ui

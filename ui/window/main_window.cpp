@@ -14,7 +14,9 @@
 #include "ui/monitors/monitor_pane.hpp"
 #include "ui/plots/dataset_plot.hpp"
 #include "ui/window/device_banner.hpp"
+#include "ui/window/figure_dialogs.hpp"
 #include "ui/window/icons.hpp"
+#include "ui/window/manual_window.hpp"
 #include "ui/window/message_list.hpp"
 #include "ui/window/network_page.hpp"
 #include "ui/window/plot_pane.hpp"
@@ -22,6 +24,11 @@
 #include "ui/window/status_bar.hpp"
 #include "ui/window/study_tree.hpp"
 #include "ui/window/welcome_page.hpp"
+
+// A static library's resources are linked only if something names them, which Qt allows outside a namespace alone.
+static void load_resources() {
+    Q_INIT_RESOURCE(manual);
+}
 
 namespace concord::ui {
 namespace {
@@ -37,6 +44,7 @@ QStringList local_files(const QMimeData& dropped) {
 }  // namespace
 
 MainWindow::MainWindow(const device::DeviceCatalogue& catalogue) : workspace_(catalogue), files_(workspace_, *this) {
+    load_resources();
     setWindowIcon(icon(Icon::Application));
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
@@ -49,6 +57,7 @@ MainWindow::MainWindow(const device::DeviceCatalogue& catalogue) : workspace_(ca
     bar.setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     add_file_menu(bar);
     add_edit_menu(bar);
+    add_view_menu();
     add_compute_menu(bar);
     add_export_menu(bar);
     add_help_menu();
@@ -58,6 +67,7 @@ MainWindow::MainWindow(const device::DeviceCatalogue& catalogue) : workspace_(ca
     connect(status, &StatusBar::device_clicked, this, &MainWindow::choose_device);
     connect(&workspace_, &Workspace::changed, this, &MainWindow::refresh);
     connect(&workspace_.document().undo_stack(), &QUndoStack::indexChanged, this, &MainWindow::refresh);
+    connect(&workspace_.document().undo_stack(), &QUndoStack::cleanChanged, this, &MainWindow::refresh);
     for (const QTabWidget* tabs : findChildren<QTabWidget*>())
         connect(tabs, &QTabWidget::currentChanged, this, &MainWindow::refresh);
     refresh();
@@ -125,10 +135,10 @@ const FitPanes& MainWindow::fit_panes() const {
     return workspace_.is_network() ? network_page_->fit_panes() : *fit_panes_;
 }
 
-const Figure* MainWindow::figure() const {
-    if (const Figure* of_fit = fit_panes().current()) return of_fit->has_results() ? of_fit : nullptr;
+Figure* MainWindow::figure() const {
+    if (Figure* of_fit = fit_panes().current()) return of_fit->has_results() ? of_fit : nullptr;
     if (workspace_.is_network()) return network_page_->figure();
-    return workspace_.can_change() && workspace_.view(workspace_.selected()).result ? &plot() : nullptr;
+    return workspace_.can_change() && workspace_.view(workspace_.selected()).result ? &plot_pane_->plot() : nullptr;
 }
 
 void MainWindow::refresh() {
@@ -136,11 +146,15 @@ void MainWindow::refresh() {
     pages_->setCurrentIndex(workspace_.is_network() ? 2 : static_cast<int>(is_open));
     setWindowTitle(is_open ? workspace_.document().name() + "[*] – Concord" : "Concord[*]");
     setWindowModified(workspace_.document().is_modified());
+    for (Figure* one : pages_->findChildren<Figure*>()) {
+        one->set_styles(workspace_.document().figures());
+        connect(one, &QWidget::customContextMenuRequested, this, &MainWindow::show_plot_menu, Qt::UniqueConnection);
+    }
     for (const auto& [action, is_possible] : actions_) action->setEnabled(is_possible());
 }
 
 void MainWindow::choose_device() {
-    DeviceDialog dialog(workspace_.catalogue(), workspace_.device(), this);
+    DeviceDialog dialog(workspace_.catalogue(), workspace_.device(), workspace_.document().study(), this);
     const bool is_chosen = dialog.exec() == QDialog::Accepted;
     workspace_.read_verdicts();
     if (!is_chosen) return;
@@ -152,8 +166,25 @@ void MainWindow::browse_models() {
     if (workspace_.can_change()) ModelBrowser(workspace_, this).exec();
 }
 
+void MainWindow::restyle_figure() {
+    const std::string name = figure()->name();
+    if (const auto style = ask_figure_style(*figure(), workspace_.document().figure(name), this))
+        workspace_.document().restyle(name, *style);
+}
+
+void MainWindow::show_manual() {
+    auto* manual = findChild<ManualWindow*>();
+    if (manual == nullptr) manual = new ManualWindow(this);
+    manual->show();
+    manual->raise();
+    manual->activateWindow();
+    manual->show_page(workspace_.is_network() ? "docs/window.md#networks" : "docs/window.md");
+}
+
 void MainWindow::restore_layout() {
     const Preferences preferences;
+    if (const QString refusal = Preferences::refusal(); !refusal.isEmpty())
+        workspace_.notify(Message{Message::Level::Error, refusal});
     restoreGeometry(preferences.value("geometry").toByteArray());
     panes_->restoreState(preferences.value("panes").toByteArray());
     network_page_->restoreState(preferences.value("network_panes").toByteArray());
@@ -166,6 +197,13 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     preferences.setValue("geometry", saveGeometry());
     if (panes_->isVisible()) preferences.setValue("panes", panes_->saveState());
     if (network_page_->isVisible()) preferences.setValue("network_panes", network_page_->saveState());
+}
+
+void MainWindow::show_plot_menu(QPoint position) {
+    auto* pointed = static_cast<Figure*>(sender());
+    pointed->setFocus();
+    refresh();
+    plot_menu_->popup(pointed->mapToGlobal(position));
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

@@ -4,6 +4,7 @@
 #include <QMainWindow>
 
 #include "ui/window/file_actions.hpp"
+#include "ui/window/study_watcher.hpp"
 
 class QSplitter;
 class QStackedWidget;
@@ -44,22 +45,28 @@ private:
     void add_panes();
     /// The action is enabled whenever `is_possible` holds.
     QAction* add_action(QMenu* menu, const QString& id, const QString& text, const QKeySequence& shortcut,
-                        std::function<bool()> is_possible, const std::function<void()>& perform);
+                        const std::function<bool()>& is_possible, const std::function<void()>& perform);
     void add_file_menu(QToolBar& bar);
     void add_edit_menu(QToolBar& bar);
+    void add_view_menu();
     void add_fit_actions(QMenu* menu, QToolBar& bar);
     void add_pause_action(QMenu* menu, QToolBar& bar);
     void add_compute_menu(QToolBar& bar);
     void add_export_menu(QToolBar& bar);
     void add_help_menu();
     /// The plot that an export takes, or null.
-    const Figure* figure() const;
+    Figure* figure() const;
+    void restyle_figure();
+    void show_plot_menu(QPoint position);
+    void show_manual();
     void choose_device();
     void browse_models();
     void refresh();
 
     Workspace workspace_;
     FileActions files_;
+    StudyWatcher watcher_{workspace_, *this};
+    QMenu* plot_menu_ = nullptr;
     QStackedWidget* pages_ = nullptr;
     QSplitter* panes_ = nullptr;
     NetworkPage* network_page_ = nullptr;

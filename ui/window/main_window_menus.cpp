@@ -1,4 +1,5 @@
 // The main window's menus and toolbar.
+#include <QActionGroup>
 #include <QApplication>
 #include <QClipboard>
 #include <QMenuBar>
@@ -11,12 +12,14 @@
 #include "ui/editors/dataset_panel.hpp"
 #include "ui/editors/entry_field.hpp"
 #include "ui/fits/fit_dialogs.hpp"
+#include "ui/layers/layer_pane.hpp"
 #include "ui/models/model_browser.hpp"
 #include "ui/plots/dataset_plot.hpp"
 #include "ui/window/examples.hpp"
 #include "ui/window/icons.hpp"
 #include "ui/window/main_window.hpp"
 #include "ui/window/network_page.hpp"
+#include "ui/window/preferences.hpp"
 #include "ui/window/study_tree.hpp"
 
 namespace concord::ui {
@@ -41,17 +44,17 @@ void add_tool(QToolBar& bar, QAction* action, Icon drawing) {
 }  // namespace
 
 QAction* MainWindow::add_action(QMenu* menu, const QString& id, const QString& text, const QKeySequence& shortcut,
-                                std::function<bool()> is_possible, const std::function<void()>& perform) {
+                                const std::function<bool()>& is_possible, const std::function<void()>& perform) {
     QAction* action = menu->addAction(text);
     action->setObjectName(id);
     action->setShortcut(shortcut);
-    connect(action, &QAction::triggered, this, [this, perform] {
+    connect(action, &QAction::triggered, this, [this, is_possible, perform] {
         // A value that is still being typed counts, though no button takes the focus from its field.
         for (EntryField* field : findChildren<EntryField*>()) field->finish_editing();
         workspace_.editing().apply_drafts();
-        perform();
+        if (is_possible()) perform();
     });
-    actions_.emplace_back(action, std::move(is_possible));
+    actions_.emplace_back(action, is_possible);
     return action;
 }
 
@@ -61,6 +64,14 @@ void MainWindow::add_file_menu(QToolBar& bar) {
     add_tool(bar,
              add_action(menu, "open", tr("&Open…"), QKeySequence::Open, always, [this] { files_.choose_and_open(); }),
              Icon::Open);
+    QMenu* recent = menu->addMenu(tr("Open &recent"));
+    connect(menu, &QMenu::aboutToShow, this, [this, recent] {
+        recent->clear();
+        for (const QString& path : Preferences().recent_studies())
+            connect(recent->addAction(QString(path).replace("&", "&&")), &QAction::triggered, this,
+                    [this, path] { files_.open({path}); });
+        recent->setEnabled(!recent->isEmpty());
+    });
     QMenu* offered = menu->addMenu(tr("Open &example"));
     for (const Example& example : examples()) {
         add_action(offered, example.name, example.title, {}, always,
@@ -70,6 +81,8 @@ void MainWindow::add_file_menu(QToolBar& bar) {
         menu, "add_model", tr("Add a &model without data"), QKeySequence::New,
         [this] { return !workspace_.is_network(); }, [this] { workspace_.add_dataset({}); });
     add_action(menu, "new_network", tr("New &network"), tr("Ctrl+Shift+N"), always, [this] { files_.start_network(); });
+    add_action(menu, "new_dictionary", tr("Learn a dictionary from &images…"), {}, always,
+               [this] { files_.choose_images(); });
     menu->addSeparator();
     add_tool(bar, add_action(menu, "save", tr("&Save"), QKeySequence::Save, is_open, [this] { files_.save(); }),
              Icon::Save);
@@ -124,6 +137,29 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
         [this] { workspace_.editing().remove_selected(); });
     remove_part->setShortcutContext(Qt::WidgetShortcut);
     network_page_->add_part_action(remove_part);
+}
+
+void MainWindow::add_view_menu() {
+    QMenu* menu = menuBar()->addMenu(tr("&View"));
+    const auto has_figure = [this] { return figure() != nullptr; };
+    plot_menu_ = new QMenu(this);
+    plot_menu_->addActions({add_action(menu, "restyle", tr("&Titles and ranges of the plot…"), tr("Ctrl+T"), has_figure,
+                                       [this] { restyle_figure(); }),
+                            add_action(menu, "show_all", tr("Show &all of the plot"), tr("Ctrl+0"), has_figure,
+                                       [this] { figure()->show_all(); })});
+    plot_menu_->addSeparator();
+    menu->addSeparator();
+    auto* themes = new QActionGroup(this);
+    for (const auto& [theme, id, text] : {std::tuple{Theme::System, "theme_system", tr("Colours of the &system")},
+                                          {Theme::Light, "theme_light", tr("&Light")},
+                                          {Theme::Dark, "theme_dark", tr("&Dark")}}) {
+        QAction* action = themes->addAction(add_action(menu, id, text, {}, always, [chosen = theme] {
+            Preferences().set_theme(chosen);
+            apply_theme(chosen);
+        }));
+        action->setCheckable(true);
+        action->setChecked(theme == Preferences().theme());
+    }
 }
 
 void MainWindow::add_fit_actions(QMenu* menu, QToolBar& bar) {
@@ -214,10 +250,16 @@ void MainWindow::add_export_menu(QToolBar& bar) {
     add_action(menu, "copy_plot", tr("&Copy the plot"), tr("Ctrl+Shift+C"), has_curve, [this] {
         if (figure()->has_results()) QApplication::clipboard()->setImage(plot_image(*figure(), {}));
     });
+    QAction* pvp = add_action(
+        menu, "export_pvp", tr("The picture's values as P&VP…"), {},
+        [this] { return dynamic_cast<PicturePlot*>(figure()) != nullptr; },
+        [this] { files_.export_pvp(*static_cast<PicturePlot*>(figure())); });
+    connect(&workspace_, &Workspace::changed, pvp, [this, pvp] { pvp->setVisible(!layers().plots().empty()); });
+    plot_menu_->addActions(menu->actions());
     menu->addSeparator();
     add_action(
         menu, "export_report", tr("The &fit's report as PDF…"), tr("Ctrl+P"),
-        [this] { return workspace_.current_fit() != nullptr; }, [this] { files_.export_report(plot().axes()); });
+        [this] { return workspace_.current_fit() != nullptr; }, [this] { files_.export_report(); });
     add_action(menu, "export_results", tr("All &results to a folder…"), {}, has_results,
                [this] { files_.export_results(); });
 
@@ -230,10 +272,12 @@ void MainWindow::add_export_menu(QToolBar& bar) {
 }
 
 void MainWindow::add_help_menu() {
-    add_action(menuBar()->addMenu(tr("&Help")), "about", tr("&About Concord"), {}, always, [this] {
+    QMenu* menu = menuBar()->addMenu(tr("&Help"));
+    add_action(menu, "manual", tr("&Manual"), tr("F1"), always, [this] { show_manual(); });
+    add_action(menu, "about", tr("&About Concord"), {}, always, [this] {
         QMessageBox::about(this, tr("About Concord"),
                            tr("Concord %1 simulates and fits small-angle scattering, and simulates spiking "
-                              "networks.\n\nIt is free software under the "
+                              "networks and layers of neurons.\n\nIt is free software under the "
                               "GNU General Public License, version 3 or later, and comes with no warranty.")
                                .arg(CONCORD_VERSION));
     });

@@ -65,7 +65,7 @@ NetworkPage::NetworkPage(Workspace& workspace)
     });
 }
 
-const Figure* NetworkPage::figure() const {
+Figure* NetworkPage::figure() const {
     if (tabs_->currentWidget() == layers_ || monitors_->current() == nullptr) return layers_->current();
     return monitors_->current();
 }

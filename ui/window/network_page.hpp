@@ -24,7 +24,7 @@ public:
     const LayerPane& layers() const { return *layers_; }
     const FitPanes& fit_panes() const { return *fit_panes_; }
     /// The one that an export takes. Null without any.
-    const Figure* figure() const;
+    Figure* figure() const;
     /// It is at hand in the tree and in the diagram.
     void add_part_action(QAction* action);
 

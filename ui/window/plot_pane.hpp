@@ -1,9 +1,14 @@
-// The selected dataset's plot, with the choice of axes above it.
+// The selected dataset's plot, or several side by side, under the choice of axes.
 #pragma once
 
 #include <QWidget>
 
 #include "ui/workspace/workspace.hpp"
+
+class QCheckBox;
+class QDoubleSpinBox;
+class QGridLayout;
+class QTabBar;
 
 namespace concord::ui {
 
@@ -14,10 +19,29 @@ class PlotPane : public QWidget {
 
 public:
     explicit PlotPane(Workspace& workspace);
-    const DatasetPlot& plot() const { return *plot_; }
+    /// That of the selected dataset.
+    DatasetPlot& plot() const { return *plots_[current_]; }
 
 private:
-    DatasetPlot* plot_;
+    QLayout* top_row();
+    QWidget* sector_row();
+    void add_plot();
+    void refresh();
+    void refresh_controls();
+    void restyle(const std::function<void(study::FigureStyle&)>& change);
+
+    Workspace& workspace_;
+    QTabBar* axes_;
+    QCheckBox* parts_;
+    QCheckBox* side_by_side_;
+    QCheckBox* sector_alone_;
+    std::array<QDoubleSpinBox*, 2> sector_;
+    QGridLayout* grid_;
+    std::vector<DatasetPlot*> plots_;
+    /// The first plot's dataset, and the selected one's plot.
+    int first_ = 0;
+    int current_ = 0;
+    int gesture_ = 0;
 };
 
 }  // namespace concord::ui

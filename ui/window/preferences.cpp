@@ -2,15 +2,36 @@
 
 #include <QFileInfo>
 
+#include "ui/workspace/qt_text.hpp"
+
 namespace concord::ui {
 namespace {
 
 constexpr int format_version = 1;
 constexpr int recent_limit = 8;
+constexpr std::array theme_names{"system", "light", "dark"};
 
 }  // namespace
 
-Preferences::Preferences() : QSettings(IniFormat, UserScope, "concord", "window") {
+QString Preferences::refusal() {
+    const QSettings usual(IniFormat, UserScope, "concord", "window");
+    const int format = usual.value("format").toInt();
+    if (format <= format_version) return {};
+    return from_core(
+        other_format({usual.fileName().toStdString()}, "file of settings", std::to_string(format), format_version)
+            .what());
+}
+
+Theme Preferences::theme() const {
+    const auto* found = std::ranges::find(theme_names, value("theme").toString().toStdString());
+    return found == theme_names.end() ? Theme::System : static_cast<Theme>(found - theme_names.begin());
+}
+
+void Preferences::set_theme(Theme theme) {
+    setValue("theme", theme_names.at(static_cast<std::size_t>(theme)));
+}
+
+Preferences::Preferences() : QSettings(IniFormat, UserScope, "concord", refusal().isEmpty() ? "window" : "window-1") {
     if (!contains("format")) setValue("format", format_version);
 }
 

@@ -3,13 +3,20 @@
 
 #include <QSettings>
 
+#include "ui/window/theme.hpp"
 #include "ui/workspace/engine.hpp"
 
 namespace concord::ui {
 
 class Preferences : public QSettings {
 public:
+    /// Where a newer version has written the usual file, these are kept in another.
     Preferences();
+    /// Says so, or is empty.
+    static QString refusal();
+
+    Theme theme() const;
+    void set_theme(Theme theme);
 
     /// Newest first, without those that are gone.
     QStringList recent_studies() const;

@@ -21,7 +21,7 @@ QString describe_run(const NetworkRunner& runner) {
         case Phase::Paused: return QObject::tr("Paused at %1 s").arg(time);
         case Phase::Finished:
             return QObject::tr("Simulated %1 s in %2 s")
-                .arg(time, format_number(runner.view()->record.compute_seconds, 3));
+                .arg(time, typeset_number(runner.view()->record.compute_seconds, 3));
         default: return QObject::tr("Stopped at %1 s").arg(time);
     }
 }
@@ -78,13 +78,15 @@ void StatusBar::refresh() {
     const auto fit = workspace_.shown_fit();
     if (workspace_.is_fitting()) {
         activity_->setText(fit ? tr("Fitting: %1 evaluations").arg(fit->evaluations) : tr("Fitting…"));
+    } else if (workspace_.batch().is_busy()) {
+        activity_->setText(tr("Fitting the files…"));
     } else if (workspace_.is_network()) {
         activity_->setText(describe_run(workspace_.runner()));
     } else if (is_slow) {
         activity_->setText(tr("Computing…"));
     } else if (!is_busy) {
         activity_->setText(results ? (results->fit ? tr("Fitted in %1 ms") : tr("Computed in %1 ms"))
-                                         .arg(1000 * results->compute_seconds, 0, 'f', 1)
+                                         .arg(std::max(1000 * results->compute_seconds, 0.1), 0, 'f', 1)
                                    : QString());
     }
     if (fit) {

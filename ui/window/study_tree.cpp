@@ -28,8 +28,7 @@ StudyTree::StudyTree(Workspace& workspace)
 
 void StudyTree::go_back_to(const QTreeWidgetItem* item) {
     for (int fit = 0; fit < fits_->childCount(); ++fit) {
-        if (fits_->child(fit) == item)
-            workspace_.edit(tr("return to fit %1").arg(fit + 1), [&] { return workspace_.fits()[fit].text; });
+        if (fits_->child(fit) == item) workspace_.go_back_to(fit);
     }
 }
 

@@ -21,7 +21,7 @@ QListWidget* link_list(const QString& id, const QString& name, const std::functi
     list->setCursor(Qt::PointingHandCursor);
     list->setStyleSheet("QListView::item { padding: 5px; }");
     list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    list->setFixedHeight(200);
+    list->setFixedHeight(250);
     for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated}) {
         QObject::connect(list, signal, list, [list, open](const QListWidgetItem* item) {
             if (list->isVisible() && item->data(Qt::UserRole).isValid()) open(item->data(Qt::UserRole).toString());
@@ -35,7 +35,7 @@ QFrame* drop_zone(Workspace& workspace, FileActions& files) {
     zone->setObjectName("drop_zone");
     zone->setStyleSheet(
         "#drop_zone { border: 2px dashed palette(mid); border-radius: 10px; background: palette(base); }");
-    QLabel* invitation = plain_label(QObject::tr("Drop a data file or a study here"));
+    QLabel* invitation = plain_label(QObject::tr("Drop data, a folder or a study here"));
     QFont large = invitation->font();
     large.setPointSizeF(large.pointSizeF() * 1.7);
     invitation->setFont(large);
@@ -43,6 +43,8 @@ QFrame* drop_zone(Workspace& workspace, FileActions& files) {
     auto* simulate = new QPushButton(QObject::tr("Plot a model without data"));
     simulate->setObjectName("simulate");
     QPushButton* network = push_button("start_network", QObject::tr("Build a network"));
+    QPushButton* images = push_button("start_dictionary", QObject::tr("Learn from images…"));
+    QObject::connect(images, &QPushButton::clicked, &files, &FileActions::choose_images);
     QObject::connect(network, &QPushButton::clicked, &files, &FileActions::start_network);
     QObject::connect(open, &QPushButton::clicked, &files, &FileActions::choose_and_open);
     QObject::connect(simulate, &QPushButton::clicked, &workspace, [&workspace] { workspace.add_dataset({}); });
@@ -50,14 +52,16 @@ QFrame* drop_zone(Workspace& workspace, FileActions& files) {
     auto* layout = new QGridLayout(zone);
     layout->setContentsMargins(30, 44, 30, 44);
     layout->setSpacing(12);
-    layout->addWidget(invitation, 0, 0, 1, 5, Qt::AlignCenter);
-    layout->addWidget(quiet_label(QObject::tr("Columns of q, I, dI and dq as text or CSV, or canSAS XML")), 1, 0, 1, 5,
-                      Qt::AlignCenter);
+    layout->addWidget(invitation, 0, 0, 1, 6, Qt::AlignCenter);
+    layout->addWidget(quiet_label(QObject::tr(
+                          "Curves, detectors and SESANS as text, CSV, canSAS or NXcanSAS; or a folder of images")),
+                      1, 0, 1, 6, Qt::AlignCenter);
     layout->addWidget(open, 2, 1);
     layout->addWidget(simulate, 2, 2);
     layout->addWidget(network, 2, 3);
+    layout->addWidget(images, 2, 4);
     layout->setColumnStretch(0, 1);
-    layout->setColumnStretch(4, 1);
+    layout->setColumnStretch(5, 1);
     return zone;
 }
 
@@ -83,6 +87,7 @@ WelcomePage::WelcomePage(Workspace& workspace, FileActions& files)
     grid->addWidget(offered, 4, 1);
     grid->addWidget(recent_, 4, 2);
     for (const int column : {0, 1, 2, 3}) grid->setColumnStretch(column, column == 1 || column == 2 ? 3 : 2);
+    grid->addWidget(quiet_label(tr("F1 opens the manual")), 5, 1, 1, 2, Qt::AlignTop | Qt::AlignHCenter);
     grid->setRowStretch(0, 2);
     grid->setRowStretch(5, 3);
     problem_->hide();

@@ -8,11 +8,39 @@
 
 namespace concord::ui {
 namespace fs = std::filesystem;
+namespace {
+
+std::optional<std::string> text_in(const fs::path& file) {
+    try {
+        return study::read_study_text(file);
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
+/// One that is damaged, or of a newer version, may still hold someone's work.
+void set_aside_if_unreadable(const fs::path& history) {
+    try {
+        if (fs::exists(history)) study::read_history(history);
+    } catch (const InputError&) {
+        fs::path kept = history;
+        while (fs::exists(kept)) kept += ".kept";
+        fs::rename(history, kept);
+    }
+}
+
+}  // namespace
 
 class Document::Edit : public QUndoCommand {
 public:
-    Edit(Document& document, const QString& label, State other, int gesture)
-        : QUndoCommand(label), document_(document), other_(std::move(other)), gesture_(gesture) {}
+    /// What is left out stays as it is.
+    Edit(Document& document, const QString& label, std::optional<State> state, int gesture = 0,
+         std::shared_ptr<const study::FigureStyles> figures = {})
+        : QUndoCommand(label),
+          document_(document),
+          state_(std::move(state)),
+          figures_(std::move(figures)),
+          gesture_(gesture) {}
 
     void redo() override { swap(); }
     void undo() override { swap(); }
@@ -22,12 +50,15 @@ public:
 
 private:
     void swap() {
-        std::swap(document_.state_, other_);
-        Q_EMIT document_.changed();
+        if (figures_) std::swap(document_.figures_, figures_);
+        if (state_) std::swap(document_.state_, *state_);
+        if (state_) Q_EMIT document_.changed();
+        if (figures_) Q_EMIT document_.restyled();
     }
 
     Document& document_;
-    State other_;
+    std::optional<State> state_;
+    std::shared_ptr<const study::FigureStyles> figures_;
     int gesture_;
 };
 
@@ -40,42 +71,92 @@ QString Document::name() const {
     return from_path((path_.empty() ? study()->path : path_).stem());
 }
 
+const std::string& Document::key() const {
+    if (state_.key.empty()) state_.key = study::fit_key(*study());
+    return state_.key;
+}
+
+study::FigureStyle Document::figure(const std::string& name) const {
+    return figures_->contains(name) ? figures_->at(name) : study::FigureStyle{};
+}
+
+void Document::restyle(const std::string& name, const study::FigureStyle& style) {
+    if (style == figure(name)) return;
+    auto figures = std::make_shared<study::FigureStyles>(*figures_);
+    figures->erase(name);
+    if (style != study::FigureStyle{}) figures->emplace(name, style);
+    undo_stack_.push(new Edit(*this, tr("change of a plot"), std::nullopt, 0, figures));
+}
+
+study::UnsavedStudy Document::unsaved() const {
+    return {study::with_figure_styles(text(), study()->figures, *figures_), study()->path, path_};
+}
+
+std::optional<std::string> Document::outside_change() const {
+    const std::optional<std::string> found = path_.empty() ? std::nullopt : text_in(path_);
+    return found == text_on_disk_ ? std::nullopt : found;
+}
+
 Document::State Document::parse(const std::string& text, const fs::path& origin) {
     return {text, std::make_shared<const study::Study>(study::parse_study(text, origin, files_))};
 }
 
-void Document::replace(State state, const fs::path& path) {
-    state_ = std::move(state);
-    path_ = path;
+void Document::clear() {
+    open({study::empty_study_text(), fs::absolute("untitled.toml")});
+}
+
+void Document::start_network() {
+    open({study::empty_network_text(), fs::absolute("untitled.toml")});
+}
+
+void Document::open(const study::UnsavedStudy& content) {
+    study::DataFiles files;
+    state_ = {content.text,
+              std::make_shared<const study::Study>(study::parse_study(content.text, content.origin, files))};
+    files_ = std::move(files);
+    figures_ = std::make_shared<const study::FigureStyles>(study()->figures);
+    path_ = content.path;
+    text_on_disk_ = path_.empty() ? "" : text_in(path_).value_or("");
     undo_stack_.clear();
     Q_EMIT replaced();
     Q_EMIT changed();
 }
 
-void Document::clear() {
-    replace(parse(study::empty_study_text(), fs::absolute("untitled.toml")), {});
-}
-
-void Document::start_network() {
-    replace(parse(study::empty_network_text(), fs::absolute("untitled.toml")), {});
-}
-
-void Document::open(const fs::path& path, bool as_copy) {
-    replace(parse(study::read_study_text(path), fs::absolute(path)), as_copy ? fs::path() : fs::absolute(path));
-}
-
 // The text in memory stays relative to where it was opened, so that every state in the undo stack stays valid.
-void Document::save(const fs::path& path) {
-    if (fs::absolute(path) != study()->path) study::refuse_to_overwrite_input(*study(), path);
-    write_file(path, study::relocated(text(), *study(), fs::absolute(path).parent_path()));
-    path_ = fs::absolute(path);
+void Document::save(const fs::path& path, const study::History& history) {
+    const fs::path target = fs::absolute(path);
+    const fs::path beside = study::history_file(target);
+    if (target != study()->path) study::refuse_to_overwrite_input(*study(), path);
+    const std::string saved = study::relocated(unsaved().text, *study(), target.parent_path());
+    FileBatch batch;
+    batch.add(path, saved);
+    if (history.fits.empty() && !history.batch) {
+        batch.remove(beside);
+    } else {
+        batch.add(beside, study::history_bytes(study::relocated(history, target, files_), beside));
+    }
+    study::refuse_to_overwrite_input(*study(), beside);
+    set_aside_if_unreadable(beside);
+    batch.commit();
+    path_ = target;
+    text_on_disk_ = saved;
     undo_stack_.setClean();
 }
 
+void Document::reload(const std::string& text) {
+    State next = parse(text, path_);
+    auto figures = std::make_shared<const study::FigureStyles>(next.study->figures);
+    text_on_disk_ = text;
+    undo_stack_.push(new Edit(*this, tr("change in another program"), std::move(next), 0, figures));
+    undo_stack_.setClean();
+}
+
+void Document::restore(const QString& label, const std::string& text, const fs::path& origin) {
+    if (text != state_.text || origin != study()->path) undo_stack_.push(new Edit(*this, label, parse(text, origin)));
+}
+
 void Document::edit(const QString& label, const std::string& text, int gesture) {
-    if (text == state_.text) return;
-    State next = parse(text, study()->path);
-    undo_stack_.push(new Edit(*this, label, std::move(next), gesture));
+    if (text != state_.text) undo_stack_.push(new Edit(*this, label, parse(text, study()->path), gesture));
 }
 
 void Document::reread() {

@@ -54,8 +54,8 @@ QString describe_misfit(const study::Misfit& misfit, std::optional<double> coinc
     if (coincidence) return QString("Γ = %1").arg(format_number(*coincidence, 4));
     if (misfit.points == 0) return {};
     return QString("χ² = %1    χ²ᵣ = %2")
-        .arg(format_number(misfit.chi2, 5),
-             std::isnan(misfit.reduced_chi2) ? "–" : format_number(misfit.reduced_chi2, 4));
+        .arg(typeset_number(misfit.chi2, 5),
+             std::isnan(misfit.reduced_chi2) ? "–" : typeset_number(misfit.reduced_chi2, 4));
 }
 
 QString label_of(const study::FitSummary& fit, std::size_t parameter) {
@@ -64,12 +64,20 @@ QString label_of(const study::FitSummary& fit, std::size_t parameter) {
     return from_utf8(is_one_table ? own.key : own.name());
 }
 
+bool is_derived_radius(const study::Dataset& dataset, int slot) {
+    return std::ranges::any_of(dataset.recipe.components, [&](const scattering::Recipe::Component& component) {
+        const scattering::Recipe::Part& structure = component.structure;
+        return structure.model && structure.slots[structure.model->find("radius_effective")] == slot &&
+               component.radius_mode >= 0 && dataset.settings[component.radius_mode].value > 0;
+    });
+}
+
 std::vector<Message> fit_messages(const FitRecord& fit) {
     std::vector<Message> all;
     if (fit.summary->outcome == fit::Outcome::Converged && !fit.diverges)
         all.push_back({Message::Level::Note, describe_ending(*fit.summary)});
     for (const std::string& warning : fit.run.warnings)
-        all.push_back({Message::Level::Warning, from_utf8(warning), field_named_in(warning, *fit.summary)});
+        all.push_back({Message::Level::Warning, from_core(warning), field_named_in(warning, *fit.summary)});
     return all;
 }
 

@@ -1,21 +1,12 @@
-// A fit in the history, and how the window words it.
+// How the window words a fit.
 #pragma once
 
-#include "core/study/results.hpp"
+#include "core/study/history/history.hpp"
 #include "ui/workspace/message.hpp"
 
 namespace concord::ui {
 
-struct FitRecord {
-    /// The study with the fitted values in it.
-    std::string text;
-    /// The study before the fit.
-    std::string start_text;
-    std::shared_ptr<const study::FitSummary> summary;
-    study::RunRecord run;
-    /// Its device was found to, then or since.
-    bool diverges;
-};
+using study::FitRecord;
 
 QString name_of(study::FitMethod method);
 QString name_of(study::Doubt doubt);
@@ -23,6 +14,9 @@ QString name_of(study::Doubt doubt);
 QString describe_misfit(const study::Misfit& misfit, std::optional<double> coincidence = {});
 /// Without the dataset's name where all have the same.
 QString label_of(const study::FitSummary& fit, std::size_t parameter);
+
+/// The structure factor's radius, where it follows from the shape and its own value is not used.
+bool is_derived_radius(const study::Dataset& dataset, int slot);
 
 /// How it ended, and its warnings, each of which leads to the parameter that it names first.
 std::vector<Message> fit_messages(const FitRecord& fit);

@@ -7,13 +7,13 @@
 namespace concord::ui {
 
 Message message_for(const std::exception& error) {
-    Message message{Message::Level::Error, from_utf8(error.what())};
+    Message message{Message::Level::Error, from_core(error.what())};
     if (const auto* in_field = dynamic_cast<const study::FieldError*>(&error)) {
         message.field = in_field->field();
         message.line = in_field->within().line;
         message.column = in_field->within().column;
         message.text =
-            from_utf8(in_field->cause()).replace(QRegularExpression(R"(^datasets\.([^.:]*)(\.parameters)?)"), "\\1");
+            from_core(in_field->cause()).replace(QRegularExpression(R"(^datasets\.([^.:]*)(\.parameters)?)"), "\\1");
     }
     return message;
 }

@@ -12,8 +12,8 @@ std::vector<Message> network_messages(const NetworkEditing& editing, const Netwo
     }
     if (const auto& view = runner.view()) {
         for (const std::string& warning : view->record.warnings) {
-            if (!runner.failure() || runner.failure()->text != from_utf8(warning))
-                all.push_back({Message::Level::Warning, from_utf8(warning)});
+            if (!runner.failure() || runner.failure()->text != from_core(warning))
+                all.push_back({Message::Level::Warning, from_core(warning)});
         }
         if (!study::simulate_alike(*view->study->network, network))
             all.push_back({Message::Level::Warning,

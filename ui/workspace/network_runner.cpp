@@ -19,6 +19,14 @@ fs::path recordings_folder() {
     return cache.empty() ? fs::temp_directory_path() : cache;
 }
 
+/// Without the synapses and the layers, which take the memory.
+std::shared_ptr<const RunView> records_of(RunView view) {
+    view.network = std::make_shared<const network::Network>(
+        network::Network{.model = view.network->model, .sizes = view.network->sizes});
+    view.layers.reset();
+    return std::make_shared<const RunView>(std::move(view));
+}
+
 }  // namespace
 
 /// But for the atomics, the working thread alone uses this.
@@ -49,7 +57,9 @@ struct NetworkRunner::Live {
 
 void NetworkRunner::start(const std::shared_ptr<const study::Study>& study, const DeviceChoice& device,
                           const fs::path& resumed) {
+    const std::shared_ptr<const RunView> earlier = view_ && view_->time > 0 ? records_of(*view_) : earlier_;
     clear();
+    earlier_ = earlier;
     live_ = std::make_shared<Live>();
     live_->study = study;
     phase_ = Phase::Building;
@@ -124,6 +134,7 @@ void NetworkRunner::resume() {
 }
 
 void NetworkRunner::clear() {
+    earlier_.reset();
     if (!live_) return;
     live_->is_halted = live_->is_cancelled = true;
     // A device goes on the thread that opened it.

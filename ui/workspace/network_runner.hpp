@@ -54,6 +54,8 @@ public:
     bool is_busy() const { return is_running() || writes_ > 0; }
     /// Null until the network has been built.
     const std::shared_ptr<const RunView>& view() const { return view_; }
+    /// The records of the run before this one, or null.
+    const std::shared_ptr<const RunView>& earlier() const { return earlier_; }
     const std::optional<Message>& failure() const { return failure_; }
     /// What concord-cli would have returned.
     int exit_status() const { return exit_status_; }
@@ -78,6 +80,7 @@ private:
     std::shared_ptr<Live> live_;
     Phase phase_ = Phase::Idle;
     std::shared_ptr<const RunView> view_;
+    std::shared_ptr<const RunView> earlier_;
     std::optional<Message> failure_;
     int exit_status_ = 0;
     int writes_ = 0;

@@ -1,5 +1,6 @@
 #include "ui/workspace/qt_text.hpp"
 
+#include <QCoreApplication>
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -7,6 +8,23 @@
 #include "core/io/numbers.hpp"
 
 namespace concord::ui {
+
+QString from_core(std::string_view text) {
+    return text.empty() ? QString() : QCoreApplication::translate("core", std::string(text).c_str());
+}
+
+QString power_of_ten(int power) {
+    QString text = "10";
+    for (const QChar c : QString::number(power))
+        text += c == '-' ? QChar(u'⁻') : QStringView(u"⁰¹²³⁴⁵⁶⁷⁸⁹")[c.digitValue()];
+    return text;
+}
+
+QString typeset_number(double number, int digits) {
+    const QStringList parts = format_number(number, digits).split('e');
+    const QString mantissa = QString(parts[0]).replace('-', u'−');
+    return parts.size() == 1 ? mantissa : mantissa + "×" + power_of_ten(parts[1].toInt());
+}
 
 QString format_number(double number, int digits) {
     return QString::number(number, 'g', digits);
@@ -24,7 +42,7 @@ QString format_measured(double value, double error) {
 
 QString format_error(double error) {
     if (std::isnan(error)) return {};
-    return "± " + (std::isinf(error) ? "∞" : format_number(format_number(error, 2).toDouble()));
+    return "± " + (std::isinf(error) ? "∞" : typeset_number(format_number(error, 2).toDouble()));
 }
 
 QString format_count(double count, bool is_estimate) {
@@ -35,7 +53,7 @@ QString format_count(double count, bool is_estimate) {
 }
 
 std::optional<double> read_number(const QString& text) {
-    return io::parse_number(text.trimmed().toStdString(), true);
+    return io::parse_number(text.trimmed().replace(u'−', '-').toStdString(), true);
 }
 
 QString typeset_unit(const std::string& unit) {

@@ -11,6 +11,8 @@ namespace concord::ui {
 inline QString from_utf8(std::string_view text) {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
+/// Words that the core wrote, in the user's language.
+QString from_core(std::string_view text);
 inline QString from_path(const std::filesystem::path& path) {
     return from_utf8(path.string());
 }
@@ -19,6 +21,10 @@ inline std::filesystem::path to_path(const QString& text) {
 }
 
 QString format_number(double number, int digits = 6);
+/// With a true minus, and a power of ten as in 2.5×10⁻⁵.
+QString typeset_number(double number, int digits = 6);
+/// Such as 10⁻³.
+QString power_of_ten(int power);
 /// To the second digit of its error, where it has one.
 QString format_measured(double value, double error);
 /// Such as "± 0.12", and nothing for NaN.

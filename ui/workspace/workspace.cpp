@@ -16,6 +16,8 @@ Workspace::Workspace(const device::DeviceCatalogue& catalogue)
         is_fitting_ = false;
         shown_ = {};
         fits_.clear();
+        returned_to_.reset();
+        fit_options = {};
         selected_.clear();
         engine_.stop();
         runner_.clear();
@@ -28,6 +30,10 @@ Workspace::Workspace(const device::DeviceCatalogue& catalogue)
         // A network stays open to change while it is fitted.
         if (is_network() && std::exchange(is_fitting_, false)) engine_.stop();
         run();
+    });
+    connect(&document_, &Document::restyled, this, [this] {
+        if (shows_parts() != shown_.job.wants_parts) run();
+        Q_EMIT changed();
     });
     connect(&editing_, &NetworkEditing::changed, this, [this] {
         if (is_network()) Q_EMIT changed();
@@ -80,11 +86,13 @@ void Workspace::read_verdicts() {
 void Workspace::repeat_on_cpu() {
     if (is_fitting_) return;
     const FitRecord* last = current_fit();
-    const std::string start = last != nullptr && last->diverges ? last->start_text : "";
-    const study::FitMethod method = last != nullptr ? last->summary->method : study::FitMethod::Lm;
+    const std::optional<FitRecord> suspect = last != nullptr && last->diverges ? std::optional(*last) : std::nullopt;
     choose_device({.threads = device_.threads, .spot_checks = device_.spot_checks});
-    if (start.empty() && is_network()) return run_network();
-    if (!start.empty() && !edit(tr("return to the fit's start"), [&] { return std::string(start); })) fit(method);
+    if (!suspect && is_network()) return run_network();
+    const auto go_back = [&] {
+        document_.restore(tr("return to the fit's start"), suspect->start_text, suspect->origin);
+    };
+    if (suspect && !attempt_edit(go_back)) fit(suspect->summary->method);
 }
 
 int Workspace::selected() const {
@@ -107,12 +115,12 @@ DatasetView Workspace::view(int dataset) const {
         const study::Dataset& then = shown_.job.study->datasets[d];
         if (then.name == now.name && then.measurement == now.measurement) {
             const FitRecord* fit = current_fit();
-            const bool has_band = fit != nullptr && current_results() && d < fit->summary->bands.size() &&
-                                  fit->summary->bands[d].lower.size() == then.points.q.size();
+            const study::Band* band =
+                fit != nullptr && current_results() ? fit->summary->band_for(d, then.points.q.size()) : nullptr;
             return {{shown_.job.study, &then},
                     {shown_.results, &shown_.results->datasets[d]},
                     shown_.results->verdict == Verdict::Diverges || (fit != nullptr && fit->diverges),
-                    has_band ? std::shared_ptr<const study::Band>(fit->summary, &fit->summary->bands[d]) : nullptr};
+                    band != nullptr ? std::shared_ptr<const study::Band>(fit->summary, band) : nullptr};
         }
     }
     return {{document_.study(), &now}, nullptr};
@@ -123,8 +131,9 @@ std::shared_ptr<const study::Results> Workspace::current_results() const {
 }
 
 const FitRecord* Workspace::current_fit() const {
+    if (!is_fitting_ && returned_to_ && fits_[*returned_to_].key == document_.key()) return &fits_[*returned_to_];
     const auto found =
-        std::find_if(fits_.rbegin(), fits_.rend(), [&](const FitRecord& fit) { return fit.text == document_.text(); });
+        std::find_if(fits_.rbegin(), fits_.rend(), [&](const FitRecord& fit) { return fit.key == document_.key(); });
     return found == fits_.rend() || is_fitting_ ? nullptr : &*found;
 }
 
@@ -148,11 +157,11 @@ std::vector<Message> Workspace::messages() const {
     }
     if (shown_.results && !shown_.results->fit) {
         for (const std::string& warning : shown_.results->warnings) {
-            const Message message{Message::Level::Warning, from_utf8(warning)};
+            const Message message{Message::Level::Warning, from_core(warning)};
             if (std::count(all.begin(), all.end(), message) == 0) all.push_back(message);
         }
     }
-    for (const std::string& warning : study().warnings) all.push_back({Message::Level::Warning, from_utf8(warning)});
+    for (const std::string& warning : study().warnings) all.push_back({Message::Level::Warning, from_core(warning)});
     if (all.empty() && can_change()) {
         all.push_back({Message::Level::Note,
                        selected_dataset().measurement
@@ -168,10 +177,14 @@ void Workspace::notify(std::optional<Message> notice) {
 }
 
 std::optional<Message> Workspace::edit(const QString& label, const std::function<std::string()>& rewrite, int gesture) {
+    return attempt_edit([&] { document_.edit(label, rewrite(), gesture); });
+}
+
+std::optional<Message> Workspace::attempt_edit(const std::function<void()>& change) {
     std::optional<Message> mistake;
     try {
         if (is_fitting_) throw InputError(tr("A fit is running. Stop it before changing the study.").toStdString());
-        document_.edit(label, rewrite(), gesture);
+        change();
     } catch (const std::exception& error) {
         mistake = message_for(error);
     }
@@ -191,37 +204,16 @@ std::optional<Message> Workspace::add_dataset(const std::filesystem::path& file)
     return std::nullopt;
 }
 
-void Workspace::write_results(const std::filesystem::path& folder) {
-    const FitRecord* fit = current_fit();
-    if (is_network()) {
-        const bool is_of_fit = fit != nullptr && runner_.view() &&
-                               study::simulate_alike(*runner_.view()->study->network, *study().network);
-        return runner_.write_results(
-            folder,
-            is_of_fit ? std::make_shared<const study::Results>(study::Results{fit->run, {}, *fit->summary}) : nullptr);
-    }
-    if (!current_results()) throw ComputeError(tr("There are no results to export. Press Run first.").toStdString());
-    study::Results results = *current_results();
-    if (fit != nullptr) {
-        results.fit = *fit->summary;
-        if (results.verdict != Verdict::Diverges || fit->diverges) results.warnings.clear();
-        results.warnings.insert(results.warnings.end(), fit->run.warnings.begin(), fit->run.warnings.end());
-        if (fit->diverges) results.verdict = Verdict::Diverges;
-    }
-    for (study::DatasetResult& result : results.datasets) result.parts.clear();
-    study::write_results(study(), results, folder, {0, results.compile_seconds + results.compute_seconds});
-}
-
 void Workspace::run() {
     if (is_fitting_) return;
     failure_.reset();
-    if (!study().datasets.empty()) engine_.submit({document_.study(), device_, false, shows_parts_});
+    if (!study().datasets.empty()) engine_.submit({document_.study(), device_, false, shows_parts()});
     Q_EMIT changed();
 }
 
-void Workspace::show_parts(bool shows) {
-    shows_parts_ = shows;
-    run();
+bool Workspace::shows_parts() const {
+    return std::ranges::any_of(study().datasets,
+                               [&](const study::Dataset& d) { return document_.figure(d.name).shows_parts; });
 }
 
 void Workspace::run_network(const std::filesystem::path& resumed) {

@@ -45,6 +45,15 @@ public:
     /// Chooses the CPU. If the values are those of a fit that diverges, fits again from that fit's start.
     void repeat_on_cpu();
 
+    /// These throw on a mistake, and then change nothing. A copy must be saved under a new name. `mend` changes each
+    /// text of the study and of its history, which then count as unsaved.
+    using Mend = std::function<std::string(const std::string&)>;
+    void open(const std::filesystem::path& path, bool as_copy = false, const Mend& mend = {});
+    void save(const std::filesystem::path& path);
+    /// The history has an unsaved study.
+    void recover(study::History history);
+    study::History history() const;
+
     /// -1 when the study has no dataset.
     int selected() const;
     /// Only while there is one.
@@ -61,6 +70,7 @@ public:
     const FitRecord* current_fit() const;
     /// That, or the best so far of one that is running.
     std::shared_ptr<const study::FitSummary> shown_fit() const;
+    void go_back_to(std::size_t fit);
     std::vector<Message> messages() const;
     /// Stays until the next edit or notice.
     void notify(std::optional<Message> notice);
@@ -77,8 +87,6 @@ public:
 
     /// A curve follows every change. A network runs only when it is told to, and from a checkpoint if one is named.
     void run();
-    /// Whether curves come with their pieces: P and S, or the terms of a sum.
-    void show_parts(bool shows);
     void run_network(const std::filesystem::path& resumed = {});
     void fit(study::FitMethod method = study::FitMethod::Lm);
     /// All but the method.
@@ -96,8 +104,14 @@ Q_SIGNALS:
     /// Anything above may now give another answer.
     void changed();
     void progressed(double part_done);
+    /// The history has a new fit.
+    void fitted();
 
 private:
+    std::optional<Message> attempt_edit(const std::function<void()>& change);
+    /// Whether a plot wants the pieces of its curve: P and S, or the terms of a sum.
+    bool shows_parts() const;
+    void adopt(study::History history);
     void note_device(Report& report);
     /// False, with a message, when the study cannot be fitted so.
     bool check_fit(const study::FitOptions& options);
@@ -118,12 +132,12 @@ private:
     std::string selected_;
     Report shown_;
     std::vector<FitRecord> fits_;
+    std::optional<std::size_t> returned_to_;
     std::optional<Message> notice_;
     std::optional<Message> failure_;
     int exit_status_ = 0;
     bool is_fitting_ = false;
     bool is_adopting_ = false;
-    bool shows_parts_ = false;
 };
 
 }  // namespace concord::ui

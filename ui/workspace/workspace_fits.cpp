@@ -20,7 +20,7 @@ bool Workspace::check_fit(const study::FitOptions& options) {
     } catch (const InputError& error) {
         exit_status_ = 2;
         Message mistake = message_for(error);
-        mistake.text = from_utf8(error.cause());
+        mistake.text = from_core(error.cause());
         notify(mistake);
         return false;
     }
@@ -43,13 +43,30 @@ void Workspace::adopt_fit(const Report& report) {
     const QScopedValueRollback adopting(is_adopting_, true);
     const std::string start = document_.text();
     const std::string text = study::with_fitted_values(start, study(), *results.fit);
+    returned_to_.reset();
     // First, so that whatever follows the edit finds the fit.
-    fits_.push_back({text, start, std::make_shared<const study::FitSummary>(*results.fit), results,
+    fits_.push_back({text, start, study().path, document_.key_of(text),
+                     std::make_shared<const study::FitSummary>(*results.fit), results,
                      results.verdict == verify::Verdict::Diverges});
     document_.edit(tr("fit"), text);
+    document_.mark_modified();
     shown_ = {{document_.study(), report.job.device}, report.results};
+    Q_EMIT fitted();
     if (is_network()) return run_network();
-    if (shows_parts_) run();
+    if (shows_parts()) run();
+}
+
+void Workspace::go_back_to(std::size_t fit) {
+    const FitRecord record = fits_.at(fit);
+    if (attempt_edit([&] { document_.restore(tr("return to fit %1").arg(fit + 1), record.text, record.origin); }))
+        return;
+    if (record.key != document_.key())
+        return notify(
+            Message{Message::Level::Warning,
+                    tr("These are that fit's values, but its data or its model's file has changed since. Fit again.")});
+    // Two fits, such as a local one and a sampling, may have the same values.
+    returned_to_ = fit;
+    Q_EMIT changed();
 }
 
 void Workspace::fit_files(std::vector<std::filesystem::path> files, const std::filesystem::path& folder,
@@ -58,6 +75,7 @@ void Workspace::fit_files(std::vector<std::filesystem::path> files, const std::f
     options.method = method;
     if (files.empty() || !check_fit(options)) return;
     notice_.reset();
+    document_.mark_modified();
     const study::FileSeries series{is_network() ? "fit" : selected_dataset().name, std::move(files)};
     batch_.start({study().path, document_.text(), {}, options, is_chained, {series}, {}, folder}, device_);
 }
@@ -81,7 +99,7 @@ void Workspace::open_item(std::size_t item) {
         text = study::with_fitted_values(text, opened, fit);
         return batch.study_path == study().path ? text : study::relocated(text, opened, study().path.parent_path());
     });
-    if (!mistake && !outcome.note.empty()) notify(Message{Message::Level::Warning, from_utf8(outcome.note)});
+    if (!mistake && !outcome.note.empty()) notify(Message{Message::Level::Warning, from_core(outcome.note)});
     if (!mistake && is_network()) run_network();
 }
 

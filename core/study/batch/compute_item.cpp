@@ -37,11 +37,7 @@ ItemOutcome stored_outcome(const Study& study, const fs::path& folder) {
     std::error_code unknown;
     const auto is_there = [&](const std::string& file) { return fs::exists(folder / file, unknown); };
     if (!is_there("item.json") || !std::ranges::all_of(result_files(study), is_there)) return {};
-    try {
-        return read_outcome(read_file(folder / "item.json", 16));
-    } catch (const InputError&) {
-        return {};
-    }
+    return read_outcome(read_file(folder / "item.json", 16), (folder / "item.json").string());
 }
 
 ItemOutcome outcome_of(Status status, const Study& study, const RunRecord& run) {

@@ -9,16 +9,6 @@ constexpr int item_format = 1;
 constexpr std::array<std::string_view, 6> status_names{"waiting",       "done",     "converged",
                                                        "not converged", "diverges", "failed"};
 
-/// JSON has no infinity, and here it means something else than NaN.
-Json exact_json(double number) {
-    return std::isinf(number) ? Json(number > 0 ? "inf" : "-inf") : Json(number);
-}
-
-double exact_number(const Json& json) {
-    if (json.is_string()) return json == "inf" ? HUGE_VAL : -HUGE_VAL;
-    return json.is_null() ? NAN : json.get<double>();
-}
-
 }  // namespace
 
 std::string to_string(ItemOutcome::Status status) {
@@ -38,11 +28,13 @@ std::string outcome_json(const ItemOutcome& outcome) {
                     {"fingerprint", outcome.fingerprint}});
 }
 
-ItemOutcome read_outcome(std::string_view json) {
+ItemOutcome read_outcome(std::string_view json, const std::string& file) {
     try {
-        const Json stored = Json::parse(json, [](int depth, auto /*event*/, auto& /*value*/) { return depth < 8; });
+        const Json stored = parse_json(json);
+        if (const int format = stored.at("format"); format != item_format)
+            throw other_format({file}, "result", std::to_string(format), item_format);
         const auto* status = std::ranges::find(status_names, stored.at("status").get<std::string>());
-        if (stored.at("format") != item_format || status == status_names.end()) return {};
+        if (status == status_names.end()) return {};
         ItemOutcome outcome{static_cast<ItemOutcome::Status>(status - status_names.begin()),
                             {},
                             stored.at("note"),

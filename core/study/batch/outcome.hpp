@@ -30,7 +30,7 @@ struct ItemOutcome {
 std::string to_string(ItemOutcome::Status status);
 
 std::string outcome_json(const ItemOutcome& outcome);
-/// Text that this version did not write gives an item that is waiting.
-ItemOutcome read_outcome(std::string_view json);
+/// Damaged text gives an item that is waiting. Throws InputError for a newer format.
+ItemOutcome read_outcome(std::string_view json, const std::string& file);
 
 }  // namespace concord::study

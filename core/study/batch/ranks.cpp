@@ -58,7 +58,7 @@ void serve_ranks(Ledger& ledger, Messenger& messenger, bool shares_items, const 
                  item ? Json{{"number", item->number}, {"folder", item->folder}, {"overrides", item->overrides}}
                       : Json());
         } else {
-            ItemOutcome outcome = read_outcome(request.at("outcome").get<std::string>());
+            ItemOutcome outcome = read_outcome(request.at("outcome").get<std::string>(), "another rank");
             outcome.is_reused = request.at("reused");
             ledger.finish(request.at("number"), outcome);
         }

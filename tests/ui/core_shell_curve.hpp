@@ -1,0 +1,41 @@
+// A data file from the closed form for a sphere in a shell, with noise of 2%.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numbers>
+#include <random>
+
+namespace concord::test {
+
+struct CoreShell {
+    double radius;
+    double thickness = 0;
+    double core;
+    double shell;
+    double solvent;
+    double scale = 1;
+    unsigned seed = 1;
+};
+
+inline std::string core_shell_curve(const CoreShell& p) {
+    const auto volume = [](double r) { return 4 * std::numbers::pi / 3 * r * r * r; };
+    std::mt19937 dice(p.seed);
+    std::normal_distribution<double> noise;
+    std::string text = "# q I dI\n";
+    for (int k = 0; k < 120; ++k) {
+        const double q = 0.004 * std::pow(50, k / 119.0);
+        const auto ball = [&](double r) {
+            return 3 * volume(r) * (std::sin(q * r) - q * r * std::cos(q * r)) / std::pow(q * r, 3);
+        };
+        const double outer = p.radius + p.thickness;
+        const double amplitude = (p.core - p.shell) * ball(p.radius) + (p.shell - p.solvent) * ball(outer);
+        const double intensity = 1e-4 * p.scale * amplitude * amplitude / volume(outer) + 0.001;
+        const double error = 0.02 * intensity + 0.05;
+        text += fmt::format("{} {} {}\n", q, intensity + error * noise(dice), error);
+    }
+    return text;
+}
+
+}  // namespace concord::test

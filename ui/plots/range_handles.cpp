@@ -1,0 +1,71 @@
+#include "ui/plots/range_handles.hpp"
+
+#include "ui/workspace/qt_text.hpp"
+
+namespace concord::ui {
+namespace {
+
+constexpr double handle_reach = 6;
+
+}  // namespace
+
+bool RangeHandles::exist() const {
+    return box_ != nullptr && dataset_ != nullptr && dataset_->measurement && !dataset_->points.is_2d() &&
+           !box_->rect().isEmpty();
+}
+
+QPointF RangeHandles::grip(std::size_t end) const {
+    const QCPAxis& axis = *box_->axis(QCPAxis::atBottom);
+    const auto [least, greatest] = std::ranges::minmax(dataset_->measurement->abscissa());
+    const double q = std::clamp(dataset_->q_range.value_or(std::array{least, greatest}).at(end), least, greatest);
+    // An end that is not in use stands clear of the last point.
+    const double outward = q != (end == 0 ? least : greatest) ? 0 : (end == 0 ? -handle_reach : handle_reach);
+    const double x = is_log_ && q <= 0 ? box_->left() + 2 * handle_reach : axis.coordToPixel(std::pow(q, power_));
+    return {x + outward, box_->bottom() - 24.0};
+}
+
+std::optional<std::size_t> RangeHandles::end_at(const QPointF& position) const {
+    if (!exist() || !box_->rect().contains(position.toPoint())) return std::nullopt;
+    const auto distance = [&](std::size_t end) { return std::abs(grip(end).x() - position.x()); };
+    const std::size_t nearer = distance(0) < distance(1) ? 0 : 1;
+    return distance(nearer) <= handle_reach ? std::optional(nearer) : std::nullopt;
+}
+
+std::optional<double> RangeHandles::limit_at(std::size_t end, double x) const {
+    const auto q_at = [&](double pixel) {
+        return std::pow(std::max(box_->axis(QCPAxis::atBottom)->pixelToCoord(pixel), 0.0), 1.0 / power_);
+    };
+    double q = q_at(x);
+    const double step = q_at(x + 1) - q;
+    int digits = 1;
+    while (digits < 8 && std::abs(format_number(q, digits).toDouble() - q) > step) ++digits;
+    q = format_number(q, digits).toDouble();
+
+    const auto [least, greatest] = std::ranges::minmax(dataset_->measurement->abscissa());
+    std::vector<double> kept = dataset_->points.abscissa();
+    std::ranges::sort(kept);
+    const std::size_t second = kept.size() > 1 ? 1 : 0;
+    q = end == 0 ? std::min(q, kept[kept.size() - 1 - second]) : std::max(q, kept[second]);
+    return (end == 0 ? q <= least : q >= greatest) ? std::nullopt : std::optional(q);
+}
+
+void RangeHandles::paint(QPainter& painter, const PlotColours& colours) const {
+    if (!exist()) return;
+    painter.setClipRect(box_->rect());
+    painter.setRenderHint(QPainter::Antialiasing);
+    QColor ink = colours.ink;
+    ink.setAlpha(130);
+    for (const std::size_t end : {0, 1}) {
+        const QPointF at(std::round(grip(end).x()) + 0.5, grip(end).y());
+        const QRectF outside(QPointF(end == 0 ? box_->left() : box_->right(), box_->top()),
+                             QPointF(at.x(), box_->bottom()));
+        painter.fillRect(outside.normalized(), QColor(0x80, 0x80, 0x80, 0x18));
+        painter.setPen(QPen(colours.left_out, 1, Qt::DashLine));
+        painter.drawLine(outside.topRight(), outside.bottomRight());
+        painter.setPen(ink);
+        painter.setBrush(colours.background);
+        painter.drawRoundedRect(QRectF(at - QPointF(3, 10), QSizeF(6, 20)), 3, 3);
+    }
+}
+
+}  // namespace concord::ui
