@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs what is missing (on Debian or Ubuntu), builds, and then starts the application or runs the tests.
+# Installs what is missing (on Debian or Ubuntu), builds, and then starts the application, runs the tests, or makes a
+# Debian package in build/.
 set -euo pipefail
 root=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source=tools/packages.sh
@@ -23,8 +24,14 @@ test)
     cd "$root"
     exec ctest --preset default --parallel "$(nproc)" "$@"
     ;;
+package)
+    install_packages dpkg-dev file
+    build
+    cd "$root/build"
+    exec cpack
+    ;;
 *)
-    echo "usage: $0 start [STUDY or DATA...] | test [ctest's options]" >&2
+    echo "usage: $0 start [STUDY or DATA...] | test [ctest's options] | package" >&2
     exit 2
     ;;
 esac

@@ -6,6 +6,9 @@ target_compile_definitions(concord_devices PRIVATE $<$<BOOL:${CONCORD_SLIM}>:CON
 concord_library(concord_commands app/commands PUBLIC concord_batch concord_devices
     PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
+file(RELATIVE_PATH modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/concord)
+target_compile_definitions(concord_commands PRIVATE CONCORD_MODULES_FROM_BIN="${modules}")
+
 add_executable(concord-cli cli_main.cpp)
 target_link_libraries(concord-cli PRIVATE concord_commands CLI11::CLI11)
 
@@ -19,6 +22,18 @@ if(MPI_CXX_FOUND)
     target_link_libraries(concord_mpi PRIVATE MPI::MPI_CXX)
     set_target_properties(concord_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
     add_dependencies(concord-cli concord_mpi)
+endif()
+
+if(NOT CONCORD_SLIM)
+    add_library(concord_api SHARED library/library.cpp)
+    target_include_directories(concord_api PUBLIC
+        $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/library/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    target_compile_features(concord_api PUBLIC cxx_std_17)
+    target_link_libraries(concord_api PRIVATE concord_study_fit concord_devices)
+    # Only the public header's names can be linked to, so all else is free to change.
+    target_link_options(concord_api PRIVATE LINKER:--exclude-libs,ALL)
+    set_target_properties(concord_api PROPERTIES OUTPUT_NAME concord EXPORT_NAME concord
+        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} CXX_VISIBILITY_PRESET hidden)
 endif()
 
 if(CONCORD_WINDOW)

@@ -169,6 +169,7 @@ int dispatch(int argc, char** argv) {
 
     CLI::App& devices = *program.add_subcommand("devices", "List the devices, and why a back end is missing");
     CLI::App& models = *program.add_subcommand("models", "List the scattering models, or one model's parameters");
+    CLI::App& examples = *program.add_subcommand("examples", "List the examples, or write them to a folder");
     CLI::App& run = *program.add_subcommand("run", "Compute a study's curves, or simulate its network");
     CLI::App& fit = *program.add_subcommand("fit", "Fit the free parameters of a study");
     CLI::App& verify = *program.add_subcommand("verify", "Test a device against the CPU");
@@ -176,6 +177,7 @@ int dispatch(int argc, char** argv) {
         *program.add_subcommand("convert", "Write a data file as CSV or NXcanSAS, or convert between .npy and .pvp");
     CLI::App& array = *program.add_subcommand("array", "Slice, scan, transpose and reduce arrays");
     models.add_option("NAME", name, "A model, P@S, or a .model file");
+    examples.add_option("DIR", name, "The folder; a file that is there already is kept");
     for (CLI::App* command : {&devices, &models}) command->add_flag("--json", as_json, "Print JSON");
     for (CLI::App* command : {&run, &fit}) add_study_options(*command, options);
     add_checkpoint_options(run, checkpoints);
@@ -195,6 +197,7 @@ int dispatch(int argc, char** argv) {
     }
     if (devices) return app::devices_command(as_json);
     if (models) return app::models_command(name, as_json);
+    if (examples) return app::examples_command(name);
     if (run) return app::run_command(options, checkpoints);
     if (fit) return app::fit_command(options, search);
     if (verify) return app::verify_command(verify_options);

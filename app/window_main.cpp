@@ -5,8 +5,8 @@
 #include <csignal>
 
 #include "app/devices/all_devices.hpp"
+#include "core/study/examples.hpp"
 #include "ui/window/batch_export.hpp"
-#include "ui/window/examples.hpp"
 #include "ui/window/preferences.hpp"
 #include "ui/workspace/translation.hpp"
 
@@ -65,8 +65,7 @@ int show_window(const Options& options, char** program_name) {
     choice.spot_checks = !options.skips_spot_check;
     ui::MainWindow window(app::all_devices());
     window.workspace().choose_device(choice);
-    if (!options.example.empty())
-        window.workspace().open(ui::unpack_example(QString::fromStdString(options.example)), true);
+    if (!options.example.empty()) window.workspace().open(study::example_file(options.example), true);
     QStringList paths;
     for (const std::string& file : options.files) paths.append(QString::fromStdString(file));
     if (is_export) return ui::export_everything(window, paths, fit, options.export_folder);

@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-concord_library(concord_test_support tests/support PUBLIC concord_batch concord_devices GTest::gmock)
+concord_library(concord_test_support tests/support PUBLIC concord_history concord_devices GTest::gmock)
 target_compile_definitions(concord_test_support PRIVATE CONCORD_ROOT="${PROJECT_SOURCE_DIR}")
 
 function(concord_test_program name)
@@ -48,7 +48,7 @@ endfunction()
 
 foreach(folder
         core/base core/language core/kernel core/device core/arrays core/scattering core/fit core/io core/verify
-        core/network core/study gpu app)
+        core/network core/study gpu app release)
     cmake_path(GET folder FILENAME name)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     concord_test_program(${name}_tests ${sources})
@@ -56,6 +56,8 @@ foreach(folder
     concord_test(${name} ${name}_tests)
 endforeach()
 target_link_libraries(device_tests PRIVATE concord_cpu)
+target_link_libraries(release_tests PRIVATE concord_api concord_parsers)
+target_include_directories(release_tests PRIVATE app)
 # The longest start first, so that no core waits at the end.
 set_tests_properties(app arrays PROPERTIES COST 100)
 
@@ -68,8 +70,10 @@ if(CUDA_INCLUDE_DIR)
 endif()
 
 if(CONCORD_WINDOW)
-    add_dependencies(app_tests concord)
-    target_compile_definitions(app_tests PRIVATE CONCORD_WINDOW="$<TARGET_FILE:concord>")
+    foreach(program app_tests release_tests)
+        add_dependencies(${program} concord)
+        target_compile_definitions(${program} PRIVATE CONCORD_WINDOW="$<TARGET_FILE:concord>")
+    endforeach()
 
     find_package(Qt6 REQUIRED COMPONENTS Test)
     foreach(name window network_window device_dialog fits jobs)

@@ -62,8 +62,9 @@ int batch_command(const StudyOptions& options, const std::optional<study::FitOpt
     const study::Batch batch = read_batch(options, fit);
     const std::unique_ptr<Messenger> job = join_job();
     try {
-        const OpenedTarget opened(job ? share_of_machine(options.device, *job) : options.device);
-        const study::Target target = opened.target(!options.skips_spot_check);
+        const OpenedTarget opened(job ? share_of_machine(options.device, *job) : options.device,
+                                  !options.skips_spot_check);
+        const study::Target target = opened.target();
         const Control control{&catch_interrupt()};
         if (!job || job->rank() == 0) return lead(batch, job.get(), target, control);
         follow_rank_zero(batch, *job, target, control);

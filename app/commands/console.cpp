@@ -29,6 +29,19 @@ void report_lost_files() {
     });
 }
 
+void report_driver_crashes() {
+    for (const int caught : {SIGSEGV, SIGABRT, SIGILL}) {
+        std::signal(caught, [](int /*signal*/) {
+            constexpr std::string_view message =
+                "error: the program crashed, most likely in the device's driver. Earlier results and checkpoints are "
+                "as "
+                "they were. Test the device with 'concord-cli verify', or use the cpu device\n";
+            [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
+            _exit(1);
+        });
+    }
+}
+
 void print_warnings(const std::vector<std::string>& warnings) {
     for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
 }

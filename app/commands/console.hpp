@@ -14,6 +14,8 @@ const std::atomic<bool>& catch_interrupt();
 
 /// From now on, a mapped file that another program cuts short ends this one with a message.
 void report_lost_files();
+/// From now on, a crash ends the program with a message and status 1.
+void report_driver_crashes();
 
 void print_warnings(const std::vector<std::string>& warnings);
 

@@ -71,8 +71,8 @@ int fit_command(const StudyOptions& options, const SearchOptions& search) {
     const Stopwatch watch;
     const study::Study loaded = open_study(options);
     const double build_seconds = watch.seconds();
-    const OpenedTarget opened(options.device);
-    const study::Target target = opened.target(!options.skips_spot_check);
+    const OpenedTarget opened(options.device, !options.skips_spot_check);
+    const study::Target target = opened.target();
     study::Results results = fit_with_progress(loaded, target, chosen);
     study::write_fit(loaded, target, results, options.out, {build_seconds, watch.seconds()});
     print_warnings(results.warnings);

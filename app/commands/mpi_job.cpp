@@ -23,8 +23,9 @@ long launched_processes() {
 std::unique_ptr<Messenger> join_job() {
     const long launched = launched_processes();
     if (launched <= 1) return nullptr;
-    const std::filesystem::path module =
-        std::filesystem::read_symlink("/proc/self/exe").parent_path() / "libconcord_mpi.so";
+    const std::filesystem::path beside = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    std::filesystem::path module = beside / "libconcord_mpi.so";
+    if (!std::filesystem::exists(module)) module = beside / CONCORD_MODULES_FROM_BIN / module.filename();
     // Open MPI's own plug-ins look for its symbols among the global ones.
     void* library = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
     void* entry = library == nullptr ? nullptr : dlsym(library, "concord_join_job");

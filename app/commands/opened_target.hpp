@@ -4,28 +4,25 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/console.hpp"
 #include "app/devices/all_devices.hpp"
-#include "core/study/compute.hpp"
+#include "core/study/opened_device.hpp"
 
 namespace concord::app {
 
 class OpenedTarget {
 public:
-    explicit OpenedTarget(const DeviceOptions& options) : precision_(device::precision_named(options.precision)) {
-        const device::DeviceCatalogue catalogue = all_devices();
-        device_ = catalogue.open(options.id, options.threads);
-        const device::DeviceInfo info = device_->info();
+    explicit OpenedTarget(const DeviceOptions& options, bool spot_checks = true)
+        : choice_{options.id, device::precision_named(options.precision), options.threads, spot_checks},
+          opened_(all_devices(), choice_) {
+        const device::DeviceInfo info = opened_.device->info();
         if (!info.notice.empty()) print_warnings({info.notice});
-        if (info.is_external) judge_ = catalogue.open_judge(options.id, options.threads);
+        if (info.is_external) report_driver_crashes();
     }
 
-    study::Target target(bool spot_checks = true) const {
-        return {*device_, precision_, judge_.get(), spot_checks, verify::Verdicts::of_user()};
-    }
+    study::Target target() const { return opened_.target(choice_); }
 
 private:
-    std::optional<device::Precision> precision_;
-    std::unique_ptr<device::Device> device_;
-    std::unique_ptr<device::Device> judge_;
+    study::DeviceChoice choice_;
+    study::OpenedDevice opened_;
 };
 
 }  // namespace concord::app

@@ -17,11 +17,10 @@ int run_command(const StudyOptions& options, const CheckpointOptions& checkpoint
     if (has_checkpoints)
         throw InputError({options.study}, "only a network has checkpoints; leave out --checkpoint and --resume");
     const double build_seconds = watch.seconds();
-    const OpenedTarget opened(options.device);
+    const OpenedTarget opened(options.device, !options.skips_spot_check);
     std::optional<ProgressLine> progress(std::in_place);
-    const study::Results results =
-        study::run_study(loaded, opened.target(!options.skips_spot_check),
-                         {&catch_interrupt(), [&](double part) { progress->show_part(part); }});
+    const study::Results results = study::run_study(
+        loaded, opened.target(), {&catch_interrupt(), [&](double part) { progress->show_part(part); }});
     progress.reset();
     print_warnings(results.warnings);
     study::write_results(loaded, results, options.out, {build_seconds, watch.seconds()});

@@ -43,9 +43,9 @@ int run_network(const study::Study& study, const StudyOptions& options, const Ch
                 const Stopwatch& watch) {
     const double reading_seconds = watch.seconds();
     check_checkpoints(study, options.out, checkpoints);
-    const OpenedTarget opened(options.device);
+    const OpenedTarget opened(options.device, !options.skips_spot_check);
     const Control control{&catch_interrupt()};
-    study::NetworkRun run(study, opened.target(!options.skips_spot_check), options.out, checkpoints.resumed, control);
+    study::NetworkRun run(study, opened.target(), options.out, checkpoints.resumed, control);
     warn_of_disk(study, options.out);
     const network::Model& model = *run.network().model;
     {

@@ -11,6 +11,7 @@
 #include <utility>
 
 #ifndef _WIN32
+#include <fcntl.h>
 #include <unistd.h>
 #endif
 
@@ -161,6 +162,16 @@ bool would_replace(const fs::path& output, const fs::path& existing) {
 void refuse_folder(const fs::path& output) {
     std::error_code missing;
     if (fs::is_directory(output, missing)) throw InputError({output.string()}, "this is a folder; name a file");
+}
+
+void require_writable([[maybe_unused]] const fs::path& folder) {
+#ifndef _WIN32
+    std::error_code missing;
+    fs::path nearest = fs::absolute(folder / ".");
+    while (!fs::exists(nearest, missing) && nearest.has_relative_path()) nearest = nearest.parent_path();
+    if (faccessat(AT_FDCWD, nearest.c_str(), W_OK, AT_EACCESS) != 0)
+        fail_to_write(folder, last_system_error() + "; choose another folder");
+#endif
 }
 
 fs::path user_folder(UserFolder kind, std::string_view name) {

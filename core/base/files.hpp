@@ -83,6 +83,9 @@ bool would_replace(const std::filesystem::path& output, const std::filesystem::p
 /// Throws InputError when `output` is a folder.
 void refuse_folder(const std::filesystem::path& output);
 
+/// Throws ComputeError when the system would let no file be made in this folder, which need not exist.
+void require_writable(const std::filesystem::path& folder);
+
 [[noreturn]] void fail_to_write(const std::filesystem::path& path, std::string_view cause);
 
 enum class UserFolder { Cache, Config, Data };

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#ifdef _OPENMP
+#if defined(__SANITIZE_THREAD__)
+#include <future>
+#elif defined(_OPENMP)
 #include <omp.h>
 
 #include <exception>
@@ -14,7 +16,24 @@
 
 namespace concord::device {
 
-#ifdef _OPENMP
+#if defined(__SANITIZE_THREAD__)
+// The sanitizer cannot see the waits inside oneTBB or OpenMP, and would take all that they order for races.
+struct Workers::Pool {
+    static int cores() { return static_cast<int>(std::thread::hardware_concurrency()); }
+    explicit Pool(int count) : threads(count) {}
+
+    void share(std::size_t size, std::size_t /*grain*/, const Work& work) const {
+        const std::size_t pieces = std::min<std::size_t>(threads, size);
+        std::vector<std::future<void>> others;
+        for (std::size_t k = 1; k < pieces; ++k)
+            others.push_back(std::async(std::launch::async, work, size * k / pieces, size * (k + 1) / pieces));
+        work(0, size / pieces);
+        for (std::future<void>& other : others) other.get();
+    }
+
+    int threads;
+};
+#elif defined(_OPENMP)
 // OpenMP comes with the compiler, and can be linked statically.
 struct Workers::Pool {
     static int cores() { return omp_get_num_procs(); }

@@ -182,18 +182,23 @@ void declare(Model& model, const Declaration& declaration) {
     }
 }
 
-void check_format(const std::vector<Declaration>& declarations, const std::string& file) {
-    if (declarations.empty() || declarations[0].keyword.text != "format") {
-        throw InputError({file, 1}, "a model file starts with 'format 1'");
-    }
-    const Token version = expect(Token::Kind::Number, declarations[0].subject);
-    if (version.number != format_version) throw other_format(version.place, "model file", version.text, format_version);
-}
-
 }  // namespace
 
-void read_declarations(Model& model, const std::vector<Declaration>& declarations, const std::string& file) {
-    check_format(declarations, file);
+void check_format(std::string_view source, const std::string& file) {
+    int number = 0;
+    for (const std::string_view line : split(source, "\n")) {
+        ++number;
+        const std::string_view words = trim(line.substr(0, line.find('#')));
+        if (words.empty()) continue;
+        if (!words.starts_with("format") || words.size() < 8 || !trim(words.substr(6, 1)).empty()) break;
+        const std::string_view version = trim(split(words.substr(6), "\r")[0]);
+        if (version == std::to_string(format_version)) return;
+        throw other_format({file, number}, "model file", version, format_version);
+    }
+    throw InputError({file, 1}, "a model file starts with 'format 1'");
+}
+
+void read_declarations(Model& model, const std::vector<Declaration>& declarations) {
     for (const Declaration& declaration : declarations) declare(model, declaration);
 }
 

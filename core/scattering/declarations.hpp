@@ -5,7 +5,10 @@
 
 namespace concord::scattering {
 
-/// Checks the file's version, and adds what it declares to the model. A formula becomes a last statement.
-void read_declarations(Model& model, const std::vector<language::Declaration>& declarations, const std::string& file);
+/// Adds what the file declares to the model. A formula becomes a last statement.
+void read_declarations(Model& model, const std::vector<language::Declaration>& declarations);
+
+/// On the text, since a newer format may not parse.
+void check_format(std::string_view source, const std::string& file);
 
 }  // namespace concord::scattering

@@ -125,11 +125,12 @@ int Model::find(std::string_view parameter) const {
 }
 
 Model parse_model(std::string_view source, const std::string& file, std::span<const language::Function> shared) {
+    check_format(source, file);
     language::Script script = language::parse_script(source, file);
     Model model{.name = std::filesystem::path(file).stem().string(),
                 .functions = std::move(script.functions),
                 .statements = std::move(script.statements)};
-    read_declarations(model, script.declarations, file);
+    read_declarations(model, script.declarations);
     link_functions(model, shared);
 
     std::vector<std::string> inputs;

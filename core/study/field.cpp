@@ -29,6 +29,21 @@ void check_key_depth(std::string_view text, const std::string& file) {
     }
 }
 
+/// The parser's words do not say what a word processor, or a habit, has done to the line.
+std::string hint_for(std::string_view text, std::size_t line_number) {
+    const std::vector<std::string_view> lines = split(text, "\n");
+    const std::string_view line = line_number >= 1 && line_number <= lines.size() ? lines[line_number - 1] : "";
+    const auto has = [&](std::string_view part) { return line.find(part) != std::string_view::npos; };
+    if (has("“") || has("”") || has("„") || has("‘") || has("’")) return R"(. Write straight quotes, as in "sphere")";
+    if (has("\u00A0")) return ". The line has a no-break space; type a plain one";
+    if (has("\\") && has("\"")) return ". In a path, write / in place of \\";
+    for (std::size_t k = 1; k + 1 < line.size(); ++k) {
+        if (line[k] == ',' && is_digit(line[k - 1]) && is_digit(line[k + 1]) && !has("["))
+            return ". A study's numbers have a decimal point, not a comma";
+    }
+    return "";
+}
+
 FieldPath override_path(const std::string& dotted) {
     FieldPath path;
     const toml::table parsed = parse_toml(dotted + " = 0", "--set " + excerpt(dotted));
@@ -58,7 +73,7 @@ toml::table parse_toml(std::string_view text, const std::string& file) {
     } catch (const toml::parse_error& error) {
         const toml::source_position at = error.source().begin;
         throw InputError({file, static_cast<int>(at.line), static_cast<int>(at.column)},
-                         std::string(error.description()));
+                         std::string(error.description()) + hint_for(text, at.line));
     }
 }
 

@@ -20,10 +20,6 @@ const Layer& layer_of(const NetworkStudy& study, const NetworkPart& part) {
     return study.model->layers[study.model->populations[part.population].layer];
 }
 
-std::string shape_text(const Extent& extent) {
-    return fmt::format("[{}, {}, {}]", extent.rows, extent.columns, extent.features);
-}
-
 std::string patch_text(const Extent& from, const Extent& to, int rank) {
     const auto size = [&](const PatchAxis& axis) { return axis.least_patch() + rank * axis.patch_step(); };
     return fmt::format("[{}, {}]", size({from.rows, to.rows}), size({from.columns, to.columns}));
@@ -55,7 +51,7 @@ std::vector<ReadyMade> ready_made_layers(const NetworkStudy& study, const std::o
     const Extent coded{halved(same.rows), halved(same.columns), 16};
     const std::string phase = std::to_string(before != nullptr ? before->phase + 1 : 1);
     const auto layer = [&](const char* title, const char* name, const char* kind, const Extent& extent, Fields more) {
-        more.insert(more.begin(), {{"kind", toml_string(kind)}, {"shape", shape_text(extent)}, {"phase", phase}});
+        more.insert(more.begin(), {{"kind", toml_string(kind)}, {"shape", describe(extent)}, {"phase", phase}});
         return ReadyMade{title, {"layers", name}, std::move(more)};
     };
     return {layer("Linear", "linear", "linear", same, {}),
@@ -85,7 +81,7 @@ ReadyMade ready_made_frames(const std::filesystem::path& folder, const std::file
     return {"",
             {"layers", "image"},
             {{"kind", R"("input")"},
-             {"shape", shape_text(extent)},
+             {"shape", describe(extent)},
              {"file", toml_string(file.generic_string())},
              {"period", "500"}}};
 }

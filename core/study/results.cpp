@@ -127,6 +127,7 @@ void check_result_folder(const Study& study, const fs::path& folder) {
         throw InputError({folder.string()}, "this is a file; name a folder for the results");
     }
     for (const std::string& file : result_files(study)) refuse_to_overwrite_input(study, folder / file);
+    require_writable(folder);
 }
 
 void write_results(const Study& study, const Results& results, const fs::path& folder, Timing timing) {

@@ -11,6 +11,7 @@
 //     limit N                     work items from N on never run
 //     stale                       a buffer keeps what it was first given
 //     build|crash|hang [WORD]     the build fails; a launch crashes; a launch never returns
+//     lost N                      every launch after the first N fails, as when a card is reset
 //     dead                        asking about a device crashes
 //     memory BYTES                no larger buffer can be made
 //
@@ -179,6 +180,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
     is_double = state.source.find("double") != std::string::npos;
     const Fault fault;
     if (fault.is("crash") && fault.hits(state.source, 1)) crash();
+    if (static std::size_t launches = 0; fault.is("lost") && ++launches > fault.count(1)) return CL_OUT_OF_RESOURCES;
     while (fault.is("hang") && fault.hits(state.source, 1)) pause();
     if (fault.is("gpu") && *group > fault.count(1)) return CL_INVALID_WORK_GROUP_SIZE;
     const std::size_t run = fault.is("limit") ? std::min(*items, fault.count(1) / *group * *group) : *items;

@@ -6,6 +6,7 @@
 #include "driver.hpp"
 #include "tests/support/scratch.hpp"
 #include "ui/fits/fit_panes.hpp"
+#include "ui/window/preferences.hpp"
 
 namespace concord::test {
 namespace {
@@ -232,6 +233,21 @@ private Q_SLOTS:
         // The work of a window that is still open is offered to no other.
         Driver other;
         other.with_dialogs(start(other), {});
+    }
+
+    void settings_of_format_1_are_read_and_newer_ones_are_left_alone() {
+        const std::string sample = read_file(project_file("tests/data/formats/settings-1.ini"), 1);
+        write_file(*profile_ / "concord/window.ini", sample);
+        QCOMPARE(ui::Preferences().device().id, "reference");
+        QCOMPARE(ui::Preferences().theme(), ui::Theme::Dark);
+        const std::string newer = "[General]\nformat=12\ndevice=reference\n";
+        write_file(*profile_ / "concord/window.ini", newer);
+        Driver user;
+        user.window.restore_layout();
+        QVERIFY(user.text("problem").contains("has format 12"));
+        QCOMPARE(ui::Preferences().device().id, "cpu");
+        QVERIFY(user.window.close());
+        QCOMPARE(profile_->read("concord/window.ini"), newer);
     }
 
     static void job_8_moved_files_are_found_again() {

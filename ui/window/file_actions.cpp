@@ -5,12 +5,12 @@
 
 #include "core/base/files.hpp"
 #include "core/io/image_file.hpp"
+#include "core/study/examples.hpp"
 #include "core/study/ready_layers.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/fits/fit_dialogs.hpp"
 #include "ui/fits/fit_report.hpp"
 #include "ui/layers/picture_plot.hpp"
-#include "ui/window/examples.hpp"
 #include "ui/window/figure_dialogs.hpp"
 #include "ui/window/moved_files.hpp"
 #include "ui/window/preferences.hpp"
@@ -90,7 +90,7 @@ void FileActions::offer_recovery() {
 }
 
 void FileActions::open_example(const QString& name) {
-    if (may_discard()) attempt([&] { workspace_.open(unpack_example(name), true); });
+    if (may_discard()) attempt([&] { workspace_.open(study::example_file(name.toStdString()), true); });
 }
 
 void FileActions::choose_and_open() {

@@ -9,18 +9,19 @@
 
 #include "core/base/text.hpp"
 #include "core/study/edits.hpp"
+#include "core/study/examples.hpp"
 #include "ui/editors/dataset_panel.hpp"
 #include "ui/editors/entry_field.hpp"
 #include "ui/fits/fit_dialogs.hpp"
 #include "ui/layers/layer_pane.hpp"
 #include "ui/models/model_browser.hpp"
 #include "ui/plots/dataset_plot.hpp"
-#include "ui/window/examples.hpp"
 #include "ui/window/icons.hpp"
 #include "ui/window/main_window.hpp"
 #include "ui/window/network_page.hpp"
 #include "ui/window/preferences.hpp"
 #include "ui/window/study_tree.hpp"
+#include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
 namespace {
@@ -73,9 +74,9 @@ void MainWindow::add_file_menu(QToolBar& bar) {
         recent->setEnabled(!recent->isEmpty());
     });
     QMenu* offered = menu->addMenu(tr("Open &example"));
-    for (const Example& example : examples()) {
-        add_action(offered, example.name, example.title, {}, always,
-                   [this, example] { files_.open_example(example.name); });
+    for (const study::Example& example : study::examples()) {
+        add_action(offered, from_utf8(example.name), from_core(example.title), {}, always,
+                   [this, example] { files_.open_example(from_utf8(example.name)); });
     }
     add_action(
         menu, "add_model", tr("Add a &model without data"), QKeySequence::New,

@@ -5,8 +5,8 @@
 #include <QListWidget>
 #include <QPushButton>
 
+#include "core/study/examples.hpp"
 #include "ui/editors/controls.hpp"
-#include "ui/window/examples.hpp"
 #include "ui/window/preferences.hpp"
 #include "ui/workspace/qt_text.hpp"
 
@@ -72,8 +72,8 @@ WelcomePage::WelcomePage(Workspace& workspace, FileActions& files)
       problem_(plain_label({})) {
     QListWidget* offered =
         link_list("examples", tr("Examples"), [&files](const QString& name) { files.open_example(name); });
-    for (const Example& example : examples())
-        (new QListWidgetItem(example.title, offered))->setData(Qt::UserRole, example.name);
+    for (const study::Example& example : study::examples())
+        (new QListWidgetItem(from_core(example.title), offered))->setData(Qt::UserRole, from_utf8(example.name));
     problem_->setObjectName("problem");
     problem_->setWordWrap(true);
     problem_->setStyleSheet("border: 2px solid #d55e00; border-radius: 4px; padding: 8px;");

@@ -5,11 +5,14 @@
 
 #include "core/study/batch/items.hpp"
 #include "core/study/batch/outcome.hpp"
+#include "core/study/opened_device.hpp"
 #include "ui/workspace/background.hpp"
 #include "ui/workspace/message.hpp"
-#include "ui/workspace/opened_device.hpp"
 
 namespace concord::ui {
+
+using study::DeviceChoice;
+using study::OpenedDevice;
 
 class BatchRunner : public QObject {
     Q_OBJECT

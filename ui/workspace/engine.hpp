@@ -7,9 +7,12 @@
 #include <thread>
 
 #include "core/study/fit/fit.hpp"
-#include "ui/workspace/opened_device.hpp"
+#include "core/study/opened_device.hpp"
 
 namespace concord::ui {
+
+using study::DeviceChoice;
+using study::OpenedDevice;
 
 struct Job {
     /// Null to describe the device and no more.

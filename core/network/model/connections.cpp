@@ -12,10 +12,6 @@ namespace {
 
 constexpr std::array<const char*, 2> axis_names{"rows", "columns"};
 
-std::string describe(const Extent& extent) {
-    return fmt::format("[{}, {}, {}]", extent.rows, extent.columns, extent.features);
-}
-
 std::string nearest_targets(const PatchAxis& axis) {
     std::int64_t size = axis.source;
     while (size % 2 == 0 && size > axis.target) size /= 2;

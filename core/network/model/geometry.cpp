@@ -1,5 +1,7 @@
 #include "core/network/model/geometry.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -87,6 +89,10 @@ int within_layer(int position, int size, bool is_mirrored) {
     if (!is_mirrored) return position >= 0 && position < size ? position : -1;
     const int folded = remainder_of(position, 2 * size);
     return std::min(folded, 2 * size - 1 - folded);
+}
+
+std::string describe(const Extent& extent) {
+    return fmt::format("[{}, {}, {}]", extent.rows, extent.columns, extent.features);
 }
 
 }  // namespace concord::network

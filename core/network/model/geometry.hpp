@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace concord::network {
@@ -86,5 +87,8 @@ struct Geometry {
 
 /// The neuron that a position shows, or -1 where a border of zeros does.
 int within_layer(int position, int size, bool is_mirrored);
+
+/// As a study writes it, such as [32, 32, 1].
+std::string describe(const Extent& extent);
 
 }  // namespace concord::network

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 TEST(ModelFiles, MistakesAreNamed) {
     const std::vector<std::pair<std::string, std::string>> cases = {
         {"intensity = q", "starts with 'format 1'"},
-        {"format 2\nintensity = q", "m.model:1:8: this version of Concord reads format 1, not 2"},
+        {"format 2\nintensity = q", "m.model:1: this model file has format 2"},
         {"format 1\nparamter a = 1\nintensity = q",
          "m.model:2:1: unknown declaration 'paramter'; did you mean 'parameter'?"},
         {"format 1\nparameter a = 1, min 2\nintensity = a", "the default of 'a' is outside its limits"},

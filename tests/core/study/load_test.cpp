@@ -77,7 +77,7 @@ TEST(StudyFiles, AMistakeInADatasetIsNamed) {
     std::string deep = "k";
     for (int i = 0; i < 100'000; ++i) deep += ".k";
     EXPECT_THAT(refusal([&] { parse_tables(deep + " = 1"); }), HasSubstr("nested more than"));
-    EXPECT_THAT(refusal([] { with_parameters("", {"format=2"}); }), HasSubstr("reads format 1, not 2"));
+    EXPECT_THAT(refusal([] { with_parameters("", {"format=2"}); }), HasSubstr("this study has format 2"));
 }
 
 TEST(StudyFiles, ResolutionComesFromTheFileOrTheStudy) {

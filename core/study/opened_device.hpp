@@ -3,7 +3,7 @@
 
 #include "core/study/compute.hpp"
 
-namespace concord::ui {
+namespace concord::study {
 
 struct DeviceChoice {
     std::string id = "cpu";
@@ -21,7 +21,7 @@ struct OpenedDevice {
           device(catalogue.open(id, choice.threads)),
           judge(device->info().is_external ? catalogue.open_judge(id, choice.threads) : nullptr) {}
 
-    study::Target target(const DeviceChoice& choice) const {
+    Target target(const DeviceChoice& choice) const {
         return {*device, choice.precision, judge.get(), choice.spot_checks, verify::Verdicts::of_user()};
     }
 
@@ -30,4 +30,4 @@ struct OpenedDevice {
     std::unique_ptr<device::Device> judge;
 };
 
-}  // namespace concord::ui
+}  // namespace concord::study
