@@ -11,11 +11,19 @@ namespace concord::fit {
 using Point = std::vector<double>;
 using Points = std::vector<Point>;
 
-struct Linearization {
+/// Some residuals, and their derivatives by the parameters that reach them.
+struct Block {
     std::vector<double> residuals;
-    /// The residuals' derivatives, one parameter after another.
+    /// One parameter after another.
     std::vector<double> jacobian;
+    std::vector<std::size_t> parameters;
 };
+
+/// Each of many datasets has few of the parameters, so the whole Jacobian would be mostly zeros.
+using Linearization = std::vector<Block>;
+
+/// Where every parameter reaches every residual.
+Linearization one_block(std::vector<double> residuals, std::vector<double> jacobian);
 
 struct Problem {
     std::vector<double> start;
@@ -53,6 +61,6 @@ struct Solution {
 Solution levenberg_marquardt(const Problem& problem);
 
 /// From the covariance (JᵀJ)⁻¹.
-Uncertainty uncertainty_at(const Linearization& at);
+Uncertainty uncertainty_at(const Linearization& at, std::size_t parameters);
 
 }  // namespace concord::fit

@@ -1,6 +1,7 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/base/errors.hpp"
 #include "core/fit/least_squares.hpp"
@@ -21,20 +22,23 @@ constexpr double greatest_damping = 1e10;
 
 /// Chi-squared near a point, as a quadratic.
 struct Quadratic {
-    explicit Quadratic(Linearization given) : source(std::move(given)) {
-        const Eigen::Map<const VectorXd> residuals(source.residuals.data(), std::ssize(source.residuals));
-        const Eigen::Map<const MatrixXd> jacobian(source.jacobian.data(), residuals.size(),
-                                                  std::ssize(source.jacobian) / residuals.size());
-        chi2 = residuals.squaredNorm();
-        gradient = jacobian.transpose().lazyProduct(residuals);
-        curvature = jacobian.transpose().lazyProduct(jacobian);
+    Quadratic(Linearization given, Index size)
+        : source(std::move(given)), gradient(VectorXd::Zero(size)), curvature(MatrixXd::Zero(size, size)) {
+        for (const Block& block : source) {
+            const Eigen::Map<const VectorXd> residuals(block.residuals.data(), std::ssize(block.residuals));
+            const Eigen::Map<const MatrixXd> jacobian(block.jacobian.data(), residuals.size(),
+                                                      std::ssize(block.parameters));
+            chi2 += residuals.squaredNorm();
+            gradient(block.parameters) += jacobian.transpose().lazyProduct(residuals);
+            curvature(block.parameters, block.parameters) += jacobian.transpose().lazyProduct(jacobian);
+        }
     }
 
     bool is_finite() const { return std::isfinite(chi2) && curvature.allFinite(); }
     double gain_of(const VectorXd& step) const { return -step.dot(2 * gradient + curvature.lazyProduct(step)); }
 
     Linearization source;
-    double chi2;
+    double chi2 = 0;
     VectorXd gradient;
     MatrixXd curvature;
 };
@@ -57,7 +61,11 @@ public:
         } catch (const Stopped&) {
             // The best point so far stands.
         }
-        return {{values_.begin(), values_.end()}, uncertainty_at(here_->source), here_->chi2, evaluations_, outcome};
+        return {{values_.begin(), values_.end()},
+                uncertainty_at(here_->source, problem_.start.size()),
+                here_->chi2,
+                evaluations_,
+                outcome};
     }
 
 private:
@@ -65,7 +73,7 @@ private:
         std::optional<Linearization> found = problem_.evaluate({values.data(), problem_.start.size()});
         ++evaluations_;
         if (!found) return std::nullopt;
-        Quadratic quadratic(std::move(*found));
+        Quadratic quadratic(std::move(*found), values.size());
         return quadratic.is_finite() ? std::optional(std::move(quadratic)) : std::nullopt;
     }
 
@@ -164,6 +172,12 @@ private:
 };
 
 }  // namespace
+
+Linearization one_block(std::vector<double> residuals, std::vector<double> jacobian) {
+    std::vector<std::size_t> all(jacobian.size() / residuals.size());
+    std::iota(all.begin(), all.end(), 0);
+    return {Block{std::move(residuals), std::move(jacobian), std::move(all)}};
+}
 
 Solution levenberg_marquardt(const Problem& problem) {
     return Search(problem).run();

@@ -64,8 +64,8 @@ struct Fault {
 };
 
 void crash() {
-    std::signal(SIGSEGV, SIG_DFL);  // PoCL's handler would return
-    std::raise(SIGSEGV);
+    // PoCL's handler puts back the one before it and returns, and a real fault then comes again.
+    for (int round = 0; round < 3; ++round) std::raise(SIGSEGV);
 }
 
 std::size_t real_size() {

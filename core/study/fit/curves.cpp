@@ -12,37 +12,37 @@ namespace {
 /// Over all the seats of a population, each of which has its own buffers.
 constexpr std::size_t seated_point_limit = 4'000'000;
 
-fit::Linearization linearization_of(const Study& study, const StudyCalculator& calculator,
-                                    const StudyCalculator::Evaluation& evaluation, const Resolver::Resolved& resolved,
-                                    std::size_t free) {
-    std::size_t rows = 0;
-    for (const Dataset& dataset : study.datasets) rows += dataset.data.size();
-    fit::Linearization found{{}, std::vector<double>(rows * free)};
-    for (std::size_t d = 0; d < study.datasets.size(); ++d) {
-        const Dataset& dataset = study.datasets[d];
-        const std::size_t first = found.residuals.size();
-        std::vector<double> weights(dataset.data.size());
-        for (std::size_t i = 0; i < weights.size(); ++i) {
-            weights[i] = weight(dataset, i);
-            found.residuals.push_back((evaluation.results.datasets[d].intensity[i] - dataset.data[i]) * weights[i]);
-        }
-        for (std::size_t v = 0; v < calculator.varied(d).size(); ++v) {
-            const scattering::Column& by_slot = evaluation.slopes[d][v];
-            for (std::size_t f = 0; f < free; ++f) {
-                const double inner = resolved.slopes[d][calculator.varied(d)[v]][f];
-                for (std::size_t i = 0; inner != 0 && i < weights.size(); ++i)
-                    found.jacobian[f * rows + first + i] += by_slot[i] * inner * weights[i];
-            }
-        }
+fit::Block block_of(const Study& study, std::size_t d, const std::vector<int>& varied,
+                    const StudyCalculator::Evaluation& evaluation, const Resolver::Resolved& resolved,
+                    std::size_t free) {
+    const Dataset& dataset = study.datasets[d];
+    const std::size_t rows = dataset.data.size();
+    fit::Block block;
+    std::vector<double> weights(rows);
+    for (std::size_t i = 0; i < rows; ++i) {
+        weights[i] = weight(dataset, i);
+        block.residuals.push_back((evaluation.results.datasets[d].intensity[i] - dataset.data[i]) * weights[i]);
     }
-    return found;
+    for (std::size_t f = 0; f < free; ++f) {
+        const std::size_t first = block.jacobian.size();
+        for (std::size_t v = 0; v < varied.size(); ++v) {
+            const double inner = resolved.slopes[d][varied[v]][f];
+            if (inner == 0) continue;
+            block.jacobian.resize(first + rows);
+            for (std::size_t i = 0; i < rows; ++i)
+                block.jacobian[first + i] += evaluation.slopes[d][v][i] * inner * weights[i];
+        }
+        if (block.jacobian.size() > first) block.parameters.push_back(f);
+    }
+    return block;
 }
 
 bool is_finite(const fit::Linearization& at) {
     const auto are_finite = [](const std::vector<double>& numbers) {
         return std::all_of(numbers.begin(), numbers.end(), [](double number) { return std::isfinite(number); });
     };
-    return are_finite(at.residuals) && are_finite(at.jacobian);
+    return std::ranges::all_of(
+        at, [&](const fit::Block& block) { return are_finite(block.residuals) && are_finite(block.jacobian); });
 }
 
 /// Computes curves without derivatives, for one member of a population at a time.
@@ -84,7 +84,9 @@ public:
             if (!has_best_) throw;
             return std::nullopt;
         }
-        fit::Linearization found = linearization_of(study_, calculator_, latest_, resolved, free_.size());
+        fit::Linearization found;
+        for (std::size_t d = 0; d < study_.datasets.size(); ++d)
+            found.push_back(block_of(study_, d, calculator_.varied(d), latest_, resolved, free_.size()));
         if (at_start_.empty()) {
             at_start_ = std::exchange(latest_.evidence, {});
         } else if (!latest_.evidence.empty() && not_finite_.empty() && !is_finite(found)) {

@@ -27,13 +27,13 @@ public:
         }
         fit::Points traces = curves(points);
         if (std::ranges::any_of(traces, &fit::Point::empty)) return std::nullopt;
-        fit::Linearization found;
+        fit::Block found;
         add_differences(traces[0], recorded_.values, 1, found.residuals);
         for (std::size_t p = 0; p < values.size(); ++p)
             add_differences(traces[2 + 2 * p], traces[1 + 2 * p], points[2 + 2 * p][p] - points[1 + 2 * p][p],
                             found.jacobian);
         latest_ = {std::move(points[0]), std::move(traces[0])};
-        return found;
+        return fit::one_block(std::move(found.residuals), std::move(found.jacobian));
     }
 
     std::vector<double> costs(const fit::Points& points) override {

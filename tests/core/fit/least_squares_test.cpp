@@ -16,15 +16,15 @@ constexpr double inf = HUGE_VAL;
 /// a + b·x through (0, 1), (1, 3), (2, 4), (3, 8), each with an error of ½.
 fit::Problem straight_line() {
     return {{0, 0}, {-inf, -inf}, {inf, inf}, [](std::span<const double> p) {
-                return Linearization{
+                return fit::one_block(
                     {2 * (p[0] - 1), 2 * (p[0] + p[1] - 3), 2 * (p[0] + 2 * p[1] - 4), 2 * (p[0] + 3 * p[1] - 8)},
-                    {2, 2, 2, 2, 0, 2, 4, 6}};
+                    {2, 2, 2, 2, 0, 2, 4, 6});
             }};
 }
 
 fit::Problem rosenbrock() {
     return {{-1.2, 1}, {-inf, -inf}, {inf, inf}, [](std::span<const double> p) {
-                return Linearization{{10 * (p[1] - p[0] * p[0]), 1 - p[0]}, {-20 * p[0], -1, 10, 0}};
+                return fit::one_block({10 * (p[1] - p[0] * p[0]), 1 - p[0]}, {-20 * p[0], -1, 10, 0});
             }};
 }
 
@@ -56,9 +56,8 @@ TEST(LevenbergMarquardt, EndsOnALimitWithoutEverCrossingIt) {
 }
 
 TEST(LevenbergMarquardt, StepsBackFromWhereTheModelIsNotANumber) {
-    const fit::Problem problem{{100}, {-inf}, {inf}, [](std::span<const double> p) {
-                                   return Linearization{{std::log(p[0])}, {1 / p[0]}};
-                               }};
+    const fit::Problem problem{
+        {100}, {-inf}, {inf}, [](std::span<const double> p) { return fit::one_block({std::log(p[0])}, {1 / p[0]}); }};
     EXPECT_NEAR(fit::levenberg_marquardt(problem).values[0], 1, 1e-9);
 }
 
@@ -80,8 +79,18 @@ TEST(LevenbergMarquardt, KeepsTheBestSoFarWhenStoppedOrOutOfEvaluations) {
 
 TEST(StandardErrors, AreInfiniteOnlyForWhatTheDataCannotTell) {
     // The first two have one effect, and the last has none.
-    const Linearization at{{0, 0, 0, 0, 0}, {1, 1, 0, 0, 0, 3, 3, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0}};
-    EXPECT_THAT(fit::uncertainty_at(at).errors, ElementsAre(inf, inf, DoubleNear(0.25, 1e-12), inf));
+    const Linearization at =
+        fit::one_block({0, 0, 0, 0, 0}, {1, 1, 0, 0, 0, 3, 3, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0});
+    EXPECT_THAT(fit::uncertainty_at(at, 4).errors, ElementsAre(inf, inf, DoubleNear(0.25, 1e-12), inf));
+}
+
+TEST(LeastSquares, BlocksGiveTheCovarianceOfTheWholeJacobian) {
+    // JᵀJ is {{2, 1}, {1, 5}}, whose inverse is {{5, -1}, {-1, 2}}/9.
+    const Linearization at{{{0}, {1, 1}, {0, 1}}, {{0, 0}, {0, 2}, {1}}, {{0}, {}, {}}, {{0}, {1}, {0}}};
+    const fit::Uncertainty found = fit::uncertainty_at(at, 2);
+    EXPECT_NEAR(found.errors[0], std::sqrt(5.0) / 3, 1e-14);
+    EXPECT_NEAR(found.errors[1], std::sqrt(2.0) / 3, 1e-14);
+    EXPECT_NEAR(found.correlations[0][1], -1 / std::sqrt(10.0), 1e-14);
 }
 
 }  // namespace
