@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/base/files.hpp"
 #include "core/base/stopwatch.hpp"
@@ -15,6 +16,38 @@ namespace concord::study {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// By the time of their last change, so that each of many results is compared with few of many inputs.
+class ReadFiles {
+public:
+    explicit ReadFiles(const Study& study) {
+        const std::vector<fs::path> inputs = input_files(study);
+        for (const fs::path& file : std::set(inputs.begin(), inputs.end())) files_.emplace(changed(file), file);
+        files_.emplace(changed(study.path), study.path);
+    }
+
+    void refuse_to_overwrite(const fs::path& output) const {
+        std::error_code missing;
+        const fs::path target = write_target(output);
+        if (fs::exists(target, missing) && (has(target) || (io::is_image_file(target) && has(target.parent_path()))))
+            throw InputError({output.string()},
+                             "the study reads this file, and a result would replace it; write the results elsewhere");
+    }
+
+private:
+    static fs::file_time_type changed(const fs::path& file) {
+        std::error_code missing;
+        return fs::last_write_time(file, missing);
+    }
+
+    bool has(const fs::path& file) const {
+        std::error_code missing;
+        const auto [first, end] = files_.equal_range(changed(file));
+        return std::any_of(first, end, [&](const auto& known) { return fs::equivalent(known.second, file, missing); });
+    }
+
+    std::multimap<fs::file_time_type, fs::path> files_;
+};
 
 Json derived_json(const Study& study, const Results& results) {
     Json derived = Json::object();
@@ -96,19 +129,7 @@ std::vector<fs::path> input_files(const Study& study) {
 }
 
 void refuse_to_overwrite_input(const Study& study, const fs::path& output) {
-    std::error_code missing;
-    const fs::path target = write_target(output);
-    if (!fs::exists(target, missing)) return;
-    std::vector<fs::path> inputs = input_files(study);
-    inputs.push_back(study.path);
-    const auto is_read = [&](const fs::path& input) {
-        return fs::equivalent(input, target, missing) ||
-               (io::is_image_file(target) && fs::equivalent(input, target.parent_path(), missing));
-    };
-    if (std::any_of(inputs.begin(), inputs.end(), is_read)) {
-        throw InputError({output.string()},
-                         "the study reads this file, and a result would replace it; write the results elsewhere");
-    }
+    ReadFiles(study).refuse_to_overwrite(output);
 }
 
 std::vector<std::string> result_files(const Study& study) {
@@ -126,7 +147,8 @@ void check_result_folder(const Study& study, const fs::path& folder) {
     if (fs::exists(folder, missing) && !fs::is_directory(folder, missing)) {
         throw InputError({folder.string()}, "this is a file; name a folder for the results");
     }
-    for (const std::string& file : result_files(study)) refuse_to_overwrite_input(study, folder / file);
+    const ReadFiles inputs(study);
+    for (const std::string& file : result_files(study)) inputs.refuse_to_overwrite(folder / file);
     require_writable(folder);
 }
 
