@@ -32,7 +32,10 @@ ERRORS |= dict.fromkeys(FIBONACCI, 2e-6)
 ERRORS |= dict.fromkeys(("core_shell_bicelle_elliptical", "core_shell_bicelle_elliptical_belt_rough"), 1e-7)
 # Defaults at which sasmodels' average does not converge, or which give no contrast.
 STARTS: dict[str, Values] = {f"{cell}_paracrystal": {"d_factor": 0.2} for cell in ("sc", "bcc", "fcc")}
-STARTS |= {"rpa": {"L3": 4}, "prism": {"radius_average": 30, "length": 90}, }
+STARTS |= {
+    "rpa": {"L3": 4},
+    "prism": {"radius_average": 30, "length": 90},
+}
 STARTS["truncated_octahedron"] = {"radius_a": 60, "theta": 20, "phi": 10, "psi": 35}
 # Parameters that the mixed set does not draw.
 FIXED: dict[str, Values] = {"rpa": {"case_num": 9}, "two_yukawa": {"k1": 3.1, "k2": 0.8}}
