@@ -1,5 +1,10 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <!-- First, so that it is the answer for any other content. -->
+  <mime-type type="application/toml">
+    <sub-class-of type="text/plain"/>
+    <glob pattern="*.toml"/>
+  </mime-type>
   <mime-type type="application/x-concord-study">
     <comment>Concord study</comment>
     <sub-class-of type="application/toml"/>
@@ -10,10 +15,5 @@
       <match type="string" offset="0:4096" value="kind = &quot;scattering&quot;"/>
       <match type="string" offset="0:4096" value="kind = &quot;network&quot;"/>
     </magic>
-  </mime-type>
-  <!-- Declared here too, so that it is the answer for any other content, where the system does not know it. -->
-  <mime-type type="application/toml">
-    <sub-class-of type="text/plain"/>
-    <glob pattern="*.toml"/>
   </mime-type>
 </mime-info>
