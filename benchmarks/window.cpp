@@ -106,9 +106,9 @@ void time_stalls() {
         time_stall(fmt::format("{}, {}", name, action), user, [&user, id = action] { user.trigger(id); });
     }
     const Scratch folder;
-    std::vector<std::filesystem::path> files;
-    for (unsigned k = 0; k < 1000; ++k)
-        files.push_back(folder.write(fmt::format("{}.dat", k), core_shell_curve({50, 0, 1, 1, 6, 1, k})));
+    std::vector<std::filesystem::path> files(1000);
+    for (unsigned k = 0; k < files.size(); ++k)
+        files[k] = folder.write(fmt::format("{}.dat", k), core_shell_curve({50, 0, 1, 1, 6, 1, k}));
     user.window.workspace().document().clear();
     user.drop(files[0]);
     user.click("radius.fit");

@@ -27,7 +27,8 @@ target_include_directories(concord_network_wiring SYSTEM PRIVATE ${RANDOM123_INC
 concord_library(concord_network core/network/run PUBLIC concord_network_wiring)
 concord_library(concord_fit core/fit PUBLIC concord_base PRIVATE Eigen3::Eigen)
 target_include_directories(concord_fit SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
-concord_library(concord_io core/io PUBLIC concord_arrays PRIVATE ${PUGIXML_LIBRARY} PNG::PNG JPEG::JPEG)
+concord_library(concord_io core/io
+    PUBLIC concord_arrays PRIVATE ${PUGIXML_LIBRARY} PNG::PNG JPEG::JPEG nlohmann_json::nlohmann_json)
 if(CONCORD_SLIM)
     concord_library(concord_nxcansas core/io/no_hdf5 PUBLIC concord_io)
 else()

@@ -8,6 +8,15 @@
 #include <cstdio>
 
 namespace concord::app {
+namespace {
+
+/// Safe in a signal handler.
+[[noreturn]] void leave_at_once(std::string_view message, int status) {
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
+    _exit(status);
+}
+
+}  // namespace
 
 const std::atomic<bool>& catch_interrupt() {
     static std::atomic<bool> interrupted;  // a signal handler can reach nothing but a global
@@ -22,22 +31,19 @@ const std::atomic<bool>& catch_interrupt() {
 
 void report_lost_files() {
     std::signal(SIGBUS, [](int /*signal*/) {
-        constexpr std::string_view message =
-            "error: an input file was cut short or lost while it was being read; run this again when it is complete\n";
-        [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
-        _exit(2);
+        leave_at_once(
+            "error: an input file was cut short or lost while it was being read; run this again when it is complete\n",
+            2);
     });
 }
 
 void report_driver_crashes() {
     for (const int caught : {SIGSEGV, SIGABRT, SIGILL}) {
         std::signal(caught, [](int /*signal*/) {
-            constexpr std::string_view message =
-                "error: the program crashed, most likely in the device's driver. Earlier results and checkpoints are "
-                "as "
-                "they were. Test the device with 'concord-cli verify', or use the cpu device\n";
-            [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
-            _exit(1);
+            leave_at_once(
+                "error: the program crashed, most likely in the device's driver. Earlier results and checkpoints "
+                "are as they were. Test the device with 'concord-cli verify', or use the cpu device\n",
+                1);
         });
     }
 }

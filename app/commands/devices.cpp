@@ -4,13 +4,13 @@
 #include "app/commands/console.hpp"
 #include "app/devices/all_devices.hpp"
 #include "core/base/text.hpp"
-#include "core/study/run_json.hpp"
+#include "core/io/json.hpp"
 #include "core/verify/verdicts.hpp"
 
 namespace concord::app {
 
 int devices_command(bool as_json) {
-    using study::Json;
+    using io::Json;
     const device::DeviceCatalogue::Listing listing = all_devices().list();
     Json json = {{"devices", Json::array()}, {"missing", Json::array()}};
     std::vector<std::vector<std::string>> rows{{"id", "name", "precisions", "verdict", "driver"}};
@@ -38,7 +38,7 @@ int devices_command(bool as_json) {
     for (const auto& missing : listing.missing)
         json["missing"].push_back({{"back_end", missing.back_end}, {"reason", missing.reason}});
     if (as_json) {
-        fmt::print("{}", study::to_text(json));
+        fmt::print("{}", io::json_text(json));
         return 0;
     }
     print_table(rows);

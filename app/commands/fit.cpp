@@ -50,7 +50,8 @@ void print_summary(const study::FitSummary& fit) {
 study::Results fit_with_progress(const study::Study& loaded, const study::Target& target,
                                  const study::FitOptions& options) {
     ProgressLine progress;
-    const Control control{&catch_interrupt(), [&](double part) { progress.show_part(part, "sampling"); }};
+    const Control control{&catch_interrupt(),
+                          [&](double part) { progress.show(fmt::format("sampling: {:.0f}%", 100 * part)); }};
     return study::fit_study(loaded, target, options, control, [&](const study::Results& best) {
         if (progress.is_due())
             progress.show(

@@ -4,14 +4,14 @@
 
 #include "app/commands/commands.hpp"
 #include "app/commands/console.hpp"
+#include "core/io/json.hpp"
 #include "core/scattering/catalogue.hpp"
 #include "core/scattering/recipe.hpp"
-#include "core/study/run_json.hpp"
 
 namespace concord::app {
 namespace {
 
-using study::Json;
+using io::Json;
 using namespace scattering;
 
 bool has_distribution(const Slot& slot) {
@@ -83,7 +83,7 @@ void print_model(const Recipe& recipe) {
 int models_command(const std::string& name, bool as_json) {
     if (as_json) {
         const Json json = name.empty() ? describe_all() : describe(make_recipe(name));
-        fmt::print("{}", study::to_text(json));
+        fmt::print("{}", io::json_text(json));
     } else if (!name.empty()) {
         print_model(make_recipe(name));
     } else {

@@ -56,6 +56,7 @@ public:
                 next = std::ranges::copy(request->buffers[b]->on_host(false), next).out;
         }
         std::vector<Buffer*> buffers;
+        buffers.reserve(joined_.size());
         for (Buffer& buffer : joined_) buffers.push_back(&buffer);
         program_->launch(blocks, buffers);
         for (std::size_t b = 0; b < slots_.size(); ++b) {

@@ -117,6 +117,7 @@ private:
     /// Three quarters of them: the rest may be stuck in lesser minima.
     bool do_costs_agree(double floor) const {
         std::vector<double> costs;
+        costs.reserve(members_.size());
         for (const Member& member : members_) costs.push_back(member.cost);
         const auto quartile = costs.begin() + std::ssize(costs) * 3 / 4;
         std::ranges::nth_element(costs, quartile);
@@ -129,6 +130,7 @@ private:
         double milestone = best_.cost;
         for (int generation = 1, idle = 0; evaluations_ < problem_.evaluation_limit; ++generation) {
             std::vector<Member> challengers;
+            challengers.reserve(members_.size());
             for (std::size_t m = 0; m < members_.size(); ++m) challengers.push_back(challenger_of(m));
             evaluate(challengers);
             for (std::size_t m = 0; m < members_.size(); ++m) {

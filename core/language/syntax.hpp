@@ -53,6 +53,14 @@ struct Statement {
     std::vector<std::string> more_names;
 };
 
+/// The names that an expression reads, without those of its functions.
+inline std::set<std::string> names_in(const Expression& expression) {
+    std::set<std::string> names;
+    if (expression.kind == Expression::Kind::Name) names.insert(expression.name);
+    for (const Expression& operand : expression.operands) names.merge(names_in(operand));
+    return names;
+}
+
 /// The variables that a statement assigns to, inside its blocks too.
 inline std::set<std::string> assigned_by(const Statement& statement) {
     std::set<std::string> names;

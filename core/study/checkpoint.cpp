@@ -140,7 +140,7 @@ Checkpoint::Checkpoint(const std::filesystem::path& path, const Fingerprint& fin
     if (header_end == std::string_view::npos) fail(damaged);
     Fingerprint stored;
     try {
-        const Json header = parse_json(rest.substr(0, header_end));
+        const Json header = io::parse_json(rest.substr(0, header_end));
         rest.remove_prefix(header_end + 1);
         header.at("ticks").get_to(ticks_);
         header.at("wirings").get_to(digests_);

@@ -20,11 +20,6 @@ using scattering::Slot;
 
 constexpr std::size_t chain_limit = 1000;
 
-void collect_names(const language::Expression& expression, std::set<std::string>& names) {
-    if (expression.kind == language::Expression::Kind::Name) names.insert(expression.name);
-    for (const language::Expression& operand : expression.operands) collect_names(operand, names);
-}
-
 class ConstraintReader {
 public:
     explicit ConstraintReader(const Study& study) : study_(study) {}
@@ -48,8 +43,7 @@ private:
         const std::string& text = study_.setting(id).constraint;
         try {
             Constraint constraint{id, language::parse_expression(text, "")};
-            std::set<std::string> names;
-            collect_names(constraint.expression, names);
+            std::set<std::string> names = language::names_in(constraint.expression);
             // Only a mistake needs every name, to find the nearest.
             const bool are_known = std::all_of(names.begin(), names.end(), [&](const std::string& name) {
                 return name == "pi" || known_.contains(name);

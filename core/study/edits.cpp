@@ -213,7 +213,7 @@ std::string with_links(std::string text, const Study& study, const std::string& 
 }
 
 std::string constant_text(const FittedParameter& constant) {
-    const std::string number = toml_number(constant.value / constant.unit_size);
+    std::string number = toml_number(constant.value / constant.unit_size);
     if (constant.unit.empty()) return number;
     return toml_string(number + (constant.unit.starts_with("1/") ? constant.unit.substr(1) : "*" + constant.unit));
 }

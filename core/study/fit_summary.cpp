@@ -78,6 +78,7 @@ Misfit misfit_of(double chi2, std::size_t points, std::size_t free, bool has_err
 std::string samples_csv(const FitSummary& fit) {
     const fit::Posterior& posterior = *fit.posterior;
     std::vector<io::CsvColumn> columns;
+    columns.reserve(fit.parameters.size());
     for (std::size_t p = 0; p < fit.parameters.size(); ++p)
         columns.push_back({io::text_cell(fit.parameters[p].name()), posterior.samples[p]});
     std::vector<double> chains(posterior.chi2.size());
@@ -87,7 +88,7 @@ std::string samples_csv(const FitSummary& fit) {
 }
 
 void add_fit_files(FileBatch& batch, const std::filesystem::path& folder, const FitSummary& fit, const RunRecord& run) {
-    batch.add(folder / fit_files[0], to_text(fit_json(fit, run)));
+    batch.add(folder / fit_files[0], io::json_text(fit_json(fit, run)));
     if (!fit.posterior) return batch.remove(folder / fit_files[1]);
     batch.add(folder / fit_files[1], samples_csv(fit));
 }

@@ -61,6 +61,7 @@ FreeConstant read_free_constant(const Field& table, const NetworkStudy& study) {
 
 void read_fitted_monitor(const Field& table, const network::Model& model, NetworkFit& fit) {
     std::vector<std::string> names;
+    names.reserve(model.monitors.size());
     for (const network::Monitor& monitor : model.monitors) names.push_back(monitor.name);
     fit.monitor = static_cast<int>(table.require("monitor").choice("monitor", names));
     const network::Monitor& monitor = model.monitors[fit.monitor];

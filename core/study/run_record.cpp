@@ -28,23 +28,6 @@ std::string mismatch_warning(const device::DeviceInfo& device, const verify::Spo
                        device.id, check.finding);
 }
 
-std::string to_text(const Json& json) {
-    return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
-Json parse_json(std::string_view text) {
-    return Json::parse(text, [](int depth, auto /*event*/, Json& /*value*/) { return depth < 16; });
-}
-
-Json exact_json(double number) {
-    return std::isinf(number) ? Json(number > 0 ? "inf" : "-inf") : Json(number);
-}
-
-double exact_number(const Json& json) {
-    if (json.is_string()) return json == "inf" ? HUGE_VAL : -HUGE_VAL;
-    return json.is_null() ? NAN : json.get<double>();
-}
-
 std::string run_json(const RunRecord& run, Timing timing, const Json& particulars,
                      std::vector<std::string> earlier_warnings) {
     Json json{{"format", results_format},
@@ -62,7 +45,7 @@ std::string run_json(const RunRecord& run, Timing timing, const Json& particular
     json.update(particulars, true);
     earlier_warnings.insert(earlier_warnings.end(), run.warnings.begin(), run.warnings.end());
     json["warnings"] = earlier_warnings;
-    return to_text(json);
+    return io::json_text(json);
 }
 
 }  // namespace concord::study

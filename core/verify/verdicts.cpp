@@ -2,17 +2,17 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "core/base/files.hpp"
 #include "core/device/kernel_cache.hpp"
+#include "core/io/json.hpp"
 #include "core/verify/suite.hpp"
 
 namespace concord::verify {
 namespace {
 
 using device::Precision;
-using Json = nlohmann::ordered_json;
+using io::Json;
 
 constexpr int format_version = 1;
 
@@ -22,13 +22,9 @@ Json subject_of(const device::DeviceInfo& device, Precision precision) {
             {"serial", device.serial},    {"driver", device.driver},     {"precision", to_string(precision)}};
 }
 
-std::string to_text(const Json& json) {
-    return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
 /// A file each, so that programs that test different devices at once lose nothing.
 std::string file_name(const Json& subject) {
-    return device::content_hash(to_text(subject)) + ".json";
+    return device::content_hash(io::json_text(subject)) + ".json";
 }
 
 }  // namespace
@@ -44,7 +40,7 @@ Verdicts Verdicts::of_user() {
 StoredVerdict Verdicts::find(const device::DeviceInfo& device, Precision precision) const {
     if (folder_.empty()) return {};
     try {
-        const Json json = Json::parse(read_file(folder_ / file_name(subject_of(device, precision)), 1));
+        const Json json = io::parse_json(read_file(folder_ / file_name(subject_of(device, precision)), 1));
         for (const Verdict verdict : {Verdict::Agrees, Verdict::Diverges}) {
             if (json.at("format") != format_version || json.at("verdict") != to_string(verdict)) continue;
             return {verdict, json.at("needs_whole_suite"), json.at("needs_double").get<std::vector<std::string>>()};
@@ -78,12 +74,12 @@ void Verdicts::store(const Plan& plan, const Findings& findings) const {
         const Json subject = subject_of(findings.device, precision);
         if (folder_.empty()) throw ComputeError("there is no folder for settings; set XDG_CONFIG_HOME or HOME");
         write_file(folder_ / file_name(subject),
-                   to_text({{"format", format_version},
-                            {"of", subject},
-                            {"verdict", to_string(has_failed ? Verdict::Diverges : Verdict::Agrees)},
-                            {"needs_whole_suite",
-                             (has_failed && !quick_has_failed) || (plan.is_quick && earlier.needs_whole_suite)},
-                            {"needs_double", needs_double}}));
+                   io::json_text({{"format", format_version},
+                                  {"of", subject},
+                                  {"verdict", to_string(has_failed ? Verdict::Diverges : Verdict::Agrees)},
+                                  {"needs_whole_suite",
+                                   (has_failed && !quick_has_failed) || (plan.is_quick && earlier.needs_whole_suite)},
+                                  {"needs_double", needs_double}}));
     }
 }
 

@@ -45,7 +45,7 @@ TEST_F(Mishaps, AKillInTheMiddleOfAWriteLeavesTheEarlierFiles) {
 }
 
 TEST_F(Mishaps, ADamagedCacheChangesNoNumber) {
-    const std::string run = "XDG_CACHE_HOME=\"$PWD/cache\" \"$cli\" run rods.toml --out ";
+    const std::string run = R"(XDG_CACHE_HOME="$PWD/cache" "$cli" run rods.toml --out )";
     ASSERT_EQ(shell(run + "first"), 0);
     for (const char* damage : {"truncate -s 100", "truncate -s 0", "sed -i s/H/I/g"}) {
         ASSERT_EQ(shell(damage + std::string(" cache/concord/kernels/* && ") + run + "again"), 0) << err();

@@ -1,4 +1,6 @@
 // Files as people really save them, on machines as they really set them up.
+#include <fmt/core.h>
+
 #include "core/base/files.hpp"
 #include "shell.hpp"
 
@@ -52,12 +54,12 @@ TEST_F(OrdinaryFiles, AGermanLocaleChangesNoByte) {
     ASSERT_EQ(out(), "1,0");
     for (const std::string device : {"cpu", "opencl"}) {
         ASSERT_EQ(cli("fit rods.toml --out plain --device " + device), 0);
-        ASSERT_EQ(shell(german + "\"$cli\" fit rods.toml --out german --device " + device), 0) << err();
+        ASSERT_EQ(shell(fmt::format(R"({}"$cli" fit rods.toml --out german --device {})", german, device)), 0) << err();
         EXPECT_EQ(folder.read("german/rods.csv"), folder.read("plain/rods.csv"));
 #ifdef CONCORD_WINDOW
         setenv("window", CONCORD_WINDOW, 1);
-        ASSERT_EQ(shell(german + "QT_QPA_PLATFORM=offscreen \"$window\" rods.toml --fit --export e --device " + device),
-                  0)
+        setenv("QT_QPA_PLATFORM", "offscreen", 1);
+        ASSERT_EQ(shell(fmt::format(R"({}"$window" rods.toml --fit --export e --device {})", german, device)), 0)
             << err();
         EXPECT_EQ(folder.read("e/results/rods.csv"), folder.read("plain/rods.csv"));
         EXPECT_THAT(folder.read("e/rods.svg"), HasSubstr(">0.01<"));

@@ -119,6 +119,7 @@ void style_cell(QCPAxisRect& box, const QFont& font) {
 void draw_corner(QCustomPlot& plot, const study::FitSummary& fit, const std::vector<std::size_t>& chosen,
                  const PlotColours& colours) {
     std::vector<Binned> all;
+    all.reserve(chosen.size());
     for (const std::size_t p : chosen) all.emplace_back(fit, p);
     const auto count = static_cast<int>(all.size());
     QFont font = plot.font();

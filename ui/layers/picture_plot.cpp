@@ -52,7 +52,7 @@ PicturePlot::PicturePlot(Subject subject) : subject_(std::move(subject)) {
     redraw();
 }
 
-void PicturePlot::draw(const PlotColours& colours) {
+void PicturePlot::fill(const PlotColours& colours) {
     plotLayout()->addElement(0, 0, new Canvas(*this, colours));
 }
 

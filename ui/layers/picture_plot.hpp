@@ -25,7 +25,7 @@ public:
     void write_pvp(const Sink& sink) const;
 
 protected:
-    void draw(const PlotColours& colours) override;
+    void fill(const PlotColours& colours) override;
     bool diverges() const override { return view_ && view_->record.verdict == verify::Verdict::Diverges; }
     void showEvent(QShowEvent* event) override;
 

@@ -186,7 +186,7 @@ QSize MonitorPlot::pixels() const {
     return QSize(width() - left_margin - right_margin, height() - 50) * devicePixelRatioF();
 }
 
-void MonitorPlot::draw(const PlotColours& colours) {
+void MonitorPlot::fill(const PlotColours& colours) {
     const bool has_scale = frame_.first;
     box_ = add_axis_box(*this, 0, 0, colours);
     box_->setAutoMargins(QCP::msBottom);

@@ -43,7 +43,7 @@ Q_SIGNALS:
     void resized();
 
 protected:
-    void draw(const PlotColours& colours) override;
+    void fill(const PlotColours& colours) override;
     bool diverges() const override {
         return series_ && (series_->diverges || (earlier_.series && earlier_.series->diverges));
     }

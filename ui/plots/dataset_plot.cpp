@@ -45,7 +45,7 @@ std::unique_ptr<QCustomPlot> DatasetPlot::paper_copy() const {
     return on_paper(std::move(copy));
 }
 
-void DatasetPlot::draw(const PlotColours& colours) {
+void DatasetPlot::fill(const PlotColours& colours) {
     if (!view_.dataset) return;
     const DatasetView view = shown();
     if (view.dataset->points.is_2d()) return draw_image(*this, view, axes(), sector_of(own_style()), colours);

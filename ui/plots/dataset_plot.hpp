@@ -29,7 +29,7 @@ Q_SIGNALS:
     void range_dragged(std::size_t end, std::optional<double> q);
 
 protected:
-    void draw(const PlotColours& colours) override;
+    void fill(const PlotColours& colours) override;
     bool diverges() const override { return view_.diverges; }
     void paintEvent(QPaintEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;

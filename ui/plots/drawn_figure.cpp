@@ -22,7 +22,7 @@ void DrawnFigure::showEvent(QShowEvent* event) {
     Figure::showEvent(event);
 }
 
-void DrawnFigure::draw(const PlotColours& colours) {
+void DrawnFigure::fill(const PlotColours& colours) {
     if (drawing_.draw) drawing_.draw(*this, colours);
     is_drawn_ = true;
 }

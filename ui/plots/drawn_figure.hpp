@@ -26,7 +26,7 @@ public:
     std::string csv() const override { return drawing_.csv(); }
 
 protected:
-    void draw(const PlotColours& colours) override;
+    void fill(const PlotColours& colours) override;
     bool diverges() const override { return drawing_.diverges; }
     void showEvent(QShowEvent* event) override;
 

@@ -95,7 +95,7 @@ void Figure::redraw() {
 
 void Figure::redraw(const Zoom& zoom) {
     clear_plot(*this, colours());
-    draw(colours());
+    fill(colours());
     dress();
     for (std::size_t k = 0; k < zoom.size() && main_box() != nullptr; ++k)
         main_box()->axis(both_sides.at(k))->setRange(zoom[k]);

@@ -29,8 +29,8 @@ public:
     QCPAxis* titled(QCPAxis* axis) const;
 
 protected:
-    /// Fills the empty plot.
-    virtual void draw(const PlotColours& colours) = 0;
+    /// The plot is empty before.
+    virtual void fill(const PlotColours& colours) = 0;
     virtual bool diverges() const = 0;
     /// Its owner then sets the horizontal range.
     virtual bool shares_x_axis() const { return false; }

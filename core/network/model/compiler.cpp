@@ -13,11 +13,6 @@ namespace {
 using language::Expression;
 using language::time_dimension;
 
-void collect_names(const Expression& expression, std::set<std::string>& names) {
-    if (expression.kind == Expression::Kind::Name) names.insert(expression.name);
-    for (const Expression& operand : expression.operands) collect_names(operand, names);
-}
-
 int find_or_add(std::vector<Clock>& clocks, const Clock& clock) {
     const auto number = static_cast<int>(std::find(clocks.begin(), clocks.end(), clock) - clocks.begin());
     if (number == std::ssize(clocks)) clocks.push_back(clock);
@@ -57,7 +52,7 @@ void check_new_name(const std::string& name, const Origin& origin, const Place& 
         origin.fail(fmt::format("'{}' cannot be a name; use letters, digits and underscores", excerpt(name)), within);
     if (is_built_in(name))
         origin.fail(fmt::format("{} is already a unit, a function or a number; choose another name", name), within);
-    if (name == "t" || name == "dt" || name == "i" || name == "xi" || name.starts_with("xi_"))
+    if (name == "t" || name == "dt" || name == "i" || is_noise(name))
         origin.fail(fmt::format("{} has a meaning of its own in equations; choose another name", name), within);
 }
 
@@ -71,8 +66,7 @@ std::vector<std::size_t> in_order_of_use(const std::vector<std::string>& names,
         if (marks[k] == Mark::Open) fail(k);
         if (marks[k] == Mark::Done) return;
         marks[k] = Mark::Open;
-        std::set<std::string> used;
-        collect_names(*definitions[k], used);
+        const std::set<std::string> used = language::names_in(*definitions[k]);
         for (std::size_t other = 0; other < names.size(); ++other) {
             if (used.contains(names[other])) visit(other);
         }

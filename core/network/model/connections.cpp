@@ -47,7 +47,7 @@ public:
 
 private:
     int layer_named(const Given& given) const {
-        const std::string name = given.parsed([](const std::string& text) { return std::string(trim(text)); });
+        const std::string name(trim(given.require_text()));
         std::vector<std::string> known;
         known.reserve(model_.layers.size());
         for (const Layer& layer : model_.layers) known.push_back(model_.populations[layer.population].name);
@@ -183,7 +183,7 @@ private:
     }
 
     void borrow_weights() {
-        const std::string name = text_.of.parsed([](const std::string& text) { return std::string(trim(text)); });
+        const std::string name(trim(text_.of.require_text()));
         std::vector<std::string> known;
         const Connection* original = nullptr;
         for (const Connection& other : model_.connections) {

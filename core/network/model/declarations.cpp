@@ -27,12 +27,6 @@ std::vector<std::string> allowed_flags(Equation::Kind kind, bool of_synapses) {
     return flags;
 }
 
-void collect_noises(const Expression& expression, std::set<std::string>& noises) {
-    if (expression.kind == Expression::Kind::Name && (expression.name == "xi" || expression.name.starts_with("xi_")))
-        noises.insert(expression.name);
-    for (const Expression& operand : expression.operands) collect_noises(operand, noises);
-}
-
 class Declarer {
 public:
     Declarer(Compiler& compiler, int population, const Given& given, Expr is_active)
@@ -179,8 +173,8 @@ private:
 
     void add_differential(const Equation& equation) {
         System& system = has_flag(equation, "event-driven") ? declared_.event_driven : declared_.clock_driven;
-        std::set<std::string> noises;
-        collect_noises(equation.value, noises);
+        std::set<std::string> noises = language::names_in(equation.value);
+        std::erase_if(noises, std::not_fn(is_noise));
         if (&system == &declared_.event_driven && !noises.empty())
             fail(equation, "is event-driven, so it can have no noise");
         for (const std::string& noise : noises) {
@@ -231,7 +225,8 @@ Declared Compiler::declare(int population, const Given& equations, Expr is_activ
 Writes Compiler::integrated(int population, const System& system, const Dynamics& dynamics) {
     std::string method;
     if (dynamics.method) {
-        method = dynamics.method.parsed([](const std::string& text) { return text == "linear" ? "exact" : text; });
+        method = dynamics.method.require_text();
+        if (method == "linear") method = "exact";
         const std::vector<std::string> known = method_names();
         if (std::count(known.begin(), known.end(), method) == 0)
             dynamics.method.fail(unknown_name("method", method, known));

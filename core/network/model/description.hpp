@@ -30,12 +30,17 @@ struct Given {
     explicit operator bool() const { return text || is_list || !numbers.empty(); }
     [[noreturn]] void fail(const std::string& cause, const Place& within = {}) const { origin.fail(cause, within); }
 
+    const std::string& require_text() const {
+        if (!text) fail("expected a text in quotes");
+        return *text;
+    }
+
     /// What `parse` makes of the text, with any mistake placed in the study.
     template <typename Parse>
     auto parsed(Parse parse) const {
-        if (!text) fail("expected a text in quotes");
+        const std::string& source = require_text();
         try {
-            return parse(*text);
+            return parse(source);
         } catch (const InputError& error) {
             fail(error.cause(), error.place());
         }

@@ -76,7 +76,7 @@ void Compiler::add_timed_array(const TimedArrayText& text) {
 void Compiler::add_poisson_input(const PoissonInputText& text) {
     const Range range = range_of(text.target);
     const Names scope = names_in(range);
-    const std::string name = text.variable.parsed([](const std::string& given) { return given; });
+    const std::string& name = text.variable.require_text();
     std::vector<std::string> known;
     for (const auto& [other, meaning] : scope) {
         if (meaning.fixed_because.empty() && !model.variables[meaning.variable].is_shared) known.push_back(other);

@@ -72,7 +72,7 @@ void Compiler::add_monitor(const MonitorText& text) {
     if (variables.empty()) text.source.fail("this has no variable to record");
     std::set<std::string> seen;
     for (const Given& variable : variables) {
-        const std::string name = variable.parsed([](const std::string& given) { return given; });
+        const std::string& name = variable.require_text();
         if (!scope.contains(name)) variable.fail(unknown_name("variable", name, known));
         if (name == "t") variable.fail("the times are always recorded; leave t out");
         if (!seen.insert(name).second) variable.fail(name + " is listed twice");

@@ -135,7 +135,7 @@ void Compiler::add_synapses(const SynapsesText& text) {
     for (const Side side : {Side::Pre, Side::Post}) {
         const bool is_pre = side == Side::Pre;
         const Given& code = is_pre ? text.on_pre : text.on_post;
-        if (!code || trim(code.parsed([](const std::string& all) { return std::string_view(all); })).empty()) continue;
+        if (!code || trim(code.require_text()).empty()) continue;
         require_spikes(population.end(side), code);
         const std::string name = text.name + (is_pre ? "_pre" : "_post");
         Writes writes = read_statements(globals, names[synapses], code, name, {}, caught_up);

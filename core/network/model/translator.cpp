@@ -34,6 +34,10 @@ bool is_built_in(const std::string& name) {
     return built_in_value(scratch, name) || std::count(functions.begin(), functions.end(), name) > 0;
 }
 
+bool is_noise(const std::string& name) {
+    return name == "xi" || name.starts_with("xi_");
+}
+
 std::int64_t stream_named(std::string_view name) {
     std::uint64_t hash = 0xCBF29CE484222325U;  // FNV-1a
     for (const char c : name) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3U;
@@ -76,7 +80,7 @@ void Translator::fail_unknown(const Expression& expression) const {
     std::string cause;
     if (globals_.timed_arrays.contains(name) || is_built_in(name)) {
         cause = fmt::format("{0} is a function; call it, as in {0}(t)", name);
-    } else if (name == "xi" || name.starts_with("xi_")) {
+    } else if (is_noise(name)) {
         cause = "noise can be used only in a differential equation; elsewhere use randn()";
     } else if (name == "s" || name == "V" || name == "A") {
         cause = fmt::format("unknown name '{}'; for a unit, write second, volt or amp in full", name);

@@ -46,6 +46,7 @@ struct Globals {
 
 /// Whether it is a unit, a function, or a constant such as pi.
 bool is_built_in(const std::string& name);
+bool is_noise(const std::string& name);
 
 /// Reads the expressions of one field. Its mistakes are FieldErrors.
 class Translator {

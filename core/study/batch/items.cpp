@@ -21,9 +21,13 @@ constexpr double item_limit = 100'000;
 /// If so many fail with one message, the mistake is the study's.
 constexpr std::size_t items_tried_first = 20;
 
-std::string literally(std::string text) {
-    for (const std::string special : {"\\", "[", "*", "?"}) text = replace_all(text, special, "\\" + special);
-    return text;
+std::string literally(const std::string& text) {
+    std::string escaped;
+    for (const char c : text) {
+        if (c == '\\' || c == '[' || c == '*' || c == '?') escaped += '\\';
+        escaped += c;
+    }
+    return escaped;
 }
 
 std::vector<fs::path> files_matching(const fs::path& base, const std::string& pattern) {
@@ -46,6 +50,7 @@ std::vector<fs::path> files_matching(const fs::path& base, const std::string& pa
 std::vector<std::string> folder_names(const std::vector<fs::path>& files) {
     std::vector<std::string> names;
     std::set<std::string> taken{"table.csv", "", ".", ".."};
+    names.reserve(files.size());
     for (const fs::path& file : files) names.push_back(file.stem().string());
     if (std::ranges::all_of(names, [&](const std::string& name) { return taken.insert(lower_case(name)).second; }))
         return names;
@@ -104,6 +109,7 @@ void check_first_items(const Batch& batch, std::span<const Item> items) {
 
 void sort_naturally(std::vector<fs::path>& files) {
     std::vector<std::pair<std::string, fs::path>> keyed;
+    keyed.reserve(files.size());
     for (fs::path& file : files) keyed.emplace_back(sorting_key(file.string()), file);
     std::ranges::sort(keyed);
     std::ranges::transform(keyed, files.begin(), [](const auto& entry) { return entry.second; });

@@ -18,19 +18,19 @@ std::string to_string(ItemOutcome::Status status) {
 std::string outcome_json(const ItemOutcome& outcome) {
     Json figures = Json::object();
     for (const ItemOutcome::Figure& figure : outcome.figures) {
-        figures[figure.name]["value"] = exact_json(figure.value);
-        if (figure.is_parameter) figures[figure.name]["error"] = exact_json(figure.error);
+        figures[figure.name]["value"] = io::exact_json(figure.value);
+        if (figure.is_parameter) figures[figure.name]["error"] = io::exact_json(figure.error);
     }
-    return to_text({{"format", item_format},
-                    {"status", to_string(outcome.status)},
-                    {"figures", figures},
-                    {"note", outcome.note},
-                    {"fingerprint", outcome.fingerprint}});
+    return io::json_text({{"format", item_format},
+                          {"status", to_string(outcome.status)},
+                          {"figures", figures},
+                          {"note", outcome.note},
+                          {"fingerprint", outcome.fingerprint}});
 }
 
 ItemOutcome read_outcome(std::string_view json, const std::string& file) {
     try {
-        const Json stored = parse_json(json);
+        const Json stored = io::parse_json(json);
         if (const int format = stored.at("format"); format != item_format)
             throw other_format({file}, "result", std::to_string(format), item_format);
         const auto* status = std::ranges::find(status_names, stored.at("status").get<std::string>());
@@ -40,8 +40,8 @@ ItemOutcome read_outcome(std::string_view json, const std::string& file) {
                             stored.at("note"),
                             stored.at("fingerprint")};
         for (const auto& [name, figure] : stored.at("figures").items())
-            outcome.figures.push_back({name, exact_number(figure.at("value")), figure.contains("error"),
-                                       exact_number(figure.value("error", Json()))});
+            outcome.figures.push_back({name, io::exact_number(figure.at("value")), figure.contains("error"),
+                                       io::exact_number(figure.value("error", Json()))});
         return outcome;
     } catch (const Json::exception&) {
         return {};

@@ -151,6 +151,7 @@ public:
 
     std::vector<std::size_t> curve_lengths() const override {
         std::vector<std::size_t> lengths;
+        lengths.reserve(study_.datasets.size());
         for (const Dataset& dataset : study_.datasets) lengths.push_back(dataset.points.q.size());
         return lengths;
     }

@@ -45,6 +45,7 @@ std::string parameter_warning(const FitSummary& summary, std::size_t p, const st
     const FittedParameter& parameter = summary.parameters[p];
     const std::string name = parameter.name();
     std::vector<std::string> others;
+    others.reserve(partners.size());
     for (const std::size_t other : partners) others.push_back(summary.parameters[other].name());
     switch (parameter.doubt) {
         case Doubt::Inseparable:

@@ -43,7 +43,7 @@ public:
         } else if constexpr (std::is_enum_v<T>) {
             return NamesOf<T>::names.at(static_cast<std::size_t>(value));
         } else if constexpr (std::is_same_v<T, double>) {
-            return exact_json(value);
+            return io::exact_json(value);
         } else if constexpr (std::is_same_v<T, std::filesystem::path>) {
             return value.empty() ? "" : path_from(folder_, value);
         } else if constexpr (std::is_same_v<T, std::vector<double>>) {
@@ -90,14 +90,14 @@ public:
             require(found != names.end());
             value = static_cast<T>(found - names.begin());
         } else if constexpr (std::is_same_v<T, double>) {
-            value = exact_number(json);
+            value = io::exact_number(json);
         } else if constexpr (std::is_same_v<T, std::filesystem::path>) {
             const auto text = json.get<std::string>();
             value = text.empty() ? T() : (folder_ / text).lexically_normal();
         } else if constexpr (std::is_same_v<T, std::vector<double>>) {
             require(json.is_number_unsigned() && json.get<std::size_t>() <= numbers_.size() / sizeof(double));
             value.resize(json.get<std::size_t>());
-            if (!value.empty()) std::memcpy(value.data(), numbers_.data(), value.size() * sizeof(double));
+            numbers_.copy(reinterpret_cast<char*>(value.data()), value.size() * sizeof(double));
             numbers_.remove_prefix(value.size() * sizeof(double));
         } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
             require(!json.is_number_float());

@@ -71,7 +71,7 @@ History read_history(const std::filesystem::path& file) {
         Unpacker::require(end != std::string_view::npos);
         History history;
         Unpacker(std::filesystem::absolute(file).parent_path(), rest.substr(end + 1))
-            .unpack(parse_json(rest.substr(0, end)), history);
+            .unpack(io::parse_json(rest.substr(0, end)), history);
         Unpacker::require(is_whole(history));
         return history;
     } catch (const Json::exception&) {

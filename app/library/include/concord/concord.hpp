@@ -13,7 +13,8 @@
 
 #define CONCORD_API __attribute__((visibility("default")))
 
-namespace concord {
+// C++17 programs cannot join the two.
+namespace concord {  // NOLINT(modernize-concat-nested-namespaces)
 inline namespace v1 {
 
 struct Options {
