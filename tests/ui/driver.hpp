@@ -57,6 +57,9 @@ public:
     /// Replaces a field's text, without Enter.
     void type(const QString& name, const QString& text) const {
         auto* field = find<QWidget>(name);
+        // Without a window manager, nothing gives the focus back after a pop-up.
+        field->activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(field->window()));
         field->setFocus();
         QTest::keyClick(field, Qt::Key_A, Qt::ControlModifier);
         QTest::keyClick(field, Qt::Key_Delete);
