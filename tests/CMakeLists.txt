@@ -1,4 +1,6 @@
 find_package(GTest REQUIRED)
+# The tests' own code takes a third less time to compile so, and the work is in the libraries.
+string(REPLACE -O2 -O1 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 concord_library(concord_test_support tests/support PUBLIC concord_history concord_devices GTest::gmock)
 target_compile_definitions(concord_test_support PRIVATE CONCORD_ROOT="${PROJECT_SOURCE_DIR}")
