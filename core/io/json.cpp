@@ -12,6 +12,10 @@ Json parse_json(std::string_view text) {
     return Json::parse(text, [](int depth, auto /*event*/, Json& /*value*/) { return depth < 16; });
 }
 
+std::uint64_t natural_number(const Json& json) {
+    return json.get_ref<const Json::number_unsigned_t&>();
+}
+
 Json exact_json(double number) {
     return std::isinf(number) ? Json(number > 0 ? "inf" : "-inf") : Json(number);
 }

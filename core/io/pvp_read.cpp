@@ -11,9 +11,10 @@
 namespace concord::io {
 namespace {
 
+/// A file without frames counts as one, so that its other sizes are held to the limit too.
 double count_of(const arrays::Shape& shape) {
     double count = 1;
-    for (const arrays::Index size : shape) count *= static_cast<double>(size);
+    for (const arrays::Index size : shape) count *= static_cast<double>(std::max<arrays::Index>(size, 1));
     return count;
 }
 
@@ -135,7 +136,8 @@ void PvpFile::find_weights(const Header& header, Cursor& cursor) {
                         header.patches, header.patch_rows, header.patch_columns, header.patch_features));
     std::array<arrays::Index, 2> kernels{header.extended_rows, header.extended_columns};
     const auto are_all = [&] {
-        return kernels[0] > 0 && count_of({kernels[0], kernels[1], header.features}) == header.patches;
+        return kernels[0] > 0 && kernels[1] > 0 &&
+               count_of({kernels[0], kernels[1], header.features}) == header.patches;
     };
     // Older files give the layer's size there.
     if (!are_all()) kernels.fill(std::lround(std::sqrt(1.0 * header.patches / header.features)));

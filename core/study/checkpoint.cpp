@@ -142,12 +142,15 @@ Checkpoint::Checkpoint(const std::filesystem::path& path, const Fingerprint& fin
     try {
         const Json header = io::parse_json(rest.substr(0, header_end));
         rest.remove_prefix(header_end + 1);
-        header.at("ticks").get_to(ticks_);
-        header.at("wirings").get_to(digests_);
+        for (const Json& ticks : header.at("ticks")) {
+            if (io::natural_number(ticks) > network::step_limit) fail(damaged);
+            ticks_.push_back(ticks);
+        }
+        for (const Json& digest : header.at("wirings")) digests_.push_back(io::natural_number(digest));
         header.at("distrust").get_to(distrust_);
         for (const Json& table : header.at("tables")) stored.emplace_back(table.at(0), table.at(1));
         for (const Json& section : header.at("sections")) {
-            const auto bytes = section.at(1).get<std::size_t>();
+            const std::size_t bytes = io::natural_number(section.at(1));
             if (bytes > rest.size() || bytes % sizeof(double) != 0) fail(damaged);
             sections_[section.at(0)] = rest.substr(0, bytes);
             rest.remove_prefix(bytes);
@@ -192,7 +195,7 @@ Progress Checkpoint::progress(const Network& network) const {
     const network::Model& model = *network.model;
     if (digests_ != digests_of(network))
         fail("this checkpoint has other synapses than the study makes here; run from the start");
-    if (ticks_.size() != model.clocks.size() || *std::min_element(ticks_.begin(), ticks_.end()) < 0) fail(damaged);
+    if (ticks_.size() != model.clocks.size()) fail(damaged);
     for (int clock = 0; clock < std::ssize(ticks_); ++clock) {
         if (ticks_[clock] <= model.ticks(clock)) continue;
         fail(fmt::format("this checkpoint is at {:.9g} s, past the study's duration of {:.9g} s; lengthen the duration",

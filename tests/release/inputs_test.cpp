@@ -25,5 +25,11 @@ TEST(KeptInputs, AreReadOrRefusedAndSoIsEveryStartOfThem) {
     EXPECT_GT(read, 10);
 }
 
+TEST(KeptInputs, APvpFileWithoutFramesIsHeldToTheLimit) {
+    const std::string bytes = read_file(project_file("tests/data/inputs/pvp/no-frames-of-a-vast-size.pvp"), 1);
+    EXPECT_THAT([&] { parsers().at("pvp")(bytes); },
+                testing::ThrowsMessage<InputError>(testing::HasSubstr("over the limit")));
+}
+
 }  // namespace
 }  // namespace concord::test

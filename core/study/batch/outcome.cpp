@@ -31,7 +31,7 @@ std::string outcome_json(const ItemOutcome& outcome) {
 ItemOutcome read_outcome(std::string_view json, const std::string& file) {
     try {
         const Json stored = io::parse_json(json);
-        if (const int format = stored.at("format"); format != item_format)
+        if (const std::uint64_t format = io::natural_number(stored.at("format")); format != item_format)
             throw other_format({file}, "result", std::to_string(format), item_format);
         const auto* status = std::ranges::find(status_names, stored.at("status").get<std::string>());
         if (status == status_names.end()) return {};
