@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -78,6 +79,9 @@ inline std::set<std::string> assigned_by(const Statement& statement) {
 inline std::string repeat_name(const std::string& name, std::size_t number) {
     return name + std::to_string(number);
 }
+
+/// In their order, the statements on which any of these variables depends.
+std::vector<Statement> statements_behind(std::set<std::string> needed, std::span<const Statement> statements);
 
 struct Function {
     Place place;

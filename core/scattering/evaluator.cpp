@@ -14,7 +14,7 @@ constexpr std::size_t least_shares_kept = 8;
 /// Up to this many turns of a model's own loops, a task of the usual length is short enough.
 constexpr double plain_turns = 256;
 /// One evaluation cannot be stopped, and one value of q should not take an hour.
-constexpr double evaluation_turn_limit = 1e7;
+constexpr double evaluation_turn_limit = 5e7;
 constexpr double point_turn_limit = 5e9;
 
 /// Adds `values` to `padded` as whole blocks, the last of which is filled with copies of the last value.
@@ -48,7 +48,7 @@ Evaluator::Evaluator(device::Device& device, device::Precision precision, Kernel
       accuracy_(accuracy),
       workers_(device.workers()),
       interpreter_(device::open_reference(1)),
-      turn_counter_(interpreter_->compile(build_turns_kernel(*plan_.model))),
+      turn_counter_(interpreter_->compile(build_turns_kernel(*plan_.model, plan_.is_oriented))),
       task_size_(task_size(plan_.disperse.size())),
       quadrature_(plan_.real, plan_.model->symmetry, accuracy),
       parameters_(plan_.real),

@@ -22,6 +22,20 @@ kernel::Bindings run_statements(kernel::Builder& builder, const Model& model, co
     return bindings;
 }
 
+const char* scattering_variable(const Model& model, bool is_oriented) {
+    if (!is_oriented && model.has_powder_amplitude) return powder_variable;
+    if (!is_oriented && model.has_own_average) return average_variable;
+    return model.has_amplitude ? "amplitude" : "intensity";
+}
+
+std::set<std::string> results_of(const Model& model, bool is_oriented) {
+    std::set<std::string> names = {"volume", "material_volume", "diameter", "cross_diameter", "extra_azimuths"};
+    names.insert(scattering_variable(model, is_oriented));
+    for (std::size_t mode = 1; mode <= model.radius_modes.size(); ++mode) names.insert(radius_variable(mode));
+    for (std::size_t r = 0; r < model.rules.size(); ++r) names.insert(rule_variable(r));
+    return names;
+}
+
 }  // namespace
 
 std::string radius_variable(std::size_t mode) {
@@ -48,9 +62,7 @@ ModelBody lower_model(const Model& model, kernel::Type real, bool is_oriented, b
     for (int i = 0; i < std::ssize(inputs); ++i) inputs[i] = builder.input(real, i);
     kernel::Bindings bindings = run_statements(builder, model, inputs);
 
-    kernel::Term scattering = bindings[model.has_amplitude ? "amplitude" : "intensity"];
-    if (!is_oriented && model.has_own_average) scattering = bindings[average_variable];
-    if (!is_oriented && model.has_powder_amplitude) scattering = bindings[powder_variable];
+    kernel::Term scattering = bindings[scattering_variable(model, is_oriented)];
     kernel::Term is_possible;
     for (std::size_t r = 0; skips_impossible && r < model.rules.size(); ++r) {
         if (model.rules[r].is_warning) continue;
@@ -92,16 +104,17 @@ kernel::Kernel build_rule_kernel(const Model& model) {
     return kernel::remove_dead_code(builder.kernel());
 }
 
-kernel::Kernel build_turns_kernel(const Model& model) {
+kernel::Kernel build_turns_kernel(const Model& model, bool is_oriented) {
     kernel::Builder builder;
     const int given = builder.buffer(kernel::Type::Float64);
     const int turns = builder.buffer(kernel::Type::Float64);
     const auto count = static_cast<int>(model.parameters.size());
     kernel::Terms inputs(count + static_cast<int>(Coordinate::Count), builder.load(given, count));
     for (int p = 0; p < count; ++p) inputs[p] = builder.load(given, p);
-    builder.store(turns, 0,
-                  kernel::estimate_turns(builder, kernel::Type::Float64, model.functions, model.statements,
-                                         bind_inputs(model, inputs)));
+    const auto used = language::statements_behind(results_of(model, is_oriented), model.statements);
+    builder.store(
+        turns, 0,
+        kernel::estimate_turns(builder, kernel::Type::Float64, model.functions, used, bind_inputs(model, inputs)));
     return kernel::remove_dead_code(builder.kernel());
 }
 

@@ -41,6 +41,7 @@ ModelBody lower_model(const Model& model, kernel::Type real, bool is_oriented, b
 kernel::Kernel build_rule_kernel(const Model& model);
 
 /// From the parameters and then q in one buffer, writes to another about how many turns the model's own loops take.
-kernel::Kernel build_turns_kernel(const Model& model);
+/// Those of an average over directions do not count for an oriented particle.
+kernel::Kernel build_turns_kernel(const Model& model, bool is_oriented);
 
 }  // namespace concord::scattering

@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "curves.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace concord::test {
 namespace {
@@ -71,6 +72,26 @@ TEST(Shapes, ANecklaceWithoutPearlsIsARod) {
 TEST(Shapes, IntegralsThatWouldNeverEndAreRefused) {
     const auto compute = [] { curve_of("superball", {{"length_a", 20000}}, {{0.5}}); };
     EXPECT_THAT(compute, testing::ThrowsMessage<ComputeError>(testing::HasSubstr("too many to finish")));
+}
+
+TEST(Shapes, OnlyTheLoopsThatAMeasurementRunsCountAgainstTheLimit) {
+    const Scratch folder;
+    const std::string model = folder.write("endless.model", R"(format 1
+symmetry detector
+weight1 = sum(k = 1 to 4, k)
+weight2 = 7
+endless = sum(a = 1 to 9000, sum(b = 1 to 9000, sum(c = 1 to 9000, sin(q*a + b*c))))
+intensity = sum(k = 1 to 2, weight[k])*qx
+average intensity = endless)");
+    EXPECT_DOUBLE_EQ(curve_of(model, {{"background", 0}}, points_2d({0.5}, {0.1})).columns[0][0], 8.5);
+    EXPECT_THAT([&] { curve_of(model, {}, {{0.5}}); },
+                testing::ThrowsMessage<ComputeError>(testing::HasSubstr("too many to finish")));
+}
+
+TEST(Shapes, ANearlyPerfectLatticeGivesACurveAndAWarning) {
+    const scattering::Curve curve = curve_of("fcc_paracrystal", {{"d_factor", 0.005}}, {{0.1}});
+    EXPECT_GT(curve.columns[0][0], 0);
+    EXPECT_THAT(curve.warnings, testing::Contains(testing::HasSubstr("a limit on work")));
 }
 
 TEST(Liquids, ScreenedChargesLeaveHardSpheres) {
