@@ -19,7 +19,10 @@ install_packages() {
     [ "$(id -u)" -eq 0 ] || as_root=(sudo)
     "${as_root[@]}" apt-get update -qq
     for choices in "${missing[@]}"; do
-        for name in ${choices//|/ }; do apt-get install --simulate "$name" >/dev/null 2>&1 && break; done
+        # Asking takes seconds, so the last choice is taken unasked.
+        for name in ${choices//|/ }; do
+            [ "$name" = "${choices##*|}" ] || apt-get install --simulate "$name" >/dev/null 2>&1 && break
+        done
         chosen+=("$name")
     done
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${chosen[@]}"
