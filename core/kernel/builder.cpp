@@ -58,11 +58,14 @@ Term Builder::copy(Instruction instruction, std::span<const Term> terms) {
 Terms Builder::copy(const Kernel& fragment, std::span<const Term> inputs) {
     assert(fragment.buffers.empty());
     Terms terms;
-    for (Instruction instruction : fragment.code) {
-        if (instruction.op == Op::Table) instruction.index = table_number(fragment.tables[instruction.index]);
-        terms.push_back(instruction.op == Op::Input ? inputs[instruction.index] : copy(instruction, terms));
-    }
+    for (Value v = 0; v < fragment.size(); ++v) terms.push_back(copy(fragment, v, inputs, terms));
     return terms;
+}
+
+Term Builder::copy(const Kernel& fragment, Value value, std::span<const Term> inputs, std::span<const Term> terms) {
+    Instruction instruction = fragment[value];
+    if (instruction.op == Op::Table) instruction.index = table_number(fragment.tables[instruction.index]);
+    return instruction.op == Op::Input ? inputs[instruction.index] : copy(instruction, terms);
 }
 
 Term Builder::constant(Type type, double number) {

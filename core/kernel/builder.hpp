@@ -46,6 +46,8 @@ public:
     Term copy(Instruction instruction, std::span<const Term> terms);
     /// Adds all of a fragment with its inputs bound, and returns what each of its values is here.
     Terms copy(const Kernel& fragment, std::span<const Term> inputs);
+    /// Adds one value of a fragment; `terms` are those before it.
+    Term copy(const Kernel& fragment, Value value, std::span<const Term> inputs, std::span<const Term> terms);
 
     Term constant(Type type, double number);
     Term integer(std::int64_t number, Type type = Type::Int32) { return add(Op::Constant, type, {}, number); }

@@ -45,7 +45,7 @@ KernelPlan ComponentCalculator::plan_for(const Recipe::Part& part, std::span<con
     KernelPlan plan{.model = &model,
                     .real = device::real_type(job_.precision),
                     .is_oriented = job_.is_2d && model.is_oriented(),
-                    .is_magnetic = job_.is_2d && is_magnetised(part, nudged),
+                    .magnetised = job_.is_2d ? magnetised_slds(part, nudged) : std::vector<int>{},
                     .wants_amplitude = is_form && is_on(component_.structure_mode, values)};
     for (int p = 0; p < plan.parameter_count(); ++p) {
         const int slot = part.slots[p];

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/kernel/side_by_side.hpp"
 #include "core/scattering/model_writer.hpp"
 #include "core/scattering/recipe.hpp"
 #include "core/scattering/spin_channels.hpp"
@@ -29,8 +30,8 @@ public:
         const Term y = plan_.reads_vectors() ? builder.load(writer_.ys, point) : Term{};
         const Term q = y ? apply(Op::Sqrt, {x * x + y * y}) : x;
         writer_.set(Coordinate::Q, q);
-        if (plan_.is_magnetic)
-            channels_ = spin_channels(*plan_.model, {writer_.parameters.begin(), writer_.parameters.end() - 1}, x, y);
+        if (plan_.is_magnetic())
+            channels_ = spin_channels(plan_, {writer_.parameters.begin(), writer_.parameters.end() - 1}, x, y);
         sum_undirected_groups();
         Terms means;
         if (plan_.is_oriented) {
@@ -111,8 +112,7 @@ private:
 
     /// From each product's part in `group` (0: its sign and constant part), the terms whose means are needed:
     /// those parts, and then for an amplitude their products in pairs.
-    Terms channel_terms(VariableSet group) {
-        const Terms values = writer_.evaluate();
+    Terms channel_terms(VariableSet group, const Terms& values) {
         Terms terms;
         for (const Product& product : separation_.products) {
             Term part = writer_.real(group == 0 && product.negative ? -1 : 1);
@@ -132,10 +132,14 @@ private:
 
     /// The channels are written side by side, so that they share what does not depend on an SLD.
     Terms moment_terms(VariableSet group) {
-        Terms all;
+        std::vector<Terms> inputs;
         for (const SpinChannel& channel : channels_) {
-            for (const auto& [parameter, sld] : channel.slds) writer_.set_parameter(parameter, sld);
-            for (const Term term : channel_terms(group)) all.push_back(term);
+            inputs.push_back(writer_.inputs());
+            for (const auto& [parameter, sld] : channel.slds) inputs.back()[parameter] = sld;
+        }
+        Terms all;
+        for (const Terms& values : copy_side_by_side(writer_.builder, body_.code, inputs)) {
+            for (const Term term : channel_terms(group, values)) all.push_back(term);
         }
         return all;
     }
@@ -199,7 +203,7 @@ bool KernelPlan::may_meet_impossible() const {
 
 int KernelPlan::parameter_count() const {
     const auto own = static_cast<int>(model->parameters.size());
-    if (!is_magnetic) return own;
+    if (!is_magnetic()) return own;
     const auto slds = static_cast<int>(std::ranges::count(model->parameters, Role::Sld, &Parameter::role));
     return own + slds * static_cast<int>(Magnetisation::Count) + static_cast<int>(Polarisation::Count);
 }

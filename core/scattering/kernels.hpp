@@ -20,7 +20,8 @@ struct KernelPlan {
     kernel::Type real = kernel::Type::Float64;
     /// Whether the particle has one orientation, or a spread about one.
     bool is_oriented = false;
-    bool is_magnetic = false;
+    /// The SLDs that have a magnetic part.
+    std::vector<int> magnetised;
     bool wants_amplitude = false;
     /// The sizes that have a distribution.
     std::vector<int> disperse;
@@ -28,8 +29,9 @@ struct KernelPlan {
     std::vector<int> jittered;
     std::vector<Direction> directions;
 
+    bool is_magnetic() const { return !magnetised.empty(); }
     /// Whether points are (qx, qy). Otherwise they are |q|.
-    bool reads_vectors() const { return is_oriented || is_magnetic; }
+    bool reads_vectors() const { return is_oriented || is_magnetic(); }
     bool uses_own_average() const { return model->has_own_average && !is_oriented; }
     bool averages_orientation() const {
         return model->symmetry != Symmetry::Isotropic && !is_oriented && !model->has_own_average;

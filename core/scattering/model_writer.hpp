@@ -20,7 +20,7 @@ public:
 
     Term real(double number) { return builder.constant(plan_.real, number); }
     void set(Coordinate coordinate, Term value);
-    void set_parameter(int parameter, Term value) { inputs_[parameter] = value; }
+    const Terms& inputs() const { return inputs_; }
 
     /// The model's values with the present inputs. Those not used are dropped later, as dead code.
     Terms evaluate() { return builder.copy(body_.code, inputs_); }

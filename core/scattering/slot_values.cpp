@@ -109,12 +109,16 @@ std::vector<double> values_of(const Recipe::Part& part, std::span<const double> 
     return own;
 }
 
-bool is_magnetised(const Recipe::Part& part, std::span<const double> values) {
-    for (std::size_t p = part.model->parameters.size(); p + static_cast<int>(Polarisation::Count) < part.slots.size();
-         p += static_cast<int>(Magnetisation::Count)) {
-        if (values[part.slots[p]] != 0) return true;
+std::vector<int> magnetised_slds(const Recipe::Part& part, std::span<const double> values) {
+    const std::vector<Parameter>& parameters = part.model->parameters;
+    std::vector<int> found;
+    std::size_t strength = parameters.size();
+    for (int p = 0; p < std::ssize(parameters) && strength < part.slots.size(); ++p) {
+        if (parameters[p].role != Role::Sld) continue;
+        if (values[part.slots[strength]] != 0) found.push_back(p);
+        strength += static_cast<int>(Magnetisation::Count);
     }
-    return false;
+    return found;
 }
 
 bool has_width(const Recipe& recipe, std::span<const double> values, int slot) {
@@ -150,7 +154,7 @@ std::optional<Objection> find_objection(const Recipe& recipe, std::span<const do
     for (const Recipe::Component& component : recipe.components) {
         const bool is_oriented = component.form.model->is_oriented();
         if (points.is_2d() && is_on(component.structure_mode, values) &&
-            (is_oriented || is_magnetised(component.form, values))) {
+            (is_oriented || !magnetised_slds(component.form, values).empty())) {
             return Objection{
                 component.structure_mode,
                 fmt::format("the beta correction is not defined for {} particles; set {} to 0",

@@ -14,8 +14,8 @@ namespace concord::scattering {
 bool is_in_use(const Recipe& recipe, std::span<const double> values, int slot);
 /// The values of a model's own parameters.
 std::vector<double> values_of(const Recipe::Part& part, std::span<const double> values);
-/// Whether any of the part's SLDs has a magnetic part. That shows only at 2-D points.
-bool is_magnetised(const Recipe::Part& part, std::span<const double> values);
+/// Among the parameters of the part's model, the SLDs that have a magnetic part. That shows only at 2-D points.
+std::vector<int> magnetised_slds(const Recipe::Part& part, std::span<const double> values);
 /// Whether the slot is a size or an angle whose distribution has more than one point.
 bool has_width(const Recipe& recipe, std::span<const double> values, int slot);
 std::vector<DistributionPoint> distribution_of(const Recipe& recipe, std::span<const double> values, int slot);

@@ -2,6 +2,7 @@
 // for spin down and added for spin up; the two components across the polarisation flip the spin.
 #include "core/scattering/spin_channels.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 #include "core/scattering/recipe.hpp"
@@ -32,7 +33,7 @@ std::array<Term, 2> cosine_and_sine(Term degrees) {
     return {apply(kernel::Op::Cos, {radians}), apply(kernel::Op::Sin, {radians})};
 }
 
-std::vector<SpinChannel> spin_channels(const Model& model, const kernel::Terms& parameters, Term qx, Term qy) {
+std::vector<SpinChannel> spin_channels(const KernelPlan& plan, const kernel::Terms& parameters, Term qx, Term qy) {
     const auto beam = [&](Polarisation which) {
         return parameters[parameters.size() - static_cast<int>(Polarisation::Count) + static_cast<int>(which)];
     };
@@ -47,15 +48,22 @@ std::vector<SpinChannel> spin_channels(const Model& model, const kernel::Terms& 
     std::vector<SpinChannel> channels{
         {share * (1 - before) * (1 - after)}, {share * before * after}, {flipped}, {flipped}};
 
-    std::size_t first = model.parameters.size();
-    for (int p = 0; p < std::ssize(model.parameters); ++p) {
-        if (model.parameters[p].role != Role::Sld) continue;
+    // An SLD's values in the four channels, from the magnetic parameters that start at `first`.
+    const auto magnetised = [&](Term sld, std::size_t first) {
         const auto own = [&](Magnetisation which) { return parameters[first + static_cast<int>(which)]; };
         const Vector m = frame_of(own(Magnetisation::Theta), own(Magnetisation::Phi))[0];
         const Term along_q = (m[0] * qx + m[1] * qy) / q_squared;
         const Vector across{m[0] - along_q * qx, m[1] - along_q * qy, m[2]};
         const auto along = [&](int axis) { return own(Magnetisation::Strength) * dot(axes.at(axis), across); };
-        const std::array seen{parameters[p] - along(0), parameters[p] + along(0), along(1), along(2)};
+        return std::array{sld - along(0), sld + along(0), along(1), along(2)};
+    };
+    const Term zero = qx.builder->constant(qx.type(), 0);
+    std::size_t first = plan.model->parameters.size();
+    for (int p = 0; p < std::ssize(plan.model->parameters); ++p) {
+        if (plan.model->parameters[p].role != Role::Sld) continue;
+        const Term sld = parameters[p];
+        const std::array seen =
+            std::ranges::count(plan.magnetised, p) > 0 ? magnetised(sld, first) : std::array{sld, sld, zero, zero};
         for (std::size_t c = 0; c < seen.size(); ++c) channels[c].slds.emplace_back(p, seen.at(c));
         first += static_cast<int>(Magnetisation::Count);
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/kernel/builder.hpp"
-#include "core/scattering/model.hpp"
+#include "core/scattering/kernels.hpp"
 
 namespace concord::scattering {
 
@@ -13,7 +13,7 @@ struct SpinChannel {
 };
 
 /// `parameters` are the model's, and then its magnetic ones in the order of their slots.
-std::vector<SpinChannel> spin_channels(const Model& model, const kernel::Terms& parameters, kernel::Term qx,
+std::vector<SpinChannel> spin_channels(const KernelPlan& plan, const kernel::Terms& parameters, kernel::Term qx,
                                        kernel::Term qy);
 
 /// The cosine and the sine of an angle in degrees.

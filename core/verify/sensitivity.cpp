@@ -11,7 +11,7 @@ using scattering::Role;
 
 bool is_magnetic(const Trial& trial) {
     return trial.points.is_2d() && std::ranges::any_of(trial.recipe.components, [&](const auto& component) {
-               return scattering::is_magnetised(component.form, trial.values);
+               return !scattering::magnetised_slds(component.form, trial.values).empty();
            });
 }
 

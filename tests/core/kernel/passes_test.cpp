@@ -2,6 +2,7 @@
 #include "core/kernel/passes.hpp"
 
 #include "core/kernel/separate.hpp"
+#include "core/kernel/side_by_side.hpp"
 #include "formulas.hpp"
 
 namespace concord::test {
@@ -50,6 +51,26 @@ TEST(Passes, HoistEachValueToTheOutermostLoopItCan) {
 
 TEST(Passes, HoistAWholeLoopThatDoesNotDependOnTheOneAroundIt) {
     EXPECT_THAT(loop_depths("sum(i = 1 to 9, i*sum(j = 1 to 9, sin(j*x)))", Op::Loop), ElementsAre(0, 0));
+}
+
+TEST(SideBySide, CopiesShareALoopUnlessItsLengthDiffers) {
+    const auto loops_and_sines = [](const std::string& formula) {
+        Builder fragment;
+        const Bindings names{{"a", fragment.input(Type::Float64, 0)}, {"q", fragment.input(Type::Float64, 1)}};
+        const Value root = lower(fragment, Type::Float64, language::parse_expression(formula, ""), names).value;
+        Builder builder;
+        const int memory = builder.buffer(Type::Float64);
+        const Term q = builder.load(memory, 0);
+        const std::vector<Terms> inputs{{builder.load(memory, 1), q}, {builder.load(memory, 2), q}};
+        const std::vector<Terms> copies = copy_side_by_side(builder, fragment.kernel(), inputs);
+        builder.store(memory, 0, copies[0][root] / copies[1][root]);
+        const Kernel made = optimize(builder.kernel(), Expansion::MissingFunctions);
+        return std::array{std::ranges::count(made.code, Op::Loop, &Instruction::op),
+                          std::ranges::count(made.code, Op::Sin, &Instruction::op)};
+    };
+    EXPECT_THAT(loops_and_sines("sum(i = 1 to 9, a*sin(i*q))"), ElementsAre(1, 1));
+    EXPECT_THAT(loops_and_sines("sum(i = 1 to 9, sin(i*a))"), ElementsAre(1, 2));
+    EXPECT_THAT(loops_and_sines("sum(i = 1 to a, sin(i*q))"), ElementsAre(2, 2));
 }
 
 TEST(Separation, SplitsAProductAndKeepsTangledVariablesTogether) {
