@@ -11,6 +11,7 @@ target_compile_definitions(concord_commands PRIVATE CONCORD_MODULES_FROM_BIN="${
 
 add_executable(concord-cli cli_main.cpp)
 target_link_libraries(concord-cli PRIVATE concord_commands CLI11::CLI11)
+concord_optimise(1 concord-cli concord_commands)
 
 if(NOT CONCORD_SLIM)
     set(MPI_CXX_SKIP_MPICXX ON)
@@ -39,4 +40,5 @@ endif()
 if(CONCORD_WINDOW)
     add_executable(concord window_main.cpp)
     target_link_libraries(concord PRIVATE concord_ui concord_devices CLI11::CLI11)
+    concord_optimise(1 concord)
 endif()

@@ -29,3 +29,10 @@ check_linker_flag(CXX -fuse-ld=mold CONCORD_HAS_MOLD)
 if(CONCORD_HAS_MOLD)
     add_link_options(-fuse-ld=mold)
 endif()
+
+# concord_optimise(LEVEL TARGETS...): a lower level, for code that only passes work on, shortens the build.
+function(concord_optimise level)
+    foreach(target IN LISTS ARGN)
+        target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O${level}>)
+    endforeach()
+endfunction()

@@ -22,3 +22,4 @@ file(CONFIGURE OUTPUT manual.qrc CONTENT "<RCC><qresource>\n${entries}\n</qresou
 target_sources(concord_ui PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/manual.qrc)
 set_target_properties(concord_ui PROPERTIES AUTORCC ON)
 target_compile_definitions(concord_workspace PUBLIC QT_NO_KEYWORDS)
+concord_optimise(1 concord_editors concord_device_dialog concord_model_dialogs concord_network_editor concord_ui)

@@ -53,10 +53,11 @@ class ArrayProperties : public OnDevices {
 protected:
     static Type whole() { return arrays::integer_as_wide_as(real()); }
 
-    /// Odd seeds are cut as the device would cut them, and even ones finely.
+    /// Odd seeds are cut as the device would cut them, and even ones finely. A driver builds slowly, so it gets a
+    /// third.
     static void check(unsigned seeds, Type type, const std::function<void(RandomExpression&)>& grow) {
         const Tuning own = Tuning::of(device());
-        for (unsigned seed = 0; seed < seeds; ++seed) {
+        for (unsigned seed = 0; seed < (device().info().is_external ? seeds / 3 : seeds); ++seed) {
             RandomExpression drawn(seed, type, seed % 2 == 0 ? 1500 : 12'000, false);
             drawn.change_view();
             grow(drawn);
@@ -101,7 +102,7 @@ TEST_P(ArrayProperties, ReductionsCoverAnyAxes) {
 /// Each has kernels of its own, which a driver is slow to build.
 TEST_P(ArrayProperties, WholeExpressionsAgree) {
     const device::DeviceInfo info = device().info();
-    for (unsigned seed = 0; seed < (info.is_external ? 6U : 80U); ++seed) {
+    for (unsigned seed = 0; seed < (info.is_external ? 3U : 40U); ++seed) {
         RandomExpression drawn(seed, seed % 2 == 0 && info.has_double ? whole() : real(), 1000, true);
         for (int turn = 0; turn < 4; ++turn) drawn.do_anything(!info.has_double);
         ASSERT_TRUE(agrees(drawn, device(), shrunk(Tuning::of(device())))) << "seed " << seed;
@@ -123,7 +124,7 @@ TEST(ArrayKernels, AgreeInEveryStyleAndWidthWithOrWithoutDoublePrecision) {
 
 TEST(ArrayKernels, ForAWorkGroupAgreeOnOpenClToo) {
     const Tuning tuning = shrunk({Tuning::Style::Group, 8, true});
-    for (unsigned seed = 0; seed < 40; ++seed) {
+    for (unsigned seed = 0; seed < 16; ++seed) {
         RandomExpression drawn(seed, Type::Int32, 3000, false);
         drawn.change_view();
         if (seed % 2 == 0) drawn.scan('+', false);

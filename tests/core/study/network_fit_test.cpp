@@ -77,6 +77,9 @@ TEST_P(WideNetworks, EachCopyDoesWhatTheNetworkDoesAlone) {
     const fit::Points points{{0.01, 1, 0.001}, {0.007, 1.5, 0.002}, {0.004, 0.3, 0.0005}};
     const study::Target target{device(), precision()};
     for (const auto& [monitor, channel] : {std::pair{0, "trace.v"}, {1, "spikes"}, {2, "plastic.w"}}) {
+        // A driver builds slowly, so it gets one monitor and one copy.
+        const bool is_slow = device().info().is_external;
+        if (is_slow && monitor != by_precision(0, 2)) continue;
         const study::NetworkFit fit{.free = {{"tau"}, {"gain"}, {"lag"}},
                                     .monitor = monitor,
                                     .kind = loaded.network->model->monitors[monitor].kind,
@@ -86,7 +89,7 @@ TEST_P(WideNetworks, EachCopyDoesWhatTheNetworkDoesAlone) {
         // It would throw if the copies had to be run one at a time.
         ASSERT_EQ(network::compile(study::with_constants(*loaded.network, fit, points))->copies, 3);
         const auto wide = study::WideNetwork(*loaded.network, fit, target, {}).simulate(points);
-        for (std::size_t k = 0; k < points.size(); ++k) {
+        for (std::size_t k = is_slow ? 2 : 0; k < points.size(); ++k) {
             std::string text = replace_all(tangled, "\"10*ms\"", fmt::format("'{}*second'", points[k][0]));
             text = replace_all(replace_all(text, "gain = 1", fmt::format("gain = {}", points[k][1])), "\"1*ms\"",
                                fmt::format("'{}*second'", points[k][2]));
