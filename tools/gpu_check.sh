@@ -6,10 +6,11 @@
 #
 # Without a DEVICE it takes every OpenCL and CUDA device. Reports and figures go to the folder OUT.
 # CONCORD_NO_PEERS=1 leaves out the networks' benchmarks, and the comparisons with NumPy, sasmodels and bumps.
-# CONCORD_MODELS=a,b narrows the suite to those models.
+# CONCORD_MODELS=a,b narrows the suite to those models. CONCORD_REPEATS=N times a curve or a fit N times, not 3.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 size_limit=$((40 << 20))
+repeats=${CONCORD_REPEATS:-3}
 
 pack() {
     cd "$here/.."
@@ -43,7 +44,7 @@ compute() {
 
 time_study() {
     local times=()
-    for _ in 1 2 3; do
+    for _ in $(seq "$repeats"); do
         compute "$@" || return
         times+=("$(figure compute)")
     done
@@ -65,7 +66,7 @@ time_spot_check() {
 benchmark() {
     local study status=0
     for precision in $precisions; do
-        echo "$device, $precision precision: seconds.compute, the best of 3"
+        echo "$device, $precision precision: seconds.compute, the best of $repeats"
         for study in "$here"/benchmarks/{curves,threads}/*.toml; do time_study run "$study" || status=1; done
         for study in "$here"/resources/examples/{micelles,rods}.toml; do time_study fit "$study" || status=1; done
         time_spot_check || status=1
