@@ -41,11 +41,15 @@ target_compile_definitions(concord_test_support PUBLIC
 set(scratch ${PROJECT_BINARY_DIR}/test-home)
 set(own_folders XDG_CACHE_HOME=${scratch}/cache XDG_CONFIG_HOME=${scratch}/config XDG_DATA_HOME=${scratch}/data)
 set(test_environment ${own_folders} LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/drivers)
+set(patience 1200)
+if(CMAKE_CXX_FLAGS MATCHES sanitize)
+    set(patience 3600)
+endif()
 
 function(concord_test name program)
     add_dependencies(${program} concord-cli)
     add_test(NAME ${name} COMMAND ${program} ${ARGN})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 1200)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT ${patience})
 endfunction()
 
 foreach(folder

@@ -100,7 +100,7 @@ TEST_F(NetworkRuns, ACheckpointThatDoesNotFitIsRefused) {
 
 TEST_F(NetworkRuns, AFullDiskOrANanStopsTheRunAndLeavesEarlierResults) {
     ASSERT_EQ(cli("run n.toml --out r"), 0);
-    ASSERT_EQ(shell("cp -r r before; ulimit -f 200; \"$cli\" run n.toml --out r" + lasting("100*second")), 1);
+    ASSERT_EQ(shell("cp -r r before; " + with_room(200) + "run n.toml --out r" + lasting("100*second")), 1);
     EXPECT_THAT(err(), HasSubstr("make room, or record less"));
     ASSERT_EQ(cli("run n.toml --out r --set 'groups.P.reset=\"v = log(-v)\"'"), 1);
     EXPECT_THAT(err(), HasSubstr("v of group 'P' turned NaN at index"));

@@ -84,8 +84,7 @@ TEST_F(Programs, AFailedRunLeavesTheEarlierResultWhole) {
     const std::string earlier = folder.read("r/rods.csv") + folder.read("r/run.json");
     EXPECT_EQ(cli("run rods.toml --out r --set datasets.rods.parameters.sld=1e200"), 1);
     // A limit on the size of files stands in for a full disk.
-    EXPECT_EQ(shell("trap '' XFSZ; ulimit -f 2; \"$cli\" run rods.toml --out r --set datasets.rods.parameters.sld=3"),
-              1);
+    EXPECT_EQ(shell("trap '' XFSZ; " + with_room(2) + "run rods.toml --out r --set datasets.rods.parameters.sld=3"), 1);
     EXPECT_THAT(folder.read("err"), HasSubstr("cannot write r/rods.csv"));
     EXPECT_EQ(folder.read("r/rods.csv") + folder.read("r/run.json"), earlier);
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder / "r"), {}), 2);

@@ -35,6 +35,11 @@ protected:
     static std::string under(const std::string& fault) {
         return "OPENCL_LAYERS=\"$layer\" CONCORD_FAULT='" + fault + "' ";
     }
+    /// The start of a command whose files may hold this many blocks. Without a folder for it, the thread sanitizer
+    /// does not write a larger file of its own.
+    static std::string with_room(int blocks) {
+        return "ulimit -f " + std::to_string(blocks) + "; TMPDIR=none \"$cli\" ";
+    }
     int faulty(const std::string& fault, const std::string& arguments) const {
         return shell(under(fault) + "\"$cli\" " + arguments + " --device opencl");
     }

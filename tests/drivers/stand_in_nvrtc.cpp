@@ -24,7 +24,10 @@ static inline double __dmul_rn(double a, double b) { return a * b; }
 #define F1(name) extern "C" double name(double); extern "C" float name##f(float);
 #define F2(name) extern "C" double name(double, double); extern "C" float name##f(float, float);
 F1(fabs) F1(floor) F1(sqrt) F1(cbrt) F1(exp) F1(expm1) F1(log) F1(log1p) F1(sin) F1(cos) F1(tan) F1(asin) F1(acos)
-F1(atan) F1(sinh) F1(cosh) F1(tanh) F1(erf) F1(erfc) F1(tgamma) F1(lgamma) F2(pow) F2(atan2)
+F1(atan) F1(sinh) F1(cosh) F1(tanh) F1(erf) F1(erfc) F1(tgamma) F2(pow) F2(atan2)
+extern "C" double lgamma_r(double, int*); extern "C" float lgammaf_r(float, int*);
+static inline double lgamma(double x) { int sign; return lgamma_r(x, &sign); }
+static inline float lgammaf(float x) { int sign; return lgammaf_r(x, &sign); }
 extern "C" double fma(double, double, double); extern "C" float fmaf(float, float, float);
 #define AS(name, From, To) static inline To name(From x) { return __builtin_bit_cast(To, x); }
 AS(__int_as_float, int, float) AS(__float_as_int, float, int)

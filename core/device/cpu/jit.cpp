@@ -8,7 +8,9 @@
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
+#include <array>
 #include <bit>
+#include <cmath>
 #include <memory>
 #include <mutex>
 
@@ -19,6 +21,17 @@ namespace {
 
 // The kernel passes have done the rest of what -O2 would, in a fraction of its time.
 constexpr const char* pipeline = "function(sroa,early-cse,instsimplify,simplifycfg)";
+
+// The C library's own lgamma would write the sign to a global, from several threads.
+double threadsafe_lgamma(double x) {
+    int sign = 0;
+    return lgamma_r(x, &sign);
+}
+
+float threadsafe_lgammaf(float x) {
+    int sign = 0;
+    return lgammaf_r(x, &sign);
+}
 
 template <typename Opaque>
 std::unique_ptr<Opaque, void (*)(Opaque*)> owned(Opaque* handle, void (*dispose)(Opaque*)) {
@@ -102,6 +115,14 @@ Jit::Jit() {
     check(LLVMOrcCreateDynamicLibrarySearchGeneratorForProcess(&maths_library, LLVMOrcLLJITGetGlobalPrefix(jit_),
                                                                nullptr, nullptr));
     LLVMOrcJITDylibAddGenerator(LLVMOrcLLJITGetMainJITDylib(jit_), maths_library);
+
+    const auto named = [&](const char* name, auto* function) {
+        const LLVMJITSymbolFlags flags{LLVMJITSymbolGenericFlagsExported | LLVMJITSymbolGenericFlagsCallable, 0};
+        return LLVMOrcCSymbolMapPair{LLVMOrcLLJITMangleAndIntern(jit_, name),
+                                     {std::bit_cast<std::uintptr_t>(function), flags}};
+    };
+    std::array own{named("lgamma", threadsafe_lgamma), named("lgammaf", threadsafe_lgammaf)};
+    check(LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(jit_), LLVMOrcAbsoluteSymbols(own.data(), own.size())));
 }
 
 Jit::~Jit() {
