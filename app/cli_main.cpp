@@ -15,7 +15,10 @@ namespace {
 using namespace concord;
 
 void add_device_options(CLI::App& command, app::DeviceOptions& options, const std::string& default_precision) {
-    command.add_option("--device", options.id, "cpu (the default), reference, opencl:N or cuda:N")->type_name("ID");
+    command
+        .add_option("--device", options.id,
+                    "cpu (the default), reference, opencl:N, cuda:N, or auto for the fastest that agrees")
+        ->type_name("ID");
     command.add_option("--precision", options.precision, "The default is " + default_precision)
         ->check(CLI::IsMember({"single", "double"}));
     command.add_option("--threads", options.threads, "The default is one for each core")->check(CLI::Range(1, 65536));
@@ -159,6 +162,8 @@ int dispatch(int argc, char** argv) {
     program.set_version_flag("--version", "concord-cli " CONCORD_VERSION);
     program.require_subcommand(0, 1);
     bool as_json = false;
+    bool is_quick = false;
+    app::DeviceOptions timed;
     std::string name;
     app::SearchOptions search;
     app::ConvertOptions convert_options;
@@ -173,15 +178,19 @@ int dispatch(int argc, char** argv) {
     CLI::App& run = *program.add_subcommand("run", "Compute a study's curves, or simulate its network");
     CLI::App& fit = *program.add_subcommand("fit", "Fit the free parameters of a study");
     CLI::App& verify = *program.add_subcommand("verify", "Test a device against the CPU");
+    CLI::App& bench =
+        *program.add_subcommand("bench", "Tune a device, and time each kind of work on it beside the CPU");
     CLI::App& convert =
         *program.add_subcommand("convert", "Write a data file as CSV or NXcanSAS, or convert between .npy and .pvp");
     CLI::App& array = *program.add_subcommand("array", "Slice, scan, transpose and reduce arrays");
     models.add_option("NAME", name, "A model, P@S, or a .model file");
     examples.add_option("DIR", name, "The folder; a file that is there already is kept");
-    for (CLI::App* command : {&devices, &models}) command->add_flag("--json", as_json, "Print JSON");
+    for (CLI::App* command : {&devices, &models, &bench}) command->add_flag("--json", as_json, "Print JSON");
     for (CLI::App* command : {&run, &fit}) add_study_options(*command, options);
     add_checkpoint_options(run, checkpoints);
     add_verify_options(verify, verify_options);
+    add_device_options(bench, timed, "each that the device has");
+    bench.add_flag("--quick", is_quick, "Smaller work, timed for a shorter while");
     add_array_options(array, array_options);
     add_search_options(fit, search);
     fit.add_flag("--chain", options.is_chained, "Starts each fit of a batch from the last one's result");
@@ -201,6 +210,7 @@ int dispatch(int argc, char** argv) {
     if (run) return app::run_command(options, checkpoints);
     if (fit) return app::fit_command(options, search);
     if (verify) return app::verify_command(verify_options);
+    if (bench) return app::bench_command(timed, is_quick, as_json);
     if (negated) array_options.expression = *negated;
     if (array) return app::array_command(array_options);
     if (convert) return app::convert_command(convert_options);

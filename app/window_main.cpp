@@ -6,6 +6,8 @@
 
 #include "app/devices/all_devices.hpp"
 #include "core/study/examples.hpp"
+#include "core/study/fastest_device.hpp"
+#include "core/study/load.hpp"
 #include "ui/window/batch_export.hpp"
 #include "ui/window/preferences.hpp"
 #include "ui/workspace/translation.hpp"
@@ -41,6 +43,23 @@ void find_display(bool needs_screen) {
 #endif
 }
 
+/// For "auto", by the study that the window starts with.
+ui::DeviceChoice chosen_for_start(ui::DeviceChoice choice, const Options& options, double repeats) {
+    if (choice.id != study::automatic_device) return choice;
+    std::filesystem::path path = options.files.empty() ? "" : options.files[0];
+    if (path.empty() && !options.example.empty()) path = study::example_file(options.example);
+    std::vector<std::string> notes;
+    try {
+        choice =
+            study::with_fastest_device(choice, app::all_devices(), {study::load_study(path), repeats}, notes, false);
+    } catch (const std::runtime_error&) {
+        // There is no study, or the window will say what is wrong with it.
+        choice.id = ui::DeviceChoice().id;
+    }
+    for (const std::string& note : notes) std::fprintf(stderr, "warning: %s\n", note.c_str());
+    return choice;
+}
+
 int show_window(const Options& options, char** program_name) {
     const bool is_export = !options.export_folder.empty();
     const auto fit = options.fit ? std::optional(study::fit_method_named(options.method)) : std::nullopt;
@@ -64,7 +83,7 @@ int show_window(const Options& options, char** program_name) {
     choice.threads = options.threads;
     choice.spot_checks = !options.skips_spot_check;
     ui::MainWindow window(app::all_devices());
-    window.workspace().choose_device(choice);
+    window.workspace().choose_device(chosen_for_start(choice, options, fit ? study::usual_evaluations(*fit) : 1));
     if (!options.example.empty()) window.workspace().open(study::example_file(options.example), true);
     QStringList paths;
     for (const std::string& file : options.files) paths.append(QString::fromStdString(file));
@@ -97,7 +116,9 @@ int start(int argc, char** argv) {
         ->type_name("DIR");
     CLI::Option* fit = program.add_flag("--fit", options.fit, "Fits the study first");
     program.add_option("--method", options.method, "lm (the default), de or mcmc")->needs(fit);
-    program.add_option("--device", options.device, "cpu, reference, opencl:N or cuda:N")->type_name("ID");
+    program
+        .add_option("--device", options.device, "cpu, reference, opencl:N, cuda:N, or auto for the fastest that agrees")
+        ->type_name("ID");
     program.add_option("--precision", options.precision)->check(CLI::IsMember({"single", "double"}));
     program.add_option("--threads", options.threads, "The default is one for each core")->check(CLI::Range(1, 65536));
     program.add_flag("--no-spot-check", options.skips_spot_check,

@@ -24,7 +24,11 @@ concord_library(concord_scattering core/scattering PUBLIC concord_device PRIVATE
 concord_library(concord_network_model core/network/model PUBLIC concord_arrays PRIVATE concord_reference Eigen3::Eigen)
 concord_library(concord_network_wiring core/network/wiring PUBLIC concord_network_model)
 target_include_directories(concord_network_wiring SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
-concord_library(concord_network core/network/run PUBLIC concord_network_wiring)
+concord_library(concord_network_kernels core/network/kernels PUBLIC concord_network_wiring)
+concord_library(concord_network_multicore core/network/multicore PUBLIC concord_network_kernels)
+concord_library(concord_network_manycore core/network/manycore PUBLIC concord_network_kernels)
+concord_library(concord_network core/network/run
+    PUBLIC concord_network_kernels PRIVATE concord_network_multicore concord_network_manycore)
 concord_library(concord_fit core/fit PUBLIC concord_base PRIVATE Eigen3::Eigen)
 target_include_directories(concord_fit SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 concord_library(concord_io core/io
@@ -38,8 +42,9 @@ target_link_libraries(concord_io PUBLIC concord_nxcansas)
 concord_library(concord_verify core/verify
     PUBLIC concord_network concord_scattering
     PRIVATE concord_arrays concord_io concord_isolated concord_reference nlohmann_json::nlohmann_json Threads::Threads)
+concord_library(concord_bench core/bench PUBLIC concord_verify PRIVATE concord_arrays concord_io nlohmann_json::nlohmann_json)
 concord_library(concord_study core/study
-    PUBLIC concord_scattering concord_fit concord_io concord_verify
+    PUBLIC concord_bench concord_scattering concord_fit concord_io concord_verify
     PRIVATE concord_reference ${TOML_LIBRARY} ${XXHASH_LIBRARY} nlohmann_json::nlohmann_json)
 concord_library(concord_study_fit core/study/fit PUBLIC concord_study)
 concord_library(concord_batch core/study/batch

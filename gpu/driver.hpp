@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "core/base/errors.hpp"
+#include "core/device/device.hpp"
 #include "gpu/source_printer.hpp"
 
 namespace concord::gpu {
@@ -31,13 +33,37 @@ private:
     std::string name_;
 };
 
-/// The lanes of a block run the same loops, so a block is as wide as a GPU's unit of threads.
-constexpr int gpu_block_size = 32;
-/// Asked for where the device and the kernel allow it, unless the kernel works in groups.
-constexpr std::size_t gpu_group_size = 128;
+/// Where neither the kernel nor the launch asks for another.
+constexpr int usual_group_size = 128;
 
-/// `largest` is what the driver allows this kernel. Throws ComputeError when its blocks need more.
-std::size_t choose_group_size(const Source& source, std::size_t largest, std::size_t preferred);
+/// The work-groups of one kernel.
+class GroupSizes {
+public:
+    /// `largest` is what the driver allows it. Throws ComputeError when its blocks need more.
+    GroupSizes(const Source& source, std::size_t largest, int usual);
+    /// `asked` is as in device::Grid.
+    std::size_t choose(int asked) const;
+
+private:
+    std::size_t least_;
+    std::size_t largest_;
+    int usual_;
+};
+
+/// The programs that a device has built.
+class BuiltPrograms {
+public:
+    using Build = std::function<std::shared_ptr<device::Program>(const Source&)>;
+    /// Calls `build` for a source that it has not met. Throws ComputeError for a kernel that has more buffers, or more
+    /// shared memory, than the device allows.
+    std::shared_ptr<device::Program> find(const kernel::Kernel& kernel, const device::Shape& shape, Dialect dialect,
+                                          const Build& build);
+
+private:
+    /// By hashes. The first saves the passes, which take longer than a small fit.
+    std::map<std::string, std::shared_ptr<device::Program>> by_kernel_;
+    std::map<std::string, std::shared_ptr<device::Program>> by_source_;
+};
 
 unsigned launch_items(std::size_t blocks, std::size_t block_size);
 /// At least one, since drivers refuse an empty launch.

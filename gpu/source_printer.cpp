@@ -41,10 +41,28 @@ string integer_literal(std::int64_t number) {
     return number == std::numeric_limits<std::int64_t>::min() ? format("{} - 1", number + 1) : std::to_string(number);
 }
 
+constexpr int warp_size = 32;
+
+/// OpenCL 1.2 has no shuffles, and CUDA's reach only through a warp.
+bool shuffles_natively(const Kernel& kernel, Dialect dialect) {
+    return dialect == Dialect::Cuda && kernel.subgroup() <= warp_size;
+}
+
+/// Blocks that only shuffle within a warp can share a work-group.
+bool needs_own_group(const Kernel& kernel, Dialect dialect) {
+    const auto is_barrier = [](const Instruction& at) { return at.op == Op::Barrier; };
+    const bool only_shuffles = kernel.shared.empty() && std::ranges::none_of(kernel.code, is_barrier);
+    return works_in_groups(kernel) &&
+           !(only_shuffles && shuffles_natively(kernel, dialect) && kernel.block_size <= warp_size);
+}
+
 class Printer {
 public:
     Printer(const Kernel& kernel, Dialect dialect)
-        : kernel_(kernel), is_cuda_(dialect == Dialect::Cuda), is_grouped_(works_in_groups(kernel)) {
+        : kernel_(kernel),
+          is_cuda_(dialect == Dialect::Cuda),
+          is_grouped_(needs_own_group(kernel, dialect)),
+          has_shuffles_(shuffles_natively(kernel, dialect)) {
         for (std::size_t i = 0; i < kernel.shared.size(); ++i) declare_shared(format("shared{}", i), kernel.shared[i]);
         for (Value v = 0; v < kernel.size(); ++v) print(v);
     }
@@ -55,12 +73,21 @@ public:
         string text = uses_double && !is_cuda_ ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "";
         if (kernel_.is_exact && !is_cuda_) text += "#pragma OPENCL FP_CONTRACT OFF\n";
         for (const string& table : tables_) text += table;
-        text += is_cuda_ ? "extern \"C\" __global__ void run(" : "__kernel void run(";
+        // Told the size of the group, a compiler keeps to as many registers as let it run.
+        const string bounds = !is_grouped_
+                                  ? ""
+                                  : format(fmt::runtime(is_cuda_ ? "__launch_bounds__({}) "
+                                                                 : "__attribute__((reqd_work_group_size({}, 1, 1))) "),
+                                           kernel_.block_size);
+        text +=
+            is_cuda_ ? format("extern \"C\" __global__ void {}run(", bounds) : format("__kernel {}void run(", bounds);
+        const bool has_buffer_barrier = shares_buffers(kernel_);
         for (std::size_t i = 0; i < kernel_.buffers.size(); ++i) {
             const BufferSlot slot = kernel_.buffers[i];
             const string element = (slot.written ? "" : "const ") + type_name(slot.type);
-            text += is_cuda_ ? format("{}* __restrict__ buffer{}, ", element, i)
-                             : format("__global {}* restrict buffer{}, ", element, i);
+            // A compiler may keep what a restricted pointer gave it past a barrier.
+            const char* promise = slot.written && has_buffer_barrier ? "" : (is_cuda_ ? "__restrict__ " : "restrict ");
+            text += format("{}{}* {}buffer{}, ", is_cuda_ ? "" : "__global ", element, promise, i);
         }
         text += format("const unsigned items{}) {{\n", takes_turn(kernel_) ? ", const int turn" : "");
         for (const string& declaration : shared_) text += declaration;
@@ -78,16 +105,33 @@ private:
             format("{} {} {}[{}];\n", is_cuda_ ? "__shared__" : "__local", type_name(array.type), name, array.size));
     }
 
-    string barrier() const { return is_cuda_ ? "__syncthreads();\n" : "barrier(CLK_LOCAL_MEM_FENCE);\n"; }
+    string barrier(bool for_buffers = false) const {
+        if (is_cuda_) return "__syncthreads();\n";
+        return format("barrier(CLK_LOCAL_MEM_FENCE{});\n", for_buffers ? " | CLK_GLOBAL_MEM_FENCE" : "");
+    }
 
-    /// Through shared memory, since OpenCL 1.2 has no shuffles.
-    string exchange(Value v) {
+    string shuffle_in_warp(Value v) const {
         const Instruction& at = kernel_[v];
+        const int width = kernel_.subgroup();
+        const string mask = width == warp_size
+                                ? "0xFFFFFFFFu"
+                                : format("{}u << (threadIdx.x & {})", (1U << width) - 1, warp_size - width);
+        const string declared = format("const {} v{} = ", type_name(at.type), v);
+        if (at.op == Op::ShuffleLast)
+            return declared + format("__shfl_sync({}, v{}, {}, {});\n", mask, at.operands[0], width - 1, width);
+        return format("const {} moved{} = __shfl_up_sync({}, v{}, {}, {});\n", type_name(at.type), v, mask,
+                      at.operands[0], at.index, width) +
+               declared + format("(threadIdx.x & {}) < {} ? v{} : moved{};\n", width - 1, at.index, at.operands[1], v);
+    }
+
+    string shuffle_in_shared_memory(Value v) {
+        const Instruction& at = kernel_[v];
+        const int last = kernel_.subgroup() - 1;
         const string lanes = format("lanes{}", static_cast<int>(at.type));
         declare_shared(lanes, {at.type, kernel_.block_size});
-        const string taken = at.op == Op::Last
-                                 ? format("{}[{}]", lanes, kernel_.block_size - 1)
-                                 : format("lane < {1} ? v{2} : {0}[lane - {1}]", lanes, at.index, at.operands[1]);
+        const string taken = at.op == Op::ShuffleLast ? format("{}[lane | {}]", lanes, last)
+                                                      : format("(lane & {3}) < {1} ? v{2} : {0}[lane - {1}]", lanes,
+                                                               at.index, at.operands[1], last);
         return format("{0}[lane] = v{1};\n{2}const {3} v{4} = {5};\n{2}", lanes, at.operands[0], barrier(),
                       type_name(at.type), v, taken);
     }
@@ -141,9 +185,9 @@ private:
             case Op::Store: body_ += format("buffer{}[v{}] = v{};\n", at.index, a, b); break;
             case Op::StoreShared: body_ += format("shared{}[v{}] = v{};\n", at.index, a, b); break;
             case Op::Prefetch: break;
-            case Op::Barrier: body_ += barrier(); break;
-            case Op::Earlier:
-            case Op::Last: body_ += exchange(v); break;
+            case Op::Barrier: body_ += barrier(at.index == 1); break;
+            case Op::ShuffleUp:
+            case Op::ShuffleLast: body_ += has_shuffles_ ? shuffle_in_warp(v) : shuffle_in_shared_memory(v); break;
             default: body_ += format("const {} v{} = {};\n", type_name(at.type), v, expression(v));
         }
     }
@@ -171,6 +215,7 @@ private:
             case Op::Carried: return format("carried{}", v);
             case Op::Result: return format("carried{}", a);
             case Op::Negate: return is_integer ? format("-(unsigned {})v{}", type, a) : format("-v{}", a);
+            case Op::BitCount: return format("{}(v{})", is_cuda_ ? "__popc" : "popcount", a);
             case Op::Fma: return call("fma", at);
             case Op::Select: return format("v{} ? v{} : v{}", a, b, c);
             case Op::Convert: return format("({})v{}", type, a);
@@ -193,6 +238,7 @@ private:
     const Kernel& kernel_;
     bool is_cuda_;
     bool is_grouped_;
+    bool has_shuffles_;
     std::set<string> tables_;
     std::set<string> shared_;
     string body_;
@@ -202,8 +248,8 @@ private:
 
 Source print_source(const Kernel& kernel, Dialect dialect) {
     const Kernel optimized = optimize(kernel, Expansion::MissingFunctions);
-    return {Printer(optimized, dialect).text(), optimized.buffers, optimized.block_size, works_in_groups(optimized),
-            takes_turn(optimized)};
+    return {Printer(optimized, dialect).text(),  optimized.buffers,     optimized.block_size,
+            needs_own_group(optimized, dialect), takes_turn(optimized), works_in_groups(optimized)};
 }
 
 }  // namespace concord::gpu

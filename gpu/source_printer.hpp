@@ -22,6 +22,8 @@ struct Source {
     bool is_grouped;
     /// It has the turn as a last argument.
     bool takes_turn = false;
+    /// A work-group must hold whole blocks, whose lanes shuffle.
+    bool has_shuffles = false;
 };
 
 /// Takes a kernel as built, and optimises it.

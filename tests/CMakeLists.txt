@@ -33,14 +33,14 @@ if(CMAKE_CXX_FLAGS MATCHES fuzzer)
 endif()
 
 add_subdirectory(drivers)
-add_dependencies(concord_test_support faulty_opencl stand_in_cuda stand_in_nvrtc)
+add_dependencies(concord_test_support faulty_opencl stand_in_cuda stand_in_nvrtc_12 stand_in_nvrtc_13)
 target_compile_definitions(concord_test_support PUBLIC
     CONCORD_CLI="$<TARGET_FILE:concord-cli>" CONCORD_FAULTY_OPENCL="$<TARGET_FILE:faulty_opencl>")
 
 # Tests keep their caches and settings in the build folder, away from the user's. Their `cuda` is the stand-in.
 set(scratch ${PROJECT_BINARY_DIR}/test-home)
 set(own_folders XDG_CACHE_HOME=${scratch}/cache XDG_CONFIG_HOME=${scratch}/config XDG_DATA_HOME=${scratch}/data)
-set(test_environment ${own_folders} LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/drivers)
+set(test_environment ${own_folders} CUDA_HOME= CUDA_PATH= LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/drivers)
 set(patience 1200)
 if(CMAKE_CXX_FLAGS MATCHES sanitize)
     set(patience 3600)
@@ -54,14 +54,14 @@ endfunction()
 
 foreach(folder
         core/base core/language core/kernel core/device core/arrays core/scattering core/fit core/io core/verify
-        core/network core/study gpu app release)
+        core/bench core/network core/study gpu app release)
     cmake_path(GET folder FILENAME name)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     concord_test_program(${name}_tests ${sources})
     target_link_libraries(${name}_tests PRIVATE GTest::gmock_main)
     concord_test(${name} ${name}_tests)
 endforeach()
-concord_optimise(0 base_tests language_tests io_tests verify_tests app_tests release_tests)
+concord_optimise(0 base_tests language_tests io_tests verify_tests bench_tests app_tests release_tests)
 target_link_libraries(device_tests PRIVATE concord_cpu)
 target_link_libraries(release_tests PRIVATE concord_api concord_parsers)
 target_include_directories(release_tests PRIVATE app)

@@ -16,7 +16,10 @@ int array_command(const ArrayOptions& options) {
     const double build_seconds = watch.seconds();
     print_warnings(task.warnings);
 
-    const OpenedTarget opened(options.device);
+    DeviceOptions chosen = options.device;
+    // One pass over an array takes the CPU less time than sending it to a card and back.
+    if (chosen.id == study::automatic_device) chosen.id = DeviceOptions().id;
+    const OpenedTarget opened(chosen);
     const Control control{&catch_interrupt()};
     report_lost_files();
     const study::ArrayResults results = [&] {

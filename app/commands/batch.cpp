@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "app/commands/console.hpp"
 #include "app/commands/mpi_job.hpp"
 #include "app/commands/opened_target.hpp"
 #include "app/commands/study_command.hpp"
@@ -22,6 +23,19 @@ study::Batch read_batch(const StudyOptions& options, const std::optional<study::
     for (const std::string& argument : options.sweeps) batch.sweeps.push_back(study::read_sweep(argument));
     batch.folder = options.out;
     return batch;
+}
+
+DeviceOptions chosen_for_batch(DeviceOptions options, const study::Batch& batch) {
+    if (options.id != study::automatic_device) return options;
+    for (const study::Item& item : study::list_items(batch)) {
+        try {
+            return chosen_for(options, {study::study_of(batch, item), study::expected_repeats(batch)});
+        } catch (const InputError&) {
+            // Its row of the table will say why.
+        }
+    }
+    options.id = DeviceOptions().id;
+    return options;
 }
 
 int report(const study::Batch& batch, const study::Ledger& ledger) {
@@ -62,10 +76,12 @@ int batch_command(const StudyOptions& options, const std::optional<study::FitOpt
     const study::Batch batch = read_batch(options, fit);
     const std::unique_ptr<Messenger> job = join_job();
     try {
-        const OpenedTarget opened(job ? share_of_machine(options.device, *job) : options.device,
-                                  !options.skips_spot_check);
-        const study::Target target = opened.target();
         const Control control{&catch_interrupt()};
+        // The driver has a process of its own, which can be started afresh after an error that would outlast its item.
+        const OpenedTarget opened(
+            chosen_for_batch(job ? share_of_machine(options.device, *job) : options.device, batch),
+            !options.skips_spot_check, control.stop);
+        const study::Target target = opened.target();
         if (!job || job->rank() == 0) return lead(batch, job.get(), target, control);
         follow_rank_zero(batch, *job, target, control);
         return 0;

@@ -86,6 +86,7 @@ int examples_command(const std::string& folder);
 int run_command(const StudyOptions& options, const CheckpointOptions& checkpoints);
 int fit_command(const StudyOptions& options, const SearchOptions& search);
 int verify_command(const VerifyOptions& options);
+int bench_command(const DeviceOptions& options, bool is_quick, bool as_json);
 int array_command(const ArrayOptions& options);
 int convert_command(const ConvertOptions& options);
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "app/commands/console.hpp"
 #include "app/commands/opened_target.hpp"
 #include "app/commands/study_command.hpp"
 
@@ -72,7 +73,8 @@ int fit_command(const StudyOptions& options, const SearchOptions& search) {
     const Stopwatch watch;
     const study::Study loaded = open_study(options);
     const double build_seconds = watch.seconds();
-    const OpenedTarget opened(options.device, !options.skips_spot_check);
+    const OpenedTarget opened(chosen_for(options.device, {loaded, study::usual_evaluations(chosen.method)}),
+                              !options.skips_spot_check);
     const study::Target target = opened.target();
     study::Results results = fit_with_progress(loaded, target, chosen);
     study::write_fit(loaded, target, results, options.out, {build_seconds, watch.seconds()});

@@ -2,21 +2,20 @@
 #pragma once
 
 #include "app/commands/commands.hpp"
-#include "app/commands/console.hpp"
-#include "app/devices/all_devices.hpp"
-#include "core/study/opened_device.hpp"
+#include "core/study/fastest_device.hpp"
 
 namespace concord::app {
 
+/// With "auto" replaced by the device that it takes for this work.
+DeviceOptions chosen_for(DeviceOptions options, const study::ExpectedWork& work);
+/// For the commands that are about a device, where "auto" means nothing. Throws InputError.
+void require_named_device(const DeviceOptions& options);
+
 class OpenedTarget {
 public:
-    explicit OpenedTarget(const DeviceOptions& options, bool spot_checks = true)
-        : choice_{options.id, device::precision_named(options.precision), options.threads, spot_checks},
-          opened_(all_devices(), choice_) {
-        const device::DeviceInfo info = opened_.device->info();
-        if (!info.notice.empty()) print_warnings({info.notice});
-        if (info.is_external) report_driver_crashes();
-    }
+    /// `stop` is as for study::OpenedDevice.
+    explicit OpenedTarget(const DeviceOptions& options, bool spot_checks = true,
+                          const std::atomic<bool>* stop = nullptr);
 
     study::Target target() const { return opened_.target(choice_); }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "app/commands/console.hpp"
 #include "app/commands/opened_target.hpp"
 #include "app/commands/run_network.hpp"
 #include "app/commands/study_command.hpp"
@@ -17,7 +18,7 @@ int run_command(const StudyOptions& options, const CheckpointOptions& checkpoint
     if (has_checkpoints)
         throw InputError({options.study}, "only a network has checkpoints; leave out --checkpoint and --resume");
     const double build_seconds = watch.seconds();
-    const OpenedTarget opened(options.device, !options.skips_spot_check);
+    const OpenedTarget opened(chosen_for(options.device, {loaded}), !options.skips_spot_check);
     std::optional<ProgressLine> progress(std::in_place);
     const study::Results results = study::run_study(
         loaded, opened.target(), {&catch_interrupt(), [&](double part) { progress->show_part(part); }});

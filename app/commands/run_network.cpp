@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "app/commands/console.hpp"
 #include "app/commands/opened_target.hpp"
 #include "core/base/text.hpp"
 #include "core/study/network_run.hpp"
@@ -43,7 +44,7 @@ int run_network(const study::Study& study, const StudyOptions& options, const Ch
                 const Stopwatch& watch) {
     const double reading_seconds = watch.seconds();
     check_checkpoints(study, options.out, checkpoints);
-    const OpenedTarget opened(options.device, !options.skips_spot_check);
+    const OpenedTarget opened(chosen_for(options.device, {study}), !options.skips_spot_check);
     const Control control{&catch_interrupt()};
     study::NetworkRun run(study, opened.target(), options.out, checkpoints.resumed, control);
     warn_of_disk(study, options.out);

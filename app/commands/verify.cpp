@@ -4,6 +4,7 @@
 
 #include "app/commands/commands.hpp"
 #include "app/commands/console.hpp"
+#include "app/commands/opened_target.hpp"
 #include "app/devices/all_devices.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
@@ -105,6 +106,7 @@ void print_verdicts(const verify::Plan& plan, const verify::Findings& findings) 
 }  // namespace
 
 int verify_command(const VerifyOptions& options) {
+    require_named_device(options.device);
     check_outputs(options);
     const verify::Plan plan = plan_of(options);
     verify::Findings findings;

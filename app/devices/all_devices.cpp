@@ -8,6 +8,7 @@
 #include "core/device/reference/reference_device.hpp"
 #include "gpu/cuda/cuda_device.hpp"
 #include "gpu/opencl/opencl_device.hpp"
+#include "gpu/opencl/pocl_cache.hpp"
 
 #ifndef CONCORD_SLIM
 #include "core/device/cpu/cpu_device.hpp"
@@ -18,6 +19,11 @@ namespace {
 
 using device::DeviceInfo;
 using Infos = std::vector<DeviceInfo>;
+
+/// A launch takes a fraction of a second, but a driver may take minutes to compile a large kernel.
+constexpr double hang_seconds = 300;
+/// Long enough for the launches under way to end, so that a run that is stopped keeps its state.
+constexpr double stop_seconds = 3;
 
 struct BackEnd {
     std::string_view name;
@@ -103,12 +109,20 @@ device::DeviceCatalogue all_devices(const std::filesystem::path& server) {
                     return find_device(id, [&] { return list_safely(back_end_of(id), server); }).second;
                 },
             .open = open_device,
+            .open_isolated = [server](const std::string& id, int threads,
+                                      const std::atomic<bool>* stop) -> std::unique_ptr<device::Device> {
+                if (!back_end_of(id).has_driver) return open_device(id, threads);
+                const device::Timeout timeout{
+                    .seconds = hang_seconds, .stop = stop, .stop_seconds = stop_seconds, .is_for_each_request = true};
+                return std::make_unique<device::IsolatedDevice>(server, id, 1, timeout, threads);
+            },
             .open_judge = [](const std::string& id,
                              int threads) { return open_device(id == "cpu" ? "reference" : "cpu", threads); },
             .server = server};
 }
 
 void serve_if_asked(int argc, char** argv) {
+    gpu::provide_pocl_cache();
     if (argc == 2 && argv[1] == device::serve_argument)
         device::serve({[](const std::string& back_end) { return back_end_of(back_end).list(); }, open_device});
 }

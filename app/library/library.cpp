@@ -2,10 +2,10 @@
 #include "concord/concord.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
+#include "core/study/fastest_device.hpp"
 #include "core/study/fit/fit.hpp"
 #include "core/study/load.hpp"
 #include "core/study/network_run.hpp"
-#include "core/study/opened_device.hpp"
 
 namespace concord {
 namespace {
@@ -99,15 +99,22 @@ Outcome fit_any(const Work& work) {
 Outcome perform(Outcome (*compute)(const Work&), const std::filesystem::path& path, const Options& options) {
     try {
         const Stopwatch watch;
-        const study::DeviceChoice choice{options.device, device::precision_named(options.precision), options.threads};
+        study::DeviceChoice choice{options.device, device::precision_named(options.precision), options.threads};
         if (!options.precision.empty() && !choice.precision)
             throw InputError(unknown_name("precision", options.precision, {"single", "double"}));
         if (options.threads < 0) throw InputError("the number of threads must be 0 or more");
         const study::Study study = study::load_study(path, options.overrides);
         if (!options.out.empty()) study::check_result_folder(study, options.out);
         const double reading_seconds = watch.seconds();
+        const double repeats =
+            compute == fit_any ? study::usual_evaluations(study::fit_method_named(options.method)) : 1;
+        const std::atomic<bool> never = false;
+        std::vector<std::string> notes;
+        choice = study::with_fastest_device(choice, app::all_devices(), {study, repeats}, notes, never);
         const study::OpenedDevice opened(app::all_devices(), choice);
-        return compute({study, opened.target(choice), options, watch, reading_seconds});
+        Outcome outcome = compute({study, opened.target(choice), options, watch, reading_seconds});
+        outcome.warnings.insert(outcome.warnings.end(), notes.begin(), notes.end());
+        return outcome;
     } catch (const std::runtime_error& error) {
         throw Error(error.what(), dynamic_cast<const InputError*>(&error) != nullptr);
     }

@@ -45,6 +45,12 @@ struct Design {
     bool is_scan = false;
     bool is_exclusive = false;
     bool is_mean = false;
+    /// The rest is for a work-group. A lane takes this many columns in a step.
+    int lane_elements = 1;
+    /// A map's block has this many sets of lanes, which share out the lines.
+    int bands = 1;
+    /// The lanes that shuffle together, or 0 for all.
+    int subgroup = 0;
 
     auto operator<=>(const Design&) const = default;
 };

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "core/arrays/pieces.hpp"
 #include "core/arrays/scan.hpp"
 #include "core/arrays/window.hpp"
 #include "core/base/stopwatch.hpp"
@@ -30,8 +31,8 @@ double effort_of(const Formula& formula) {
     return effort;
 }
 
-/// The bytes that a view reaches, or all if that is most of them.
-std::span<const std::byte> reach_of(const Array& view) {
+/// The bytes that a view reaches, or all if that is most of them and within `limit`.
+std::span<const std::byte> reach_of(const Array& view, Index limit) {
     Index low = view.layout.offset;
     Index high = low;
     for (int axis = 0; axis < view.layout.rank(); ++axis) {
@@ -39,7 +40,7 @@ std::span<const std::byte> reach_of(const Array& view) {
         (extent < 0 ? low : high) += extent;
     }
     const auto reach = view.bytes.subspan(low * bytes_of(view.type), (high - low + 1) * bytes_of(view.type));
-    return reach.size() > view.bytes.size() / 2 ? view.bytes : reach;
+    return reach.size() > view.bytes.size() / 2 && std::ssize(view.bytes) <= limit ? view.bytes : reach;
 }
 
 class Evaluator {
@@ -54,6 +55,25 @@ public:
         resolve(formula, &result);
         if (formula.steps.size() > 1 || formula.leaves.back().buffer != result.buffer)
             run_job(Job::of(formula, result), launcher_);
+    }
+
+    /// Each piece has buffers of its own. Its result travels to the host while the next is sent and computed.
+    void fill_in_pieces(const Formula& formula, Cut cut, const Array& result) {
+        const Index count = formula.shape()[cut.axis];
+        const std::size_t index_bytes = result.bytes.size() / count;
+        std::shared_ptr<Buffer> before;
+        for (Index start = 0; start < count; start += cut.length) {
+            const Formula piece = formula.sliced(cut.axis, {start, 1, std::min(cut.length, count - start)});
+            const std::span bytes = std::span(const_cast<std::byte*>(result.bytes.data()), result.bytes.size())
+                                        .subspan(start * index_bytes, piece.shape()[cut.axis] * index_bytes);
+            const auto buffer = std::make_shared<Buffer>(result.type, bytes, result.pages, Buffer::Loan::ToFill);
+            fill(piece, {.view = {result.type, Layout::dense(piece.shape()), bytes, result.pages}, .buffer = buffer});
+            buffer->start_download(buffer->size());
+            if (before) before->on_host(false);
+            before = buffer;
+            lent_.clear();
+        }
+        before->on_host(false);
     }
 
 private:
@@ -96,7 +116,8 @@ private:
     /// A device with memory of its own gets only the part that is read.
     void lend(Leaf& leaf, bool has_list) {
         Array& view = leaf.view;
-        const std::span<const std::byte> needed = has_list ? view.bytes : reach_of(view);
+        const std::span<const std::byte> needed =
+            has_list ? view.bytes : reach_of(view, launcher_.tuning().piece_bytes);
         auto lent = std::ranges::find_if(lent_, [&](const Lent& other) {
             return other.view.pages == view.pages && other.view.type == view.type &&
                    other.view.is_swapped == view.is_swapped && other.bytes.begin() <= needed.begin() &&
@@ -181,9 +202,13 @@ Evaluation evaluate(const Formula& formula, device::Device& device, const Tuning
     const Array result{formula.type(), Layout::dense(formula.shape()), pages->bytes(), pages};
     if (formula.size() == 0) return {result};
     Evaluator evaluator(device, tuning, control, effort_of(formula));
-    const Leaf room{.view = result, .buffer = blank_buffer(result.type, pages)};
-    evaluator.fill(formula, room);
-    room.buffer->on_host(false);
+    if (const std::optional<Cut> cut = cut_into_pieces(formula, tuning.piece_bytes)) {
+        evaluator.fill_in_pieces(formula, *cut, result);
+    } else {
+        const Leaf room{.view = result, .buffer = blank_buffer(result.type, pages)};
+        evaluator.fill(formula, room);
+        room.buffer->on_host(false);
+    }
     const double load = evaluator.load_seconds();
     const double compile = evaluator.compile_seconds();
     return {result, load, compile, watch.seconds() - load - compile};

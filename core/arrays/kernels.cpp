@@ -1,5 +1,6 @@
 // The three kinds of array kernel.
 #include "core/arrays/job.hpp"
+#include "core/arrays/lane_scan.hpp"
 #include "core/arrays/walker.hpp"
 
 namespace concord::arrays {
@@ -12,9 +13,12 @@ public:
     explicit KernelWriter(const Design& design)
         : design_(design),
           accumulator_(design.accumulator),
-          builder_(kernel::Kernel{.block_size = design.lanes, .is_exact = true}),
+          builder_(kernel::Kernel{
+              .block_size = design.lanes * design.bands, .is_exact = true, .subgroup_size = design.subgroup}),
           walker_(builder_, design) {
         const int totals = design.strip > 0 ? builder_.shared(accumulator_.type, design.strip) : 0;
+        if (design.kind == Design::Kind::Along)
+            lane_scan_.emplace(builder_, accumulator_, design.is_scan ? design.lane_elements : 1);
         walker_.for_lines([&](const Spot& line) {
             switch (design.kind) {
                 case Design::Kind::Map: map(line); break;
@@ -68,7 +72,26 @@ private:
         }
     }
 
+    /// All of a lane's loads come first, so that they are under way together.
+    Terms load_all(const std::vector<Spot>& spots, Term otherwise, const std::function<Term(const Spot&)>& load) const {
+        Terms values;
+        for (const Spot& spot : spots)
+            values.push_back(walker_.inside(spot, {otherwise}, [&] { return Terms{load(spot)}; })[0]);
+        return values;
+    }
+
+    void map_runs(const Spot& line) {
+        walker_.for_column_runs(line, {}, [&](const std::vector<Spot>& spots, const Terms&) {
+            const Terms values = load_all(spots, builder_.constant(result_type(), 0),
+                                          [&](const Spot& spot) { return walker_.formula(spot); });
+            for (std::size_t k = 0; k < spots.size(); ++k)
+                only_where(spots[k].is_inside, [&] { walker_.store(spots[k], ResultOperand, values[k]); });
+            return Terms{};
+        });
+    }
+
     void map(const Spot& line) {
+        if (design_.lane_elements > 1) return map_runs(line);
         for_columns(line, [&](const Spot& spot) { walker_.store(spot, ResultOperand, walker_.formula(spot)); });
     }
 
@@ -98,37 +121,38 @@ private:
         for_columns(line, [&](const Spot& top) { finish(top, builder_.load_shared(totals, top.column)); });
     }
 
-    /// Each lane gets the total of its value and those before it.
-    Term scan_lanes(Term value) {
-        for (int distance = 1; distance < design_.lanes; distance *= 2)
-            value = accumulator_.combined(from_earlier_lane(value, distance, accumulator_.identity(builder_)), value);
-        return value;
+    /// A scan carries one total from step to step. A reduction carries one in each lane.
+    Term step_along(const std::vector<Spot>& spots, Term total) {
+        const Terms own =
+            load_all(spots, accumulator_.identity(builder_), [&](const Spot& spot) { return element(spot); });
+        if (!design_.is_scan) {
+            for (const Term value : own) total = accumulator_.combined(total, value);
+            return total;
+        }
+        const LaneScan::Run run = lane_scan_->scan_run(own, total, design_.is_exclusive);
+        for (std::size_t k = 0; k < spots.size(); ++k)
+            only_where(spots[k].is_inside, [&] { store_result(spots[k], run.results[k]); });
+        return run.total;
     }
 
-    /// A scan carries one total from step to step. A reduction carries one in each lane.
-    Term step_along(const Spot& spot, Term total) {
-        const Term own =
-            walker_.inside(spot, {accumulator_.identity(builder_)}, [&] { return Terms{element(spot)}; })[0];
-        if (!design_.is_scan) return accumulator_.combined(total, own);
-        const Term within = scan_lanes(own);
-        const Term running = accumulator_.combined(total, within);
-        const Term result = design_.is_exclusive ? from_earlier_lane(running, 1, total) : running;
-        only_where(spot.is_inside, [&] { store_result(spot, result); });
-        return accumulator_.combined(total, from_last_lane(within));
+    Terms row_along(const Spot& row, const Terms& before) {
+        const auto step = [&](const std::vector<Spot>& spots, const Terms& so_far) {
+            return Terms{step_along(spots, so_far[0])};
+        };
+        if (design_.lane_elements > 1) return walker_.for_column_runs(row, before, step);
+        return walker_.for_columns(row, before,
+                                   [&](const Spot& spot, const Terms& so_far) { return step({spot}, so_far); });
     }
 
     /// The last lane alone touches the carry, so that the others need not wait for it.
     void along(const Spot& line) {
         const Term identity = accumulator_.identity(builder_);
         const Term is_last = kernel::equal(builder_.lane(), design_.lanes - 1);
-        const Term first = builder_.when(is_last, {identity}, [&] { return Terms{seed(line)}; })[0];
+        Term first = builder_.when(is_last, {identity}, [&] { return Terms{seed(line)}; })[0];
+        if (design_.is_scan) first = lane_scan_->from_last_lane(first);
         const Term total = walker_.for_rows(
-            line, {design_.is_scan ? from_last_lane(first) : first}, [&](const Spot& row, const Terms& before) {
-                return walker_.for_columns(row, before, [&](const Spot& spot, const Terms& so_far) {
-                    return Terms{step_along(spot, so_far[0])};
-                });
-            })[0];
-        const Term whole = design_.is_scan ? total : from_last_lane(scan_lanes(total));
+            line, {first}, [&](const Spot& row, const Terms& before) { return row_along(row, before); })[0];
+        const Term whole = design_.is_scan ? total : lane_scan_->scan(total).all;
         only_where(is_last, [&] { finish(line, whole); });
     }
 
@@ -136,6 +160,7 @@ private:
     Accumulator accumulator_;
     Builder builder_;
     Walker walker_;
+    std::optional<LaneScan> lane_scan_;
 };
 
 }  // namespace

@@ -74,6 +74,10 @@ void Launcher::launch(const Job& job, const Walk& walk) {
                   walk.strip > 0 ? tuning_.strip : 0,
                   walk.tiled.empty() ? 0 : tuning_.tile_side,
                   job.steps};
+    design.lane_elements = walk.lane_elements;
+    design.bands = walk.bands;
+    if (tuning_.style == Tuning::Style::Group && walk.kind == Design::Kind::Along)
+        design.subgroup = std::min(tuning_.subgroup, walk.lanes);
     if (job.fold) {
         design.accumulator = job.fold->accumulator;
         design.is_scan = job.fold->is_scan;
@@ -99,13 +103,19 @@ void Launcher::launch(const Job& job, const Walk& walk) {
     const Index tasks = size_of(grid);
     const Index task_size = divide_up(size_of(job.kept) * size_of(job.sequence), tasks);
     // A launch has fewer than 2^31 work items, and on a processor a task for every thread.
-    const Index most_tasks = std::clamp<Index>(tuning_.batch / task_size, device_.workers().count(), 1 << 24);
+    const Index most_tasks = std::clamp<Index>(tuning_.batch / task_size, device_.workers().count(), 1 << 22);
     const Index batch = divide_up(tasks, divide_up(tasks, most_tasks));
     for (Index first = 0; first < tasks; first += batch) {
         settings[static_cast<int>(Setting::FirstTask)] = first;
         settings_.assign(settings);
         const Index count = std::min(batch, tasks - first);
         program.launch(count, buffers);
+        // The host must not run far ahead, or Stop and the progress would lag.
+        queued_ += count * task_size;
+        if (queued_ >= tuning_.batch) {
+            device_.wait();
+            queued_ = 0;
+        }
         after_launch_(count * task_size);
     }
 }

@@ -33,6 +33,8 @@ private:
     /// Bound where a kernel's carry is not used.
     std::shared_ptr<device::Buffer> no_carry_ = blank_buffer(Type::Int64, 1);
     double compile_seconds_ = 0;
+    /// Elements, since the last wait.
+    Index queued_ = 0;
 };
 
 }  // namespace concord::arrays

@@ -29,6 +29,15 @@ struct Tuning {
     /// Elements in a piece of a scan that is held only for a moment.
     Index slab;
 
+    /// The rest is for a work-group. The elements that a lane takes in one step of a long row.
+    int lane_elements = 1;
+    /// The lanes that shuffle together, and whether the hardware does that.
+    int subgroup = 1;
+    bool has_shuffles = false;
+    int shared_bytes = 1 << 15;
+    /// The most bytes of an input or a result that are on the device at once, where the work can be cut.
+    Index piece_bytes = size_limit;
+
     static Tuning of(const device::Device& device);
 };
 

@@ -71,10 +71,23 @@ int lanes_for(const Job& job, const Walk& walk, const Tuning& tuning) {
     return static_cast<int>(std::min(widest, std::bit_ceil(is_short ? fitting : count)));
 }
 
+/// In a work-group, each lane takes several elements at a time, so that their loads are under way together.
+void give_lanes_elements(Walk& walk, const Tuning& tuning, int most) {
+    if (tuning.style != Style::Group) return;
+    const auto count = static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(walk.columns.count)));
+    // Short rows share a work-group where their lanes need no more than the hardware's shuffles.
+    const bool has_own_group = walk.kind == Design::Kind::Along && !(tuning.has_shuffles && count <= tuning.subgroup);
+    const int least_lanes =
+        has_own_group ? std::min(tuning.lanes, 2 * tuning.subgroup) : std::min(walk.lanes, tuning.subgroup);
+    walk.lanes = static_cast<int>(std::clamp<Index>(count / most, least_lanes, tuning.lanes));
+    walk.lane_elements = static_cast<int>(std::clamp<Index>(count / walk.lanes, 1, most));
+}
+
 /// As even as whole steps allow.
 Index tile_within(Index most, const Walk& walk) {
-    const Index steps = divide_up(walk.columns.count, walk.lanes);
-    return walk.lanes * divide_up(steps, divide_up(steps, std::max<Index>(most / walk.lanes, 1)));
+    const Index step = static_cast<Index>(walk.lanes) * walk.lane_elements;
+    const Index steps = divide_up(walk.columns.count, step);
+    return step * divide_up(steps, divide_up(steps, std::max<Index>(most / step, 1)));
 }
 
 /// The inputs that lie closer together along `other` than along `columns`.
@@ -131,15 +144,20 @@ Walk plan_map(const Job& job, const Tuning& tuning) {
     walk.columns = take(walk.outer, best_for_lanes(walk.outer, walk.outer.size(), result_pace, tuning), job);
     walk.lines = take(walk.outer, best_for_lines(walk.outer, walk.columns, job), job);
     walk.lanes = lanes_for(job, walk, tuning);
-    const Index usual = tuning.usual_steps * walk.lanes;
     std::vector<int> crossed = inputs_along(walk.lines, walk.columns, job);
     if (tuning.tile_side > 0 && walk.lanes > 1 && !crossed.empty() &&
         walk.lines.count >= (tuning.style == Style::Group ? least_length : 4 * least_length)) {
         crossed.resize(std::min(crossed.size(), tile_limit));
         walk.tiled = crossed;
         walk.tile_columns = walk.tile_lines = tuning.tile_side;
+        if (tuning.style == Style::Group) {
+            walk.lanes = tuning.tile_side;
+            walk.bands = tuning.lanes / walk.lanes;
+        }
         return walk;
     }
+    give_lanes_elements(walk, tuning, tuning.lane_elements);
+    const Index usual = tuning.usual_steps * walk.lanes;
     const bool is_crossed = !crossed.empty() || walk.lines.result_pace() < walk.columns.result_pace();
     walk.tile_columns =
         tile_within(is_crossed ? std::max(std::min(far_columns, usual), usual / walk.lines.count) : usual, walk);
@@ -153,6 +171,15 @@ Walk plan_fold(const Job& job, const Tuning& tuning) {
     walk.rows = take(walk.planes, walk.planes.size() - 1, job);
     walk.lines = take_fastest(walk.outer, job);
     walk.lanes = lanes_for(job, walk, tuning);
+    if (walk.kind == Design::Kind::Along) {
+        // A scan's elements pass through shared memory, of which they may take about half.
+        const int room =
+            static_cast<int>(std::bit_floor(std::max<unsigned>(tuning.shared_bytes / 16 / tuning.lanes, 1)));
+        give_lanes_elements(walk, tuning, std::min(tuning.lane_elements, room));
+    } else if (tuning.style == Style::Group) {
+        // Each lane has much to do, so narrow blocks spread better over a card.
+        walk.lanes = std::min(walk.lanes, tuning.subgroup);
+    }
 
     const Index length = size_of(job.sequence);
     const Index usual = tuning.usual_steps * walk.lanes;
@@ -175,8 +202,9 @@ Walk plan_fold(const Job& job, const Tuning& tuning) {
     walk.tile_lines = std::clamp<Index>(walk.tile_lines, 1, walk.lines.count);
 
     const Index size = size_of(job.kept) * length;
+    const Index wanted_tasks = tuning.wanted_tasks * (tuning.style == Style::Group ? tuning.lanes / walk.lanes : 1);
     if (!job.fold->accumulator.needs_order())
-        most = std::min(most, std::max(tuning.least_steps * walk.lanes, divide_up(size, tuning.wanted_tasks)));
+        most = std::min(most, std::max(tuning.least_steps * walk.lanes, divide_up(size, wanted_tasks)));
     walk.longest = std::max(most / side_by_side, least_length);
     return walk;
 }

@@ -20,6 +20,8 @@ struct Walk {
     Index tile_lines = 1;
     /// See Design.
     int strip = 0;
+    int lane_elements = 1;
+    int bands = 1;
     /// The operands that pass through shared memory.
     std::vector<int> tiled;
     /// The longest sequence that suits it.

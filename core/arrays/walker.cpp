@@ -38,7 +38,9 @@ Walker::Walker(Builder& builder, const Design& design)
     : builder_(builder),
       design_(design),
       operands_(static_cast<int>(design.operands.size())),
-      lane_(design.lanes == 1 ? builder.integer(0) : builder.lane()),
+      lane_(design.lanes == 1
+                ? builder.integer(0)
+                : (design.bands == 1 ? builder.lane() : apply(Op::And, {builder.lane(), design.lanes - 1}))),
       tiles_(operands_) {
     builder.buffer(Type::Int64);
     for (const Design::Access& access : design.operands) {
@@ -98,25 +100,34 @@ void Walker::fill_tiles() {
     for (int i = 0; i < operands_; ++i) {
         if (!design_.operands[i].is_tiled) continue;
         tiles_[i] = builder_.shared(design_.operands[i].type, design_.tile_side * tile_pitch());
-        builder_.loop(column_count_, {}, [&](Term column, const Terms&) {
+        for_band(column_count_, [&](Term column) {
             const Term first = convert(Type::Int32, column) * tile_pitch();
-            return for_lanes({moved(start_, columns_, column)}, lines_, line_count_, {},
-                             [&](const Spot& spot, const Terms&) {
-                                 const Term element = inside(spot, {builder_.constant(design_.operands[i].type, 0)},
-                                                             [&] { return Terms{load_at(i, spot.positions[i])}; })[0];
-                                 builder_.store_shared(tiles_[i], first + spot.column, element);
-                                 return Terms{};
-                             });
+            for_lanes({moved(start_, columns_, column)}, lines_, line_count_, {}, [&](const Spot& spot, const Terms&) {
+                const Term element = inside(spot, {builder_.constant(design_.operands[i].type, 0)},
+                                            [&] { return Terms{load_at(i, spot.positions[i])}; })[0];
+                builder_.store_shared(tiles_[i], first + spot.column, element);
+                return Terms{};
+            });
         });
     }
     if (!builder_.kernel().shared.empty()) builder_.barrier();
 }
 
-void Walker::for_lines(const std::function<void(const Spot&)>& body) const {
-    builder_.loop(line_count_, {}, [&](Term line, const Terms&) {
-        body({moved(start_, lines_, line), convert(Type::Int32, line)});
-        return Terms{};
+void Walker::for_band(Term count, const std::function<void(Term)>& body) const {
+    const int bands = design_.bands;
+    const Term band = bands == 1 ? Term{} : wide(builder_.lane() / design_.lanes);
+    // All bands turn equally often: PoCL miscompiles a loop that they leave apart, in a kernel with a barrier.
+    builder_.loop(band ? (count + (bands - 1)) / bands : count, {}, [&](Term k, const Terms&) {
+        const Term line = band ? k * bands + band : k;
+        return inside({.is_inside = band ? line < count : Term{}}, {}, [&] {
+            body(line);
+            return Terms{};
+        });
     });
+}
+
+void Walker::for_lines(const std::function<void(const Spot&)>& body) const {
+    for_band(line_count_, [&](Term line) { body({moved(start_, lines_, line), convert(Type::Int32, line)}); });
 }
 
 Terms Walker::for_rows(const Spot& from, const Terms& initial, const Body& body) const {
@@ -149,6 +160,18 @@ Spot Walker::at_column(Spot from, const Terms& axis, Term column) const {
 
 Terms Walker::for_columns(const Spot& from, const Terms& initial, const Body& body) const {
     return for_lanes(from, columns_, column_count_, initial, body);
+}
+
+Terms Walker::for_column_runs(const Spot& from, const Terms& initial, const RunBody& body) const {
+    const int width = design_.lanes * design_.lane_elements;
+    return builder_.loop((column_count_ + (width - 1)) / width, initial, [&](Term step, const Terms& carried) {
+        std::vector<Spot> spots;
+        for (int k = 0; k < design_.lane_elements; ++k) {
+            Spot& spot = spots.emplace_back(at_column(from, columns_, step * width + k * design_.lanes));
+            spot.is_inside = spot.column < convert(Type::Int32, column_count_);
+        }
+        return body(spots, carried);
+    });
 }
 
 Terms Walker::for_lanes(const Spot& from, const Terms& axis, Term count, const Terms& initial, const Body& body) const {

@@ -32,6 +32,10 @@ public:
     Terms for_rows(const Spot& from, const Terms& initial, const Body& body) const;
     Terms for_columns(const Spot& from, const Terms& initial, const Body& body) const;
 
+    /// For a work-group whose lanes take several columns in a step. The spots of a lane lie a block's width apart.
+    using RunBody = std::function<Terms(const std::vector<Spot>&, const Terms&)>;
+    Terms for_column_runs(const Spot& from, const Terms& initial, const RunBody& body) const;
+
     /// Runs `body` in the lanes that have an element. The others get `otherwise`.
     Terms inside(const Spot& spot, const Terms& otherwise, const std::function<Terms()>& body) const;
     Term load(const Spot& spot, int operand) const;
@@ -47,6 +51,8 @@ private:
     /// Spreads the lanes over the axis of this record.
     Terms for_lanes(const Spot& from, const Terms& axis, Term count, const Terms& initial, const Body& body) const;
     Spot at_column(Spot from, const Terms& axis, Term column) const;
+    /// Calls `body` on this band's share of the numbers below `count`.
+    void for_band(Term count, const std::function<void(Term)>& body) const;
     void prefetch(int operand, Term position) const;
     int tile_pitch() const;
     Term load_at(int operand, Term position) const;

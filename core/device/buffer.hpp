@@ -19,10 +19,11 @@ public:
     virtual void reserve(std::size_t bytes) = 0;
     /// In place of reserving and uploading: works in this memory of the host from now on, if the device can.
     virtual bool adopt(std::span<std::byte> /*bytes*/, bool /*is_read_only*/) { return false; }
-    /// There is room for them.
+    /// There is room for them. It need not wait for the device, but the bytes may change once it has returned.
     virtual void upload(std::span<const std::byte> bytes) = 0;
-    /// As many as fit, from the start.
+    /// As many as fit, from the start. They need not be there until `finish_download` has returned.
     virtual void download(std::span<std::byte> bytes) = 0;
+    virtual void finish_download() {}
 };
 
 /// A buffer serves one device for all of its life.
@@ -53,8 +54,7 @@ public:
     template <typename T>
     std::span<const T> read_front(std::size_t count) {
         assert(sizeof(T) == element_bytes() && count <= size());
-        if (device_version_ > host_version_ && count > 0) copy_->download(host_.first(count * sizeof(T)));
-        return {reinterpret_cast<const T*>(host_.data()), count};
+        return {reinterpret_cast<const T*>(front_on_host(count).data()), count};
     }
 
     template <typename T>
@@ -63,6 +63,7 @@ public:
         return {reinterpret_cast<T*>(on_host(true).data()), size()};
     }
 
+    /// Assigning what the device already has costs no copy.
     template <typename T>
     void assign(const std::vector<T>& values) {
         assert(sizeof(T) == element_bytes());
@@ -70,6 +71,8 @@ public:
     }
 
     void assign_bytes(std::span<const std::byte> bytes);
+    /// Starts to copy the first elements from the device, so that a later read need not.
+    void start_download(std::size_t count);
 
     /// Real numbers of either precision, which several threads may set at once.
     struct Reals {
@@ -86,6 +89,7 @@ public:
 
     // For devices: the up-to-date contents on one side, about to be read, or also written.
     std::span<std::byte> on_host(bool will_write);
+    std::span<const std::byte> front_on_host(std::size_t count);
     template <typename Copy, typename... Arguments>
     Copy& on_device(bool will_write, Arguments&... arguments) {
         if (!copy_) copy_ = std::make_unique<Copy>(arguments...);
@@ -95,6 +99,7 @@ public:
 
 private:
     void resize_bytes(std::size_t bytes);
+    void finish_download();
     void update_device(bool will_write);
 
     kernel::Type type_;
@@ -106,6 +111,9 @@ private:
     std::uint64_t host_version_ = 1;
     std::uint64_t device_version_ = 0;
     bool is_blank_ = false;
+    /// The bytes of the device's present version that the host has, and those that are on their way.
+    std::size_t downloaded_ = 0;
+    std::size_t downloading_ = 0;
 };
 
 }  // namespace concord::device

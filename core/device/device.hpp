@@ -7,28 +7,15 @@
 #include <optional>
 #include <string>
 
+#include <atomic>
+#include <utility>
 #include "core/base/errors.hpp"
 #include "core/device/buffer.hpp"
+#include "core/device/settings.hpp"
+#include "core/device/shape.hpp"
 #include "core/device/workers.hpp"
 
 namespace concord::device {
-
-enum class Precision { Single, Double };
-
-inline kernel::Type real_type(Precision precision) {
-    return precision == Precision::Single ? kernel::Type::Float32 : kernel::Type::Float64;
-}
-inline std::string to_string(Precision precision) {
-    return precision == Precision::Single ? "single" : "double";
-}
-
-/// Nothing for any text but "single" and "double".
-inline std::optional<Precision> precision_named(std::string_view name) {
-    for (const Precision precision : {Precision::Single, Precision::Double}) {
-        if (name == to_string(precision)) return precision;
-    }
-    return std::nullopt;
-}
 
 struct DeviceInfo {
     std::string id;
@@ -56,61 +43,121 @@ struct DeviceInfo {
     }
 };
 
+/// What differs between two launches of one program.
+struct Grid {
+    std::size_t blocks = 1;
+    /// The kernel reads it as Op::Turn.
+    int turn = 0;
+    /// The work-group that a GPU should use where the kernel leaves it a choice, or 0 for its usual one.
+    int group_size = 0;
+};
+
 class Program {
 public:
     virtual ~Program() = default;
-    /// Runs `blocks` blocks of work items, in no stated order, on the buffers in the order that they were declared.
-    void launch(std::size_t blocks, std::span<Buffer* const> buffers) { launch_turn(0, blocks, buffers); }
-    /// The kernel reads `turn` as Op::Turn.
-    virtual void launch_turn(int turn, std::size_t blocks, std::span<Buffer* const> buffers) = 0;
+    /// Runs blocks of work items, in no stated order, on the buffers in the order that they were declared. It need not
+    /// wait for them: reading a buffer does.
+    virtual void enqueue(Grid grid, std::span<Buffer* const> buffers) = 0;
+    void launch(std::size_t blocks, std::span<Buffer* const> buffers) { enqueue({blocks}, buffers); }
 };
 
-/// A program with what it runs on, to be launched many times.
+/// A program with what it runs on.
 struct Launch {
     std::shared_ptr<Program> program;
     std::size_t blocks = 1;
     std::vector<Buffer*> buffers;
+    int group_size = 0;
 };
 
 struct LaunchOrder {
     /// A position in a list of launches.
     int launch;
-    int turn;
+    int turn = 0;
+
+    bool operator==(const LaunchOrder&) const = default;
 };
 
-/// One thread at a time uses a device. It outlives its programs.
+/// The first elements of a buffer.
+struct Download {
+    Buffer* buffer;
+    std::size_t count;
+};
+
+/// Launches one after another, and then copies to the host. Whatever they read that is newer on the host goes first.
+struct Commands {
+    std::vector<Launch> launches;
+    std::vector<LaunchOrder> orders;
+    std::vector<Download> downloads;
+
+    /// Adds a launch that runs once.
+    void add(Launch launch);
+    void start_downloads() const;
+};
+
+/// Commands that were recorded once. Only the contents of their buffers may change.
+class Sequence {
+public:
+    virtual ~Sequence() = default;
+    /// As Device::submit.
+    virtual void replay() = 0;
+};
+
+/// One thread at a time uses a device. It outlives its programs and sequences.
 class Device {
 public:
-    explicit Device(int threads) : workers_(threads) {}
+    explicit Device(int threads, const Shape& shape = {}) : shape_(shape), workers_(threads) {}
     virtual ~Device() = default;
 
     virtual DeviceInfo info() const = 0;
-    /// The block size that runs fastest. Any smaller power of two works too.
-    virtual int block_size(Precision precision) const = 0;
-    /// How many work items it takes to fill a GPU. 1 for a processor, whose few threads any long work keeps busy.
-    virtual std::size_t resident_items() const { return 1; }
-    /// The largest block, a power of two, whose lanes can work as a group at little cost.
-    virtual int group_size() const { return 1; }
+    const Shape& shape() const { return shape_; }
+    Settings& settings(Precision precision) { return settings_.at(static_cast<int>(precision)); }
+    const Settings& settings(Precision precision) const { return settings_.at(static_cast<int>(precision)); }
+
     /// Takes a kernel as built. Throws ComputeError when the device cannot run it.
     virtual std::shared_ptr<Program> compile(const kernel::Kernel& kernel) = 0;
 
-    /// Runs short launches one after another. It need not wait for them to end. On a processor, a block of a given
-    /// number keeps to one thread where it can, and so to one cache.
-    virtual void launch_all(std::span<const Launch> launches, std::span<const LaunchOrder> orders) {
-        for (const auto [number, turn] : orders)
-            launches[number].program->launch_turn(turn, launches[number].blocks, launches[number].buffers);
-    }
+    /// Queues them without waiting. The first read of a download waits, once for all.
+    virtual void submit(const Commands& commands);
+    /// For many short launches that will be repeated. On a processor, a block of a given number keeps to one thread
+    /// where it can, and so to one cache.
+    virtual std::unique_ptr<Sequence> prepare(Commands commands);
+    /// Until every launch so far has ended.
+    virtual void wait() {}
 
-    /// Whether small pieces of work do best on devices of their own, each with some of the threads.
-    virtual bool has_twins() const { return false; }
-    /// One that gives the same numbers, or null. Any thread may ask.
+    /// For a multicore device, another that gives the same numbers. Any thread may ask.
     virtual std::unique_ptr<Device> open_twin(int /*threads*/) const { return nullptr; }
+
+    /// The CPU, for work that takes less time than a wait for this device. Null if there is none. It outlives this.
+    Device* host() const { return host_; }
+    void set_host(Device* host) { host_ = host; }
 
     /// The host's threads, for the work around kernels too.
     Workers& workers() { return workers_; }
 
+protected:
+    void set_shape(const Shape& shape) { shape_ = shape; }
+
 private:
+    Shape shape_;
+    std::array<Settings, 2> settings_;
+    Device* host_ = nullptr;
     Workers workers_;
+};
+
+/// Gives a device other settings, in both precisions, for as long as it lives.
+class SettingsInUse {
+public:
+    SettingsInUse(Device& device, const Settings& settings)
+        : device_(device),
+          before_{std::exchange(device.settings(Precision::Single), settings),
+                  std::exchange(device.settings(Precision::Double), settings)} {}
+    SettingsInUse(const SettingsInUse&) = delete;
+    SettingsInUse& operator=(const SettingsInUse&) = delete;
+    ~SettingsInUse() { std::tie(device_.settings(Precision::Single), device_.settings(Precision::Double)) = before_; }
+
+private:
+    Device& device_;
+    std::pair<Settings, Settings> before_;
 };
 
 /// The devices of this machine, as the programs' entry points hand them to the core and the window.
@@ -128,6 +175,10 @@ struct DeviceCatalogue {
     std::function<DeviceInfo(const std::string& id)> describe;
     /// Throws InputError for an id that is not in the list. 0 threads means one for each core.
     std::function<std::unique_ptr<Device>(const std::string& id, int threads)> open;
+    /// The same, but a driver is held by another process. Its crash or hang is then a ComputeError, after which the
+    /// next `compile` starts afresh; and `stop`, which outlives the device, interrupts it.
+    std::function<std::unique_ptr<Device>(const std::string& id, int threads, const std::atomic<bool>* stop)>
+        open_isolated;
     /// Opens the device by which the one with this id is judged.
     std::function<std::unique_ptr<Device>(const std::string& id, int threads)> open_judge;
     /// A program that serves these devices from a process of its own: see isolated/server.hpp.

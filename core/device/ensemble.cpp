@@ -2,15 +2,15 @@
 
 #include <atomic>
 
-#include "core/device/gathering.hpp"
+#include "core/device/launch_batcher.hpp"
 
 namespace concord::device {
 
 Ensemble::Ensemble(Device& device, std::size_t most) : device_(device) {
     if (most <= 1) return;
-    if (!device.has_twins()) {
-        gathering_ = std::make_unique<Gathering>(device);
-        while (seats_.size() < most) seats_.push_back(gathering_->open_seat(most));
+    if (device.shape().kind != Shape::Kind::Multicore) {
+        batcher_ = std::make_unique<LaunchBatcher>(device);
+        while (seats_.size() < most) seats_.push_back(batcher_->open_member(most));
         return;
     }
     const int threads = device.workers().count();
@@ -22,8 +22,8 @@ Ensemble::~Ensemble() = default;
 
 void Ensemble::run(std::size_t pieces, const Work& work) {
     const std::size_t used = std::min(size(), pieces);
-    if (gathering_) {
-        return gathering_->run(used, [&](std::size_t seat) {
+    if (batcher_) {
+        return batcher_->run(used, [&](std::size_t seat) {
             for (std::size_t piece = seat; piece < pieces; piece += used) work(seat, piece);
         });
     }

@@ -5,7 +5,7 @@
 
 namespace concord::device {
 
-class Gathering;
+class LaunchBatcher;
 
 /// On a processor the pieces share out the threads. On any other device, their launches of a kernel become one launch;
 /// such a kernel must set all of each buffer that it writes.
@@ -25,7 +25,7 @@ public:
 
 private:
     Device& device_;
-    std::unique_ptr<Gathering> gathering_;
+    std::unique_ptr<LaunchBatcher> batcher_;
     std::vector<std::unique_ptr<Device>> seats_;
 };
 

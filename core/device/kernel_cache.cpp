@@ -30,7 +30,8 @@ std::string content_hash(std::string_view content) {
 std::string hash_of(const kernel::Kernel& kernel) {
     std::vector<std::int64_t> words;
     const auto add = [&](auto... fields) { (words.push_back(static_cast<std::int64_t>(fields)), ...); };
-    add(kernel.block_size, kernel.is_exact, kernel.shared.size(), kernel.buffers.size(), kernel.tables.size());
+    add(kernel.block_size, kernel.subgroup_size, kernel.is_exact, kernel.shared.size(), kernel.buffers.size(),
+        kernel.tables.size());
     for (const auto [type, size] : kernel.shared) add(type, size);
     for (const auto [type, written] : kernel.buffers) add(type, written);
     for (const std::vector<double>& table : kernel.tables) {

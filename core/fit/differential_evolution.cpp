@@ -15,7 +15,7 @@ constexpr double logarithmic_ratio = 100;
 constexpr double cost_spread = 1e-2;
 /// Early on, the members may agree only because none has left a plateau.
 constexpr int least_generations = 40;
-constexpr int patience = 150;
+constexpr int timeout = 150;
 
 struct Member {
     /// From 0 to 1 between the limits.
@@ -138,7 +138,7 @@ private:
             }
             idle = milestone - best_.cost > 0.1 * cost_spread * std::abs(best_.cost) ? 0 : idle + 1;
             if (idle == 0) milestone = best_.cost;
-            if (idle >= patience + 10 * std::ssize(problem_.start))
+            if (idle >= timeout + 10 * std::ssize(problem_.start))
                 return std::isfinite(best_.cost) ? Outcome::Converged : Outcome::Stalled;
             if (generation >= least_generations && do_costs_agree(floor)) return Outcome::Converged;
         }

@@ -68,6 +68,27 @@ Term Builder::copy(const Kernel& fragment, Value value, std::span<const Term> in
     return instruction.op == Op::Input ? inputs[instruction.index] : copy(instruction, terms);
 }
 
+void Builder::embed(const Kernel& kernel, const Placement& placement) {
+    const auto first_shared = std::ssize(kernel_.shared);
+    kernel_.shared.insert(kernel_.shared.end(), kernel.shared.begin(), kernel.shared.end());
+    kernel_.is_exact = kernel_.is_exact || kernel.is_exact;
+    for (std::size_t b = 0; b < kernel.buffers.size(); ++b)
+        kernel_.buffers[placement.buffers[b]].written |= kernel.buffers[b].written;
+    Terms terms;
+    for (Instruction at : kernel.code) {
+        if (at.op >= Op::Load && at.op <= Op::Prefetch) at.index = placement.buffers[at.index];
+        if (at.op == Op::LoadShared || at.op == Op::StoreShared) at.index += first_shared;
+        if (at.op == Op::Table) at.index = table_number(kernel.tables[at.index]);
+        switch (at.op) {
+            case Op::Block: terms.push_back(placement.block); break;
+            case Op::Lane: terms.push_back(placement.lane); break;
+            case Op::Turn: terms.push_back(placement.turn); break;
+            default: terms.push_back(copy(at, terms));
+        }
+        if (placement.after) placement.after(static_cast<Value>(terms.size()) - 1, terms);
+    }
+}
+
 Term Builder::constant(Type type, double number) {
     if (!is_real(type)) return integer(static_cast<std::int64_t>(number), type);
     return add({.type = type, .number = type == Type::Float32 ? static_cast<float>(number) : number});
@@ -216,13 +237,18 @@ Term bitcast(Type type, Term a) {
     return a.builder->add(Op::Bitcast, type, {a});
 }
 
-Term from_earlier_lane(Term value, int distance, Term otherwise) {
-    if (distance >= value.builder->kernel().block_size) return otherwise;
-    return value.builder->add(Op::Earlier, value.type(), {value, otherwise}, distance);
+Term bit_count(Term a) {
+    assert(a.type() == Type::Int32);
+    return a.builder->add(Op::BitCount, Type::Int32, {a});
 }
 
-Term from_last_lane(Term value) {
-    return value.builder->kernel().block_size == 1 ? value : value.builder->add(Op::Last, value.type(), {value});
+Term shuffle_up(Term value, int distance, Term otherwise) {
+    if (distance >= value.builder->kernel().subgroup()) return otherwise;
+    return value.builder->add(Op::ShuffleUp, value.type(), {value, otherwise}, distance);
+}
+
+Term shuffle_last(Term value) {
+    return value.builder->kernel().subgroup() == 1 ? value : value.builder->add(Op::ShuffleLast, value.type(), {value});
 }
 
 Term seed(Term value, int direction, Operand slope) {

@@ -34,12 +34,13 @@ public:
     explicit Builder(int block_size = 1) { kernel_.block_size = block_size; }
     /// Starts with all of another kernel but its code, as a pass does.
     explicit Builder(const Kernel& like)
-        : kernel_{like.block_size, like.is_exact, like.shared, like.buffers, like.tables, {}} {}
+        : kernel_{like.block_size, like.is_exact, like.shared, like.buffers, like.tables, {}, like.subgroup_size} {}
     Builder(const Builder&) = delete;
     Builder& operator=(const Builder&) = delete;
 
     const Kernel& kernel() const { return kernel_; }
     void make_exact() { kernel_.is_exact = true; }
+    void set_subgroup_size(int lanes) { kernel_.subgroup_size = lanes; }
     Term add(const Instruction& instruction);
     Term add(Op op, Type type, std::initializer_list<Term> operands, std::int64_t index = 0);
     /// Adds an instruction of another kernel; `terms` says what each of that kernel's values is here.
@@ -48,6 +49,18 @@ public:
     Terms copy(const Kernel& fragment, std::span<const Term> inputs);
     /// Adds one value of a fragment; `terms` are those before it.
     Term copy(const Kernel& fragment, Value value, std::span<const Term> inputs, std::span<const Term> terms);
+
+    /// Where a whole kernel runs within this one.
+    struct Placement {
+        /// For each of its buffers, the one here.
+        std::vector<int> buffers;
+        Term block;
+        Term lane;
+        Term turn;
+        /// If there is one, it is called after each instruction with what the kernel's values so far are here.
+        std::function<void(Value, const Terms&)> after;
+    };
+    void embed(const Kernel& kernel, const Placement& placement);
 
     Term constant(Type type, double number);
     Term integer(std::int64_t number, Type type = Type::Int32) { return add(Op::Constant, type, {}, number); }
@@ -72,6 +85,8 @@ public:
     Term load_shared(int array, Term position);
     void store_shared(int array, Term position, Term value);
     void barrier() { add(Op::Barrier, Type::Void, {}); }
+    /// Also for what the block has written to buffers.
+    void buffer_barrier() { add(Op::Barrier, Type::Void, {}, 1); }
 
     /// Runs `body` on the counter and the carried values, `count` times, and gives their last values.
     Terms loop(Term count, const Terms& initial, const std::function<Terms(Term, const Terms&)>& body);
@@ -107,9 +122,10 @@ Term minimum(Operand a, Operand b);
 Term maximum(Operand a, Operand b);
 Term convert(Type type, Term a);
 Term bitcast(Type type, Term a);
-/// Exchanges among the lanes of a block.
-Term from_earlier_lane(Term value, int distance, Term otherwise);
-Term from_last_lane(Term value);
+Term bit_count(Term a);
+/// These move values among the lanes of a subgroup.
+Term shuffle_up(Term value, int distance, Term otherwise);
+Term shuffle_last(Term value);
 Term seed(Term value, int direction, Operand slope);
 Term derivative(Term value, int direction);
 

@@ -9,6 +9,11 @@ bool works_in_groups(const Kernel& kernel) {
                                                  [](const Instruction& at) { return joins_lanes(at.op); });
 }
 
+bool shares_buffers(const Kernel& kernel) {
+    return std::ranges::any_of(kernel.code,
+                               [](const Instruction& at) { return at.op == Op::Barrier && at.index == 1; });
+}
+
 bool takes_turn(const Kernel& kernel) {
     return std::any_of(kernel.code.begin(), kernel.code.end(), [](const Instruction& at) { return at.op == Op::Turn; });
 }
@@ -32,8 +37,8 @@ std::vector<bool> varying_values(const Kernel& kernel) {
         for (Value v = 0; v < kernel.size(); ++v) {
             const Instruction& at = kernel[v];
             // Lanes turn together, so a counter is the same in all.
-            if (opens_region(at.op) || at.op == Op::Last) continue;
-            bool varies = at.op == Op::Lane || at.op == Op::AtomicAdd || at.op == Op::Earlier ||
+            if (opens_region(at.op) || (at.op == Op::ShuffleLast && kernel.subgroup() == kernel.block_size)) continue;
+            bool varies = at.op == Op::Lane || at.op == Op::AtomicAdd || at.op == Op::ShuffleUp ||
                           std::any_of(at.operands.begin(), at.operands.end(),
                                       [&](Value operand) { return operand != none && varying[operand]; });
             if (at.op == Op::Carried) varies = varies || varying[kernel[regions[v]].operands[0]];

@@ -7,8 +7,8 @@
 // and is followed by a Result for each Carried whose last value is wanted. Nothing else of a region is visible after
 // it. An If is a loop that turns once or not at all, so the passes treat the two alike.
 //
-// The lanes of a block may work as a group, through shared memory and exchanges. All of them must then reach each
-// Barrier, Earlier and Last together. Blocks never wait for one another.
+// The lanes of a block may work as a group, through shared memory and shuffles. All of them must then reach each
+// Barrier and shuffle together. Blocks never wait for one another.
 #pragma once
 
 #include <array>
@@ -45,9 +45,9 @@ enum class Op : std::uint8_t {
     Prefetch,    // (position) of buffer `index`, or beyond it: a hint that the first lane's will soon be used
     LoadShared,  // (position) of Kernel::shared[index], which each block has for itself and which starts unset
     StoreShared, // (position, value)
-    Barrier,     // what any lane put in shared memory before it, every lane sees after it
-    Earlier,     // (value, otherwise): the value of the lane `index` places before this one, if there is one
-    Last,        // (value): that of the block's last lane
+    Barrier,     // what any lane put in shared memory before it, every lane sees after it; if `index` is 1, in buffers too
+    ShuffleUp,   // (value, otherwise): the value of the lane `index` places before this one in its subgroup, if any
+    ShuffleLast, // (value): that of the subgroup's last lane
     Table,       // (position) of Kernel::tables[index]; the position is the same throughout a block
     Loop,        // (count); its value is the counter, from 0
     If, Carried, Update, End, Result,
@@ -59,6 +59,7 @@ enum class Op : std::uint8_t {
     And, Or, Xor, ShiftLeft, ShiftRight,      // on integers; the first three on conditions too; shifts fill with 0
     Convert,     // among integers and reals; a real must fit its integer type
     Bitcast,
+    BitCount,    // the ones in an Int32
     // Functions of reals, in the order of `functions` below.
     Abs, Floor, Sqrt, Cbrt, Pow, Exp, Expm1, Log, Log1p, Sin, Cos, Tan, Asin, Acos, Atan, Atan2, Sinh, Cosh, Tanh,
     Erf, Erfc, Gamma, LogGamma, Digamma, BesselJ0, Sinc, DiscForm, SphereForm,
@@ -91,11 +92,11 @@ inline bool has_effect(Op op) {
     return op == Op::Store || op == Op::AtomicAdd || op == Op::Prefetch || op == Op::StoreShared || op == Op::Barrier;
 }
 inline bool joins_lanes(Op op) {
-    return op >= Op::Barrier && op <= Op::Last;
+    return op >= Op::Barrier && op <= Op::ShuffleLast;
 }
 /// It depends on when it runs, or on which lanes run it.
 inline bool is_ordered(Op op) {
-    return op >= Op::Load && op <= Op::Last;
+    return op >= Op::Load && op <= Op::ShuffleLast;
 }
 /// Depends on nothing but its operands, so it may be shared, moved or dropped.
 inline bool is_pure(Op op) {
@@ -131,13 +132,18 @@ struct Kernel {
     std::vector<BufferSlot> buffers;
     std::vector<std::vector<double>> tables;
     std::vector<Instruction> code;
+    /// The lanes among which a shuffle moves values: a power of two that divides the block. 0 for the whole block.
+    int subgroup_size = 0;
 
+    int subgroup() const { return subgroup_size > 0 ? subgroup_size : block_size; }
     const Instruction& operator[](Value value) const { return code[value]; }
     Value size() const { return static_cast<Value>(code.size()); }
 };
 
-/// Whether a GPU must run each block as one work-group.
+/// Whether it has shared memory, a barrier or a shuffle.
 bool works_in_groups(const Kernel& kernel);
+/// Whether its lanes pass values to one another through buffers.
+bool shares_buffers(const Kernel& kernel);
 
 bool takes_turn(const Kernel& kernel);
 

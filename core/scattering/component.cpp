@@ -79,7 +79,10 @@ Moments ComponentCalculator::load(std::unique_ptr<Evaluator>& evaluator, const R
     for (const std::vector<int>* spread : {&plan.disperse, &plan.jittered}) {
         for (const int p : *spread) distributions.push_back(distribution_of(job_.recipe, values, part.slots[p]));
     }
-    return evaluator->set(parameters, distributions, control, recording);
+    const double compiled_before = evaluator->later_compile_seconds();
+    Moments moments = evaluator->set(parameters, distributions, control, recording);
+    compile_seconds_ += evaluator->later_compile_seconds() - compiled_before;
+    return moments;
 }
 
 void ComponentCalculator::set(std::span<const double> values, const Control& control, Recording* recording) {
@@ -153,15 +156,21 @@ Columns ComponentCalculator::at(const Places& places, const Control& control) {
     const std::size_t size = places.q.size();
     Columns columns(1 + slopes_.size());
     for (Column& column : columns) column.resize(size);
-    const std::size_t chunk_size = std::max(chunk_points, job_.device.resident_items());
+    const std::size_t chunk_size = std::max(chunk_points, job_.device.shape().resident_items);
     for (std::size_t first = 0; first < size; first += chunk_size) {
         const std::size_t count = std::min(chunk_size, size - first);
         const Places chunk = places.part(first, count);
         const Control part =
             control.part(static_cast<double>(first), static_cast<double>(count), static_cast<double>(size));
-        const Columns form =
-            form_->plan().reads_vectors() ? form_->curve(chunk.qx, chunk.qy, part) : form_->curve(chunk.q, {}, part);
-        const Columns structure = structure_ ? structure_->curve(chunk.q, {}, {control.stop}) : Columns{};
+        const Control stop_only{control.stop};
+        const bool reads_vectors = form_->plan().reads_vectors();
+        device::Commands commands;
+        form_->start_curve(reads_vectors ? chunk.qx : chunk.q, reads_vectors ? chunk.qy : std::span<const double>{},
+                           part, commands);
+        if (structure_) structure_->start_curve(chunk.q, {}, stop_only, commands);
+        if (!commands.orders.empty()) job_.device.submit(commands);
+        const Columns form = form_->finish_curve();
+        const Columns structure = structure_ ? structure_->finish_curve() : Columns{};
         job_.device.workers().for_ranges(count, chunk_points / 8, [&](std::size_t begin, std::size_t end) {
             for (std::size_t i = begin; i < end; ++i) mix(form, structure, i, columns, first + i);
         });

@@ -5,12 +5,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/stopwatch.hpp"
 #include "core/device/reference/reference_device.hpp"
 
 namespace concord::scattering {
 namespace {
 
 constexpr std::size_t least_shares_kept = 8;
+/// Up to so many sizes, the host has their moments sooner than a device could answer.
+constexpr double compiled_host_steps = 1 << 14;
+constexpr double interpreted_host_steps = 64;
 /// Up to this many turns of a model's own loops, a task of the usual length is short enough.
 constexpr double plain_turns = 256;
 /// One evaluation cannot be stopped, and one value of q should not take an hour.
@@ -37,36 +41,49 @@ std::span<const double> block_at(std::span<const double> values, std::size_t fir
 
 }  // namespace
 
-Evaluator::Stage::Stage(device::Device& device, const SumKernel& kernel)
-    : program(device.compile(kernel.kernel)),
-      lanes(kernel.kernel.block_size),
-      columns(kernel.columns),
-      queue(kernel.groups, device.resident_items() / lanes, lanes * columns) {}
-
 Evaluator::Evaluator(device::Device& device, device::Precision precision, KernelPlan plan, double accuracy)
     : plan_(std::move(plan)),
       accuracy_(accuracy),
-      workers_(device.workers()),
+      device_(device),
+      precision_(precision),
       interpreter_(device::open_reference(1)),
       turn_counter_(interpreter_->compile(build_turns_kernel(*plan_.model, plan_.is_oriented))),
       task_size_(task_size(plan_.disperse.size())),
       quadrature_(plan_.real, plan_.model->symmetry, accuracy),
-      parameters_(plan_.real),
-      distributions_(plan_.real),
-      tasks_(kernel::Type::Int32),
+      values_(plan_.real),
       xs_(plan_.real),
-      ys_(plan_.real),
-      results_(plan_.real) {
+      ys_(plan_.real) {
     const ModelBody body = lower_model(*plan_.model, plan_.real, plan_.is_oriented, plan_.may_meet_impossible());
-    curve_.emplace(device, build_curve_kernel(plan_, body, device.block_size(precision)));
-    if (body.volume != kernel::none || !body.effective_radii.empty() || body.diameter != kernel::none ||
-        body.is_possible != kernel::none)
-        moments_.emplace(device, build_moments_kernel(plan_, body));
+    const ModelInputs inputs{values_, quadrature_.nodes(), xs_, ys_};
+    curve_.emplace(device, build_curve_kernel(plan_, body, device.shape().block_size(precision)), inputs, task_size_);
+    if (body.volume == kernel::none && body.effective_radii.empty() && body.diameter == kernel::none &&
+        body.is_possible == kernel::none)
+        return;
+    moments_kernel_ = build_moments_kernel(plan_, body);
+    if (device.host() != nullptr) {
+        host_moments_.emplace(*device.host(), *moments_kernel_, inputs, task_size_);
+    } else {
+        moments_.emplace(device, *moments_kernel_, inputs, task_size_);
+    }
+}
+
+TaskLauncher& Evaluator::moments_launcher() {
+    if (host_moments_) {
+        const bool is_compiled = device_.host()->shape().block_size(precision_) > 1;
+        if (host_moments_->queue.steps(sizes_) <= (is_compiled ? compiled_host_steps : interpreted_host_steps))
+            return *host_moments_;
+    }
+    if (!moments_) {
+        const Stopwatch watch;
+        moments_.emplace(device_, *moments_kernel_, ModelInputs{values_, quadrature_.nodes(), xs_, ys_}, task_size_);
+        later_compile_seconds_ += watch.seconds();
+    }
+    return *moments_;
 }
 
 void Evaluator::upload_values(const std::vector<double>& parameters,
                               const std::vector<std::vector<DistributionPoint>>& distributions) {
-    std::vector<double> fields;
+    std::vector<double> fields = parameters;
     int points = 0;
     sizes_.assign(direction_axes, {});
     for (const auto& distribution : distributions) {
@@ -80,8 +97,7 @@ void Evaluator::upload_values(const std::vector<double>& parameters,
     turns_ = sizes_;
     std::copy(sizes_.end() - std::ssize(plan_.jittered), sizes_.end(), turns_.begin());
     for (Axes* axes : {&sizes_, &turns_}) axes->resize(direction_axes + plan_.disperse.size());
-    parameters_.assign_reals(parameters);
-    distributions_.assign_reals(fields);
+    values_.assign_reals(fields);
     unconverged_from_ = unlimited;
     record_ = nullptr;
 }
@@ -99,15 +115,6 @@ Moments Evaluator::set(const std::vector<double>& parameters,
     return compute_moments(control);
 }
 
-std::span<const double> Evaluator::launch(Stage& stage, const std::vector<int>& tasks) {
-    const std::size_t count = tasks.size() / task_size_;
-    tasks_.assign(tasks);
-    results_.resize_blank(count * stage.columns * stage.lanes);
-    stage.program->launch(
-        count, std::array{&parameters_, &distributions_, &tasks_, &quadrature_.nodes(), &xs_, &ys_, &results_});
-    return results_.read_reals();
-}
-
 void Evaluator::normalise(const std::function<double&(std::size_t)>& column) const {
     column(0) /= possible_weight_[0];
     for (std::size_t c = 1; c < possible_weight_.size(); ++c)
@@ -116,19 +123,21 @@ void Evaluator::normalise(const std::function<double&(std::size_t)>& column) con
 
 Moments Evaluator::compute_moments(const Control& control) {
     std::vector<double> start(plan_.columns());
-    start[0] = moments_ ? 0 : 1;
+    start[0] = moments_kernel_ ? 0 : 1;
     Moments moments{start, start, start};
-    if (!moments_) return moments;
+    if (!moments_kernel_) return moments;
+    TaskLauncher& launcher = moments_launcher();
 
     breadth_ = {};
     possible_weight_ = start;
     const std::array means{&moments.volume, &moments.material_volume, &moments.effective_radius, &possible_weight_};
-    moments_->queue.begin(moments_->queue.steps(sizes_), 1, [&](const std::vector<int>& tasks) {
+    launcher.queue.begin(launcher.queue.steps(sizes_), 1, [&](const std::vector<int>& tasks) {
         control.throw_if_stopped();
-        const std::span<const double> results = launch(*moments_, tasks);
-        if (record_ != nullptr) {
-            record_->moments.offer(tasks.size() / task_size_, results, [&](std::size_t task) {
-                const auto sums = results.subspan(task * moments_->columns, moments_->columns);
+        const std::span<const double> results = launcher.run(tasks);
+        if (record_ != nullptr && (!host_moments_ || &launcher != &*host_moments_)) {
+            const std::size_t count = tasks.size() / task_size_;
+            record_->moments.offer(count, first_not_finite(results, count), [&](std::size_t task) {
+                const auto sums = results.subspan(task * launcher.columns, launcher.columns);
                 return Share{.axes = axes_of(std::span(tasks).subspan(task * task_size_, task_size_)),
                              .sums = {sums.begin(), sums.end()}};
             });
@@ -145,8 +154,8 @@ Moments Evaluator::compute_moments(const Control& control) {
             }
         }
     });
-    moments_->queue.add(0, sizes_);
-    moments_->queue.finish();
+    launcher.queue.add(0, sizes_);
+    launcher.queue.finish();
     if (plan_.may_meet_impossible()) {
         if (possible_weight_[0] == 0)
             throw UndefinedModel("no shape in the distributions keeps all the rules of model " + plan_.model->name);
@@ -194,6 +203,14 @@ std::vector<double> Evaluator::rule_q_of(std::span<const double> x, std::span<co
 }
 
 Columns Evaluator::curve(std::span<const double> x, std::span<const double> y, const Control& control) {
+    device::Commands commands;
+    start_curve(x, y, control, commands);
+    if (!commands.orders.empty()) device_.submit(commands);
+    return finish_curve();
+}
+
+void Evaluator::start_curve(std::span<const double> x, std::span<const double> y, const Control& control,
+                            device::Commands& commands) {
     const std::size_t lanes = curve_->lanes;
     double greatest_square = 0;
     for (std::size_t i = 0; i < x.size(); ++i)
@@ -201,65 +218,84 @@ Columns Evaluator::curve(std::span<const double> x, std::span<const double> y, c
     const double cost = step_cost(std::sqrt(greatest_square));
     upload_blocks(xs_, x, lanes);
     upload_blocks(ys_, y, lanes);
-    Columns sums(curve_->columns);
-    for (Column& column : sums) column.assign(x.size(), 0);
-    const std::vector<double> rule_q = rule_q_of(x, y);
-    const std::vector<Quadrature::Rule> rules = quadrature_.rules(rule_q, breadth_, workers_);
+    pending_ = {x, y, &control, rule_q_of(x, y), {}, Columns(curve_->columns)};
+    for (Column& column : pending_.sums) column.assign(x.size(), 0);
+    const std::vector<Quadrature::Rule>& rules = pending_.rules =
+        quadrature_.rules(pending_.rule_q, breadth_, device_.workers());
 
-    const auto share_of = [&](std::span<const int> task, const double* results) {
-        const std::span<const double> own_x = block_at(x, task[0], lanes);
-        const std::span<const double> own_y = block_at(y, task[0], lanes);
-        Share share{0, axes_of(task), {own_x.begin(), own_x.end()}, {own_y.begin(), own_y.end()}};
-        for (std::size_t c = 0; c < sums.size(); ++c)
-            share.sums.insert(share.sums.end(), results + c * lanes, results + c * lanes + own_x.size());
-        if (rules.empty()) return share;
-        share.rule_q = rule_q[task[0] / lanes];
-        share.axes[0].begin -= rules[task[0] / lanes].polar.begin;
-        share.axes[1].begin -= rules[task[0] / lanes].azimuth.begin;
-        return share;
+    const auto run_tasks = [this](const std::vector<int>& tasks) {
+        device::Commands own;
+        add_curve_commands(own, tasks);
+        device_.submit(own);
+        collect_curve(tasks);
     };
-    const auto run_tasks = [&](const std::vector<int>& tasks) {
-        control.throw_if_stopped();
-        const std::span<const double> results = launch(*curve_, tasks);
-        const double* result = results.data();
-        std::size_t first = 0;
-        for (std::size_t t = 0; t < tasks.size(); t += task_size_) {
-            first = tasks[t];
-            const std::size_t used = std::min(lanes, x.size() - first);
-            for (Column& column : sums) {
-                for (std::size_t lane = 0; lane < used; ++lane) column[first + lane] += result[lane];
-                result += lanes;
-            }
-        }
-        if (record_ != nullptr) {
-            record_->curve.offer(tasks.size() / task_size_, results, [&](std::size_t task) {
-                return share_of(std::span(tasks).subspan(task * task_size_, task_size_),
-                                &results[task * sums.size() * lanes]);
-            });
-        }
-        if (control.on_progress) control.on_progress(static_cast<double>(first) / static_cast<double>(x.size()));
-    };
-
     const std::size_t blocks = (x.size() + lanes - 1) / lanes;
     double directions = rules.empty() ? static_cast<double>(blocks) : 0;
     for (const Quadrature::Rule& rule : rules) directions += static_cast<double>(rule.polar.count) * rule.azimuth.count;
-    curve_->queue.begin(directions * curve_->queue.steps(turns_), cost, run_tasks);
+    curve_->queue.begin(directions * curve_->queue.steps(turns_), cost, run_tasks,
+                        device_.settings(precision_).task_percent / 100.0);
     Axes axes = turns_;
     for (std::size_t b = 0; b < blocks; ++b) {
         if (!rules.empty()) {
             axes[0] = rules[b].polar;
             axes[1] = rules[b].azimuth;
-            const double least_q = y.empty() ? std::ranges::min(block_at(x, b * lanes, lanes)) : rule_q[b];
+            const double least_q = y.empty() ? std::ranges::min(block_at(x, b * lanes, lanes)) : pending_.rule_q[b];
             if (!rules[b].converged) unconverged_from_ = std::min(unconverged_from_, least_q);
         }
         curve_->queue.add(static_cast<int>(b * lanes), axes);
     }
-    curve_->queue.finish();
+    pending_.tasks = curve_->queue.take_rest();
+    if (!pending_.tasks.empty()) add_curve_commands(commands, pending_.tasks);
+}
+
+void Evaluator::add_curve_commands(device::Commands& commands, const std::vector<int>& tasks) {
+    pending_.control->throw_if_stopped();
+    curve_->add_commands(commands, tasks, record_ == nullptr ? nullptr : &record_->curve,
+                         device_.settings(precision_).curve_group);
+}
+
+Share Evaluator::share_of(std::span<const int> task, const double* sums) const {
+    const std::size_t lanes = curve_->lanes;
+    const std::span<const double> x = block_at(pending_.x, task[0], lanes);
+    const std::span<const double> y = block_at(pending_.y, task[0], lanes);
+    Share share{0, axes_of(task), {x.begin(), x.end()}, {y.begin(), y.end()}};
+    for (std::size_t c = 0; c < curve_->columns; ++c)
+        share.sums.insert(share.sums.end(), sums + c * lanes, sums + c * lanes + x.size());
+    if (pending_.rules.empty()) return share;
+    share.rule_q = pending_.rule_q[task[0] / lanes];
+    share.axes[0].begin -= pending_.rules[task[0] / lanes].polar.begin;
+    share.axes[1].begin -= pending_.rules[task[0] / lanes].azimuth.begin;
+    return share;
+}
+
+void Evaluator::collect_curve(const std::vector<int>& tasks) {
+    const std::size_t points = pending_.x.size();
+    const auto add = [&, lanes = curve_->lanes](std::span<const int> task, const double* sums) {
+        const std::size_t used = std::min(lanes, points - task[0]);
+        for (Column& column : pending_.sums) {
+            double* const first = &column[task[0]];
+            for (std::size_t lane = 0; lane < used; ++lane) first[lane] += sums[lane];
+            sums += lanes;
+        }
+    };
+    const std::optional<int> wrong = curve_->collect(
+        tasks, add, [this](std::span<const int> task, const double* sums) { return share_of(task, sums); });
+    if (wrong) {
+        const std::size_t i = std::min<std::size_t>(*wrong, points - 1);
+        record_->wrong_total_at = std::hypot(pending_.x[i], pending_.y.empty() ? 0 : pending_.y[i]);
+    }
+    if (pending_.control->on_progress)
+        pending_.control->on_progress(tasks[tasks.size() - task_size_] / static_cast<double>(points));
+}
+
+Columns Evaluator::finish_curve() {
+    if (!pending_.tasks.empty()) collect_curve(pending_.tasks);
+    Columns sums = std::move(pending_.sums);
     for (std::size_t first = 0; plan_.may_meet_impossible() && first < sums.size(); first += plan_.columns()) {
-        for (std::size_t i = 0; i < x.size(); ++i)
+        for (std::size_t i = 0; i < pending_.x.size(); ++i)
             normalise([&](std::size_t c) -> double& { return sums[first + c][i]; });
     }
-    if (control.on_progress) control.on_progress(1);
+    if (pending_.control->on_progress) pending_.control->on_progress(1);
     return sums;
 }
 
@@ -270,14 +306,14 @@ void Evaluator::load(const Record& record) {
 
 std::vector<std::vector<double>> Evaluator::replay(std::span<const Share* const> shares) {
     const bool is_curve = !shares[0]->x.empty();
-    Stage& stage = is_curve ? *curve_ : *moments_;
+    TaskLauncher& stage = is_curve ? *curve_ : moments_launcher();
     std::vector<double> x;
     std::vector<double> y;
     std::vector<int> tasks;
     for (const Share* share : shares) {
         Axes axes = share->axes;
         if (is_curve && plan_.averages_orientation()) {
-            const Quadrature::Rule rule = quadrature_.rules({&share->rule_q, 1}, breadth_, workers_)[0];
+            const Quadrature::Rule rule = quadrature_.rules({&share->rule_q, 1}, breadth_, device_.workers())[0];
             axes[0].begin += rule.polar.begin;
             axes[1].begin += rule.azimuth.begin;
         }
@@ -288,7 +324,7 @@ std::vector<std::vector<double>> Evaluator::replay(std::span<const Share* const>
     }
     xs_.assign_reals(x);
     ys_.assign_reals(y);
-    const std::span<const double> results = launch(stage, tasks);
+    const std::span<const double> results = stage.run(tasks);
 
     std::vector<std::vector<double>> all;
     std::size_t first_task = 0;

@@ -4,7 +4,7 @@
 #include "core/base/control.hpp"
 #include "core/device/device.hpp"
 #include "core/scattering/columns.hpp"
-#include "core/scattering/recording.hpp"
+#include "core/scattering/task_launcher.hpp"
 
 namespace concord::scattering {
 
@@ -31,11 +31,19 @@ public:
 
     /// The columns of the curve kernel at |q| = x, or at (x, y) for a plan that reads vectors.
     Columns curve(std::span<const double> x, std::span<const double> y, const Control& control);
+    /// The same in two halves, so that several curves share one wait. The last launch is left in `commands`, which
+    /// must be submitted before `finish_curve`. The points and the control last until then.
+    void start_curve(std::span<const double> x, std::span<const double> y, const Control& control,
+                     device::Commands& commands);
+    Columns finish_curve();
 
     /// Takes the values of another device's record, in place of `set`.
     void load(const Record& record);
     /// The `sums` of some of that record's shares, either all of the moments or all of the curve.
     std::vector<std::vector<double>> replay(std::span<const Share* const> shares);
+
+    /// Spent compiling after it was made.
+    double later_compile_seconds() const { return later_compile_seconds_; }
 
     /// The least q since `set` whose orientation average met the limit on work, or infinity.
     double unconverged_from() const { return unconverged_from_; }
@@ -45,13 +53,16 @@ public:
     double steps_at(double q) const;
 
 private:
-    /// One of the two kernels. A task of it gives [column][lane].
-    struct Stage {
-        Stage(device::Device& device, const SumKernel& kernel);
-        std::shared_ptr<device::Program> program;
-        std::size_t lanes;
-        std::size_t columns;
-        TaskQueue queue;
+    /// A curve between its start and its finish.
+    struct PendingCurve {
+        std::span<const double> x;
+        std::span<const double> y;
+        const Control* control;
+        std::vector<double> rule_q;
+        std::vector<Quadrature::Rule> rules;
+        Columns sums;
+        /// Of the last launch.
+        std::vector<int> tasks;
     };
 
     void upload_values(const std::vector<double>& parameters,
@@ -63,20 +74,30 @@ private:
     std::vector<double> rule_q_of(std::span<const double> x, std::span<const double> y) const;
     /// What one evaluation of the model costs at |q| up to `q`, in the steps of a plain model. Refuses endless work.
     double step_cost(double q);
-    std::span<const double> launch(Stage& stage, const std::vector<int>& tasks);
+    /// On the host where waiting for the device would take longer.
+    TaskLauncher& moments_launcher();
+    void add_curve_commands(device::Commands& commands, const std::vector<int>& tasks);
+    void collect_curve(const std::vector<int>& tasks);
+    Share share_of(std::span<const int> task, const double* sums) const;
 
     KernelPlan plan_;
     double accuracy_;
-    device::Workers& workers_;
-    std::optional<Stage> curve_;
-    std::optional<Stage> moments_;
+    device::Device& device_;
+    device::Precision precision_;
     std::unique_ptr<device::Device> interpreter_;
     std::shared_ptr<device::Program> turn_counter_;
     /// The parameters, with each size at the end of its distribution.
     std::vector<double> largest_;
     std::size_t task_size_;
     Quadrature quadrature_;
-    device::Buffer parameters_, distributions_, tasks_, xs_, ys_, results_;
+    device::Buffer values_, xs_, ys_;
+    std::optional<TaskLauncher> curve_;
+    /// Missing for a model that has no moments.
+    std::optional<SumKernel> moments_kernel_;
+    std::optional<TaskLauncher> moments_;
+    std::optional<TaskLauncher> host_moments_;
+    double later_compile_seconds_ = 0;
+    PendingCurve pending_{};
 
     /// One direction, and all of each distribution.
     Axes sizes_;

@@ -45,8 +45,9 @@ struct KernelPlan {
     bool operator==(const KernelPlan&) const = default;
 };
 
-/// A kernel whose block sums one task (task_queue.hpp). Its buffers are the parameters, the DistributionPoints of all
-/// distributions, the tasks, the quadrature nodes, q or qx, qy, and the sums as [task][column][lane].
+/// A kernel whose block sums one task (task_queue.hpp). Its buffers are the parameters followed by the
+/// DistributionPoints of all distributions, the tasks, the quadrature nodes, q or qx, qy, and the sums as
+/// [task][column][lane].
 struct SumKernel {
     kernel::Kernel kernel;
     std::size_t columns;

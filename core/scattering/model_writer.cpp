@@ -12,14 +12,13 @@ using kernel::Terms;
 
 ModelWriter::ModelWriter(const KernelPlan& plan, const ModelBody& body, int block_size)
     : builder(block_size), plan_(plan), body_(body) {
-    const int values = builder.buffer(plan.real);
-    points_ = builder.buffer(plan.real);
+    values_ = builder.buffer(plan.real);
     const int tasks = builder.buffer(kernel::Type::Int32);
     nodes = builder.buffer(plan.real);
     xs = builder.buffer(plan.real);
     ys = builder.buffer(plan.real);
     for (int p = 0; p <= plan.parameter_count(); ++p)
-        parameters.push_back(seeded(builder.load(values, p), {p, false}, 1));
+        parameters.push_back(seeded(builder.load(values_, p), {p, false}, 1));
     inputs_.assign(parameters.begin(), parameters.begin() + std::ssize(plan.model->parameters));
     inputs_.resize(inputs_.size() + static_cast<int>(Coordinate::Count), real(0));
     const auto fields = static_cast<int>(task_size(plan.disperse.size()));
@@ -37,8 +36,8 @@ Terms ModelWriter::over_points(SpanTerms span, int parameter, std::size_t sums, 
                                const std::function<Terms(Term)>& body) {
     constexpr int point_size = sizeof(DistributionPoint) / sizeof(double);
     return builder.loop(span.count, Terms(sums + maxima, real(0)), [&](Term i, const Terms& so_far) {
-        const Term row = (span.begin + i) * point_size;
-        const auto field = [&](int offset) { return builder.load(points_, row + offset); };
+        const Term row = (span.begin + i) * point_size + static_cast<int>(parameters.size());
+        const auto field = [&](int offset) { return builder.load(values_, row + offset); };
         const Term value = seeded(seeded(field(0), {parameter, false}, field(2)), {parameter, true}, field(3));
         const Term weight = seeded(field(1), {parameter, true}, field(4));
         Terms next = body(value);

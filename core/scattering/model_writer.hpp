@@ -52,7 +52,7 @@ private:
 
     const KernelPlan& plan_;
     const ModelBody& body_;
-    int points_;
+    int values_;
     Terms inputs_;
 };
 

@@ -18,24 +18,32 @@ Share Share::lane(std::size_t number) const {
     return one;
 }
 
-void ShareSample::offer(std::size_t tasks, std::span<const double> results,
+std::optional<std::size_t> first_not_finite(std::span<const double> results, std::size_t tasks) {
+    const auto bad = std::find_if(results.begin(), results.end(), [](double sum) { return !std::isfinite(sum); });
+    return bad == results.end() ? std::nullopt : std::optional((bad - results.begin()) / (results.size() / tasks));
+}
+
+ShareSample::Picks ShareSample::picks(std::size_t tasks) const {
+    std::size_t stride = stride_;
+    while ((seen_ + tasks) / stride > limit_) stride *= 2;
+    return {(stride - seen_ % stride) % stride, stride};
+}
+
+void ShareSample::offer(std::size_t tasks, std::optional<std::size_t> not_finite,
                         const std::function<Share(std::size_t)>& share_of) {
     if (tasks >= largest_launch_) {
         largest_launch_ = tasks;
         suspects_.resize(std::max<std::size_t>(suspects_.size(), 1));
         suspects_[0] = share_of(tasks - 1);
     }
-    if (suspects_.size() < suspect_limit) {
-        const auto bad = std::find_if(results.begin(), results.end(), [](double sum) { return !std::isfinite(sum); });
-        if (bad != results.end()) suspects_.push_back(share_of((bad - results.begin()) / (results.size() / tasks)));
-    }
+    if (not_finite && suspects_.size() < suspect_limit) suspects_.push_back(share_of(*not_finite));
 
-    for (; (seen_ + tasks) / stride_ > limit_; stride_ *= 2) {
+    const Picks picked = picks(tasks);
+    for (; stride_ < picked.stride; stride_ *= 2) {
         for (std::size_t i = 2; i < spread_.size(); i += 2) spread_[i / 2] = std::move(spread_[i]);
         spread_.resize((spread_.size() + 1) / 2);
     }
-    for (std::size_t task = (stride_ - seen_ % stride_) % stride_; task < tasks; task += stride_)
-        spread_.push_back(share_of(task));
+    for (std::size_t task = picked.first; task < tasks; task += stride_) spread_.push_back(share_of(task));
     seen_ += tasks;
 }
 

@@ -5,6 +5,7 @@
 
 #include <deque>
 
+#include <optional>
 #include "core/scattering/distribution.hpp"
 #include "core/scattering/kernels.hpp"
 #include "core/scattering/task_queue.hpp"
@@ -25,13 +26,25 @@ struct Share {
     Share lane(std::size_t number) const;
 };
 
+/// The first task with a sum that is not finite.
+std::optional<std::size_t> first_not_finite(std::span<const double> results, std::size_t tasks);
+
 /// Keeps evenly spread shares of any number of launches, and those that are the likeliest to be wrong.
 class ShareSample {
 public:
     explicit ShareSample(std::size_t limit = 1) : limit_(limit) {}
 
-    /// Sees one launch, whose results are [task][column][lane].
-    void offer(std::size_t tasks, std::span<const double> results, const std::function<Share(std::size_t)>& share_of);
+    /// Every so many tasks from the first.
+    struct Picks {
+        std::size_t first;
+        std::size_t stride;
+    };
+    /// The tasks that `offer` will ask for, besides the last and the one that is not finite.
+    Picks picks(std::size_t tasks) const;
+    /// Sees one launch.
+    void offer(std::size_t tasks, std::optional<std::size_t> not_finite,
+               const std::function<Share(std::size_t)>& share_of);
+
     /// Those that are not finite, and the end of the largest launch, which a driver may have cut short.
     const std::vector<Share>& suspects() const { return suspects_; }
     const std::vector<Share>& spread() const { return spread_; }
@@ -55,6 +68,8 @@ struct Record {
     Breadth breadth;
     ShareSample moments;
     ShareSample curve;
+    /// The q of a total that the device made wrongly of its own shares.
+    std::optional<double> wrong_total_at;
 };
 
 struct Recording {

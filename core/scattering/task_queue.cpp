@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <utility>
 #include "core/base/stopwatch.hpp"
 
 namespace concord::scattering {
@@ -14,7 +15,6 @@ constexpr double processor_task_steps = 4096;
 constexpr double gpu_task_steps = 512;
 constexpr double least_task_steps = 4;
 constexpr std::size_t usual_task_limit = 1 << 13;
-constexpr std::size_t result_limit = 1 << 23;
 /// Short enough for Stop to answer, and for a display's watchdog to stay quiet.
 constexpr double launch_seconds = 0.04;
 /// A launch that fills less of a GPU than this takes no less time.
@@ -56,10 +56,12 @@ Axes axes_of(std::span<const int> task) {
     return axes;
 }
 
-TaskQueue::TaskQueue(std::vector<kernel::VariableSet> groups, std::size_t resident_blocks, std::size_t results_per_task)
+TaskQueue::TaskQueue(std::vector<kernel::VariableSet> groups, std::size_t resident_blocks, std::size_t results_per_task,
+                     std::size_t result_limit)
     : groups_(std::move(groups)),
       resident_blocks_(std::max<std::size_t>(resident_blocks, 1)),
-      task_limit_(std::min(std::max(usual_task_limit, 2 * resident_blocks_), 1 + result_limit / results_per_task)),
+      task_limit_(std::min(std::max(usual_task_limit, 4 * resident_blocks_),
+                           std::max<std::size_t>(result_limit / results_per_task, 1))),
       launch_steps_(std::max(4 * processor_task_steps, 64 * static_cast<double>(resident_blocks_))) {}
 
 double TaskQueue::steps(const Axes& axes) const {
@@ -69,9 +71,14 @@ double TaskQueue::steps(const Axes& axes) const {
 }
 
 // The cut depends on the work and the kind of device alone, so no result depends on the threads or on timing.
-void TaskQueue::begin(double total_steps, double step_cost, Launch launch) {
+void TaskQueue::begin(double total_steps, double step_cost, Launch launch, double length) {
     const double to_fill = total_steps / static_cast<double>(resident_blocks_);
-    task_steps_ = resident_blocks_ == 1 ? processor_task_steps : std::clamp(to_fill, least_task_steps, gpu_task_steps);
+    task_steps_ =
+        resident_blocks_ == 1 ? processor_task_steps : length * std::clamp(to_fill, least_task_steps, gpu_task_steps);
+    // A run of the longest tasks is the least that is worth a launch.
+    const double run =
+        static_cast<double>(resident_blocks_) * std::min(gpu_task_steps / least_fill_divisor / task_steps_, 1.0);
+    run_length_ = std::clamp<std::size_t>(static_cast<std::size_t>(run), 1, (task_limit_ + 1) / 2);
     task_steps_ = std::max(std::floor(task_steps_ / step_cost), 1.0);
     step_cost_ = step_cost;
     launch_ = std::move(launch);
@@ -101,12 +108,11 @@ void TaskQueue::cut(const Axes& axes) {
 void TaskQueue::add(int first_point, const Axes& axes) {
     if (axes != whole_) cut(axes);
     task_ = piece_;
+    std::size_t added = 0;
     for (bool is_done = false; !is_done;) {
         append_task(tasks_, first_point, task_);
         queued_steps_ += piece_steps_ * step_cost_;
-        const bool is_enough =
-            ++queued_tasks_ * least_fill_divisor >= resident_blocks_ && queued_steps_ >= launch_steps_;
-        if (is_enough || queued_tasks_ == task_limit_) launch();
+        ++queued_tasks_;
 
         // The next piece, as an odometer turns.
         is_done = true;
@@ -116,11 +122,20 @@ void TaskQueue::add(int first_point, const Axes& axes) {
             is_done = left <= 0;
             task_[a] = is_done ? piece_[a] : Span{next, std::min(left, piece_[a].count)};
         }
+
+        if (++added % run_length_ != 0 && !is_done) continue;
+        const bool is_enough = queued_tasks_ * least_fill_divisor >= resident_blocks_ && queued_steps_ >= launch_steps_;
+        if (is_enough || queued_tasks_ + run_length_ > task_limit_) launch();
     }
 }
 
 void TaskQueue::finish() {
     if (queued_tasks_ > 0) launch();
+}
+
+std::vector<int> TaskQueue::take_rest() {
+    queued_tasks_ = 0;
+    return std::exchange(tasks_, {});
 }
 
 void TaskQueue::launch() {

@@ -24,7 +24,10 @@ Axes axes_of(std::span<const int> task);
 class TaskQueue {
 public:
     /// `groups` are the distributions whose loops are nested. `resident_blocks` fill a GPU; for a processor it is 1.
-    TaskQueue(std::vector<kernel::VariableSet> groups, std::size_t resident_blocks, std::size_t results_per_task);
+    TaskQueue(std::vector<kernel::VariableSet> groups, std::size_t resident_blocks, std::size_t results_per_task,
+              std::size_t result_limit = usual_result_limit);
+
+    static constexpr std::size_t usual_result_limit = 1 << 23;
 
     /// How many times one work item evaluates the model.
     double steps(const Axes& axes) const;
@@ -32,10 +35,17 @@ public:
     /// Runs tasks, and takes in their results.
     using Launch = std::function<void(const std::vector<int>& tasks)>;
     /// Starts a job whose blocks take `total_steps` together, each of which costs as much as `step_cost` plain ones.
-    void begin(double total_steps, double step_cost, Launch launch);
+    /// `length` scales a GPU's tasks.
+    void begin(double total_steps, double step_cost, Launch launch, double length = 1);
     /// Queues one block's sum, and launches whenever enough is queued.
     void add(int first_point, const Axes& axes);
     void finish();
+    /// In place of `finish`: the tasks that have not been launched.
+    std::vector<int> take_rest();
+
+    /// A block's tasks come in runs of this many, the last of which may be shorter. No launch ends within a run, so a
+    /// device may add up each run, and the result does not depend on how long its launches took.
+    std::size_t run_length() const { return run_length_; }
 
 private:
     void cut(const Axes& axes);
@@ -49,6 +59,7 @@ private:
 
     double step_cost_ = 1;
     double task_steps_ = 0;
+    std::size_t run_length_ = 1;
     Launch launch_;
     /// The last axes that were cut, the largest piece of each, and the steps of such a task.
     Axes whole_;

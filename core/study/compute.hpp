@@ -15,6 +15,8 @@ struct Target {
     verify::Verdicts verdicts{};  // NOLINT(readability-redundant-member-init): its constructor is explicit
     /// Whether a run also gives the pieces of each curve.
     bool wants_parts = false;
+    /// False where the device is shared, so that its timings would mislead.
+    bool may_tune = true;
 };
 
 /// Throws ComputeError, saying where, when a curve is not finite, unless that is the device's fault.

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "core/base/bytes.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
 #include "core/network/wiring/layer_values.hpp"
+#include "core/study/expected_work.hpp"
 #include "core/study/run_json.hpp"
 
 namespace concord::study {
@@ -95,11 +98,13 @@ NetworkRun::NetworkRun(const Study& study, const Target& target, const fs::path&
     build_seconds_ = watch.seconds();
 
     watch = {};
+    tune_if_worthwhile(target, {study}, control);
     simulation_.emplace(network_, target.device, record_.precision);
     if (progress) {
         simulation_->restore(progress->state);
         earlier_distrust_ = progress->distrust;
     }
+    record_.warnings = network::serial_warnings(*network_, target.device.shape());
     record_.compile_seconds = watch.seconds();
     if (record_.device.is_external && target.spot_checks && target.judge != nullptr)
         spot_check_.emplace(network_, *simulation_, *target.judge, record_.precision);
@@ -134,7 +139,9 @@ void NetworkRun::run_batch() {
     record_.compute_seconds += seconds - writing;
     write_seconds_ += writing;
     const double fitting = (simulation_->step() - first_step) * batch_seconds / (seconds + 1e-9);
-    batch_steps_ = static_cast<int>(std::clamp(fitting, 1.0, std::min(8.0 * batch_steps_, 1e6)));
+    // With few lengths, the device replays what it has recorded.
+    batch_steps_ = static_cast<int>(
+        std::bit_floor(static_cast<unsigned>(std::clamp(fitting, 1.0, std::min(8.0 * batch_steps_, 1e6)))));
 
     if (!fault) return;
     if (spot_check_) spot_check_->check_fault(fault->step);

@@ -16,13 +16,20 @@ struct DeviceChoice {
 
 /// It must go on the thread that opened it.
 struct OpenedDevice {
-    OpenedDevice(const device::DeviceCatalogue& catalogue, const DeviceChoice& choice)
+    /// With `stop`, which outlives it, a driver is held by another process: see DeviceCatalogue::open_isolated.
+    OpenedDevice(const device::DeviceCatalogue& catalogue, const DeviceChoice& choice,
+                 const std::atomic<bool>* stop = nullptr)
         : id(choice.id),
-          device(catalogue.open(id, choice.threads)),
-          judge(device->info().is_external ? catalogue.open_judge(id, choice.threads) : nullptr) {}
+          device(stop != nullptr ? catalogue.open_isolated(id, choice.threads, stop)
+                                 : catalogue.open(id, choice.threads)),
+          judge(device->info().is_external ? catalogue.open_judge(id, choice.threads) : nullptr) {
+        device->set_host(judge.get());
+    }
 
     Target target(const DeviceChoice& choice) const {
-        return {*device, choice.precision, judge.get(), choice.spot_checks, verify::Verdicts::of_user()};
+        const verify::Verdicts verdicts = verify::Verdicts::of_user();
+        verdicts.apply_settings(*device);
+        return {*device, choice.precision, judge.get(), choice.spot_checks, verdicts};
     }
 
     std::string id;

@@ -91,7 +91,7 @@ std::vector<double> evaluate(device::Device& device, Precision precision, std::s
                              const std::vector<double>& x, const std::vector<double>& y,
                              std::shared_ptr<device::Program>& program) {
     const Type real = device::real_type(precision);
-    const int lanes = std::min(device.block_size(precision), 8);
+    const int lanes = std::min(device.shape().block_size(precision), 8);
     if (!program) {
         Builder builder(lanes);
         const Term chosen = builder.load(builder.buffer(Type::Int32), 0);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "core/kernel/builder.hpp"
 #include "core/verify/draw.hpp"
@@ -74,6 +75,55 @@ Row check_copies(const Bench& bench, const Row& label, Draw draw) {
     return exactly(label, found, expected, "copied numbers");
 }
 
+/// A prepared sequence, replayed as its inputs change. A driver may record it at any of these times.
+Row check_sequence(const Bench& bench, const Row& label, Draw draw) {
+    constexpr int items = 1000;
+    constexpr int launches = 5;
+    Buffer from(device::real_type(bench.precision));
+    Buffer to(from.type());
+    Numbers sums = whole_numbers(draw, items);
+    from.assign_reals(sums);
+    to.assign_reals(sums);
+    const auto sequence = bench.device.prepare({{{compile_adder(bench), items, {&from, &to}}},
+                                                std::vector<device::LaunchOrder>(launches, {0}),
+                                                {{&to, items}}});
+    Numbers expected;
+    Numbers found;
+    for (int replay = 0; replay < 4; ++replay) {
+        const Numbers added = whole_numbers(draw, items);
+        from.assign_reals(added);
+        sequence->replay();
+        for (int i = 0; i < items; ++i) sums[i] += launches * added[i];
+        std::ranges::copy(to.read_reals(), std::back_inserter(found));
+        std::ranges::copy(sums, std::back_inserter(expected));
+    }
+    return exactly(label, found, expected, "replayed sums");
+}
+
+/// Each lane takes the number of the lane before it and that of its subgroup's last, and counts its own bits.
+Row check_shuffles(const Bench& bench, const Row& label, Draw draw) {
+    constexpr int blocks = 5;
+    const int lanes = bench.device.shape().group_size;
+    const int subgroup = bench.device.shape().subgroup_for(lanes);
+    Builder builder(lanes);
+    builder.set_subgroup_size(subgroup);
+    const int buffer = builder.buffer(device::real_type(bench.precision));
+    const Term own = builder.load(buffer, builder.item());
+    builder.store(buffer, builder.item(),
+                  shuffle_up(own, 1, own * 3) + 2 * shuffle_last(own) +
+                      convert(own.type(), bit_count(convert(Type::Int32, own))));
+
+    const Numbers given = whole_numbers(draw, static_cast<std::size_t>(blocks) * lanes);
+    Numbers expected(given.size());
+    for (int i = 0; i < std::ssize(given); ++i)
+        expected[i] = (i % subgroup == 0 ? 3 * given[i] : given[i - 1]) + 2 * given[i - i % subgroup + subgroup - 1] +
+                      std::popcount(static_cast<unsigned>(given[i]));
+    Buffer numbers(own.type());
+    numbers.assign_reals(given);
+    bench.device.compile(builder.kernel())->launch(blocks, std::array{&numbers});
+    return exactly(label, numbers.read_reals(), expected, "shuffled numbers");
+}
+
 /// Each item takes a ticket from one of a few counters, and mixes a number of its own in 32 and in 64 bits.
 std::vector<Row> check_integers(const Bench& bench, const Row& label, Draw draw) {
     constexpr int items = 10'007;
@@ -139,6 +189,8 @@ Batch memory_cases(std::uint32_t seed) {
             return check_launch(bench, label, draw, items);
         });
     }
+    add("sequence", check_sequence);
+    add("shuffles", check_shuffles);
     add("integers", check_integers);
     return batch;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/verify/candidate_cases.hpp"
 #include "core/verify/stretch.hpp"
 #include "core/verify/trial_networks.hpp"
 
@@ -14,7 +15,9 @@ constexpr int stretches = 4;
 /// Elements times steps, for which the judge runs between two stretches.
 constexpr double work_between = 1e5;
 
-Stretch worst_stretch(const network::Description& description, const Bench& bench) {
+using Retuning = std::function<void(network::Tuning&)>;
+
+Stretch worst_stretch(const network::Description& description, const Bench& bench, const Retuning& retune) {
     std::shared_ptr<const network::Network> built;
     try {
         built = network::build(network::compile(description), usable_memory(), bench.control);
@@ -23,7 +26,9 @@ Stretch worst_stretch(const network::Description& description, const Bench& benc
     }
     network::Simulation judge(built, bench.judge, bench.precision);
     bench.restart_clock();
-    network::Simulation tested(built, bench.device, bench.precision);
+    network::Tuning tuning = network::Tuning::of(bench.device, bench.precision);
+    if (retune) retune(tuning);
+    network::Simulation tested(built, bench.device, bench.precision, tuning);
     const double elements = std::accumulate(built->sizes.begin(), built->sizes.end(), 1.0);
     const double longest = std::max<double>(static_cast<double>(built->model->ticks(0)) / stretches, stretch_steps);
     const auto apart = static_cast<int>(std::clamp<double>(work_between / elements, stretch_steps, longest));
@@ -44,9 +49,9 @@ Stretch worst_stretch(const network::Description& description, const Bench& benc
     return worst;
 }
 
-Case case_of(Row label, network::Description description) {
-    return {std::move(label), [description = std::move(description)](const Bench& bench, Row row) {
-                const Stretch found = worst_stretch(description, bench);
+Case case_of(Row label, network::Description description, const Retuning& retune = {}) {
+    return {std::move(label), [description = std::move(description), retune](const Bench& bench, Row row) {
+                const Stretch found = worst_stretch(description, bench, retune);
                 row.status = found.holds ? Status::Pass : Status::Fail;
                 row.error = found.error;
                 row.tolerance = found.tolerance;
@@ -60,9 +65,20 @@ Case case_of(Row label, network::Description description) {
 
 std::vector<Batch> network_cases(std::uint32_t seed) {
     std::vector<Batch> batches;
-    for (TrialNetwork& trial : trial_networks(seed)) {
-        batches.push_back({case_of({.part = "networks", .name = trial.name, .is_quick = trial.is_quick},
-                                   std::move(trial.description))});
+    for (const TrialNetwork& trial : trial_networks(seed)) {
+        Batch& batch = batches.emplace_back();
+        batch.push_back(
+            case_of({.part = "networks", .name = trial.name, .is_quick = trial.is_quick}, trial.description));
+        const auto add_for_gpu = [&](const std::string& how, const Retuning& retune) {
+            batch.push_back(
+                only_on_gpu(case_of({.part = "networks", .name = trial.name + how, .is_quick = trial.is_quick},
+                                    trial.description, retune)));
+        };
+        // A GPU takes these few neurons in one work-group, which is not how it takes many.
+        if (!trial.description.synapses.empty())
+            add_for_gpu(", by launches", [](network::Tuning& tuning) { tuning.small_elements = 0; });
+        for (int tile = 0; trial.tries_each_tile && tile < network::tile_sizes; ++tile)
+            add_for_gpu(", tile " + std::to_string(tile + 1), [tile](network::Tuning& tuning) { tuning.tile = tile; });
     }
     return batches;
 }

@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/scattering/catalogue.hpp"
 #include "core/verify/array_cases.hpp"
+#include "core/verify/candidate_cases.hpp"
 #include "core/verify/maths_cases.hpp"
 #include "core/verify/network_cases.hpp"
 
@@ -38,6 +39,7 @@ std::vector<Batch> batches_of(const Plan& plan) {
     }
     for (Batch& batch : network_cases(plan.seed)) batches.push_back(std::move(batch));
     for (Batch& batch : array_cases(plan.seed)) batches.push_back(std::move(batch));
+    for (Batch& batch : candidate_cases(batches)) batches.push_back(std::move(batch));
     for (Batch& batch : batches) {
         std::erase_if(batch, [&](const Case& one) {
             return (plan.is_quick && !one.label.is_quick) ||

@@ -74,6 +74,13 @@ public:
         return true;
     }
 
+    bool check_totals() {
+        if (!record_.wrong_total_at) return true;
+        description =
+            fmt::format("a total at q = {:.4g} that is not the sum of its own terms", *record_.wrong_total_at);
+        return false;
+    }
+
     std::size_t compared = 0;
     Agreement total;
     /// Of the mismatch.
@@ -189,7 +196,8 @@ SpotCheck spot_check(const Bench& bench, std::span<const Evidence* const> eviden
             if (check.outcome == SpotCheck::Outcome::Diverges) break;
             Examiner examiner(bench, record);
             const double seconds = std::max((allowed - watch.seconds()) / left--, least_seconds / records);
-            const bool agrees = examiner.check(record.moments, seconds / 8) && examiner.check(record.curve, seconds);
+            const bool agrees = examiner.check(record.moments, seconds / 8) && examiner.check(record.curve, seconds) &&
+                                examiner.check_totals();
             check.compared += examiner.compared;
             const std::string subject = fmt::format("model {} of dataset '{}'", record.plan.model->name, one->dataset);
             if (!agrees) {

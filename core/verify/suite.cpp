@@ -7,6 +7,7 @@
 #include "core/base/stopwatch.hpp"
 #include "core/device/isolated/isolated_device.hpp"
 #include "core/verify/speed.hpp"
+#include "core/verify/verdicts.hpp"
 
 namespace concord::verify {
 namespace {
@@ -16,6 +17,9 @@ using device::Precision;
 
 /// A batch's cases share their kernels, so after this many hangs the rest would only wait in vain.
 constexpr int hang_limit = 2;
+/// Each process has a context of its own on the card.
+constexpr std::uint64_t bytes_for_process = 1ULL << 31U;
+constexpr std::size_t process_limit = 16;
 
 struct Job {
     const Batch* batch;
@@ -40,6 +44,7 @@ public:
     bool lacked_memory() const { return lacked_memory_; }
 
     void work(IsolatedDevice& device, device::Device& judge) {
+        Verdicts::of_user().apply_settings(device);
         try {
             for (std::size_t j = next_++; j < jobs_.size(); j = next_++) {
                 const Bench bench{device, judge, jobs_[j].precision, control_, [&] { device.restart_clock(); }};
@@ -106,10 +111,10 @@ std::vector<Speed> measure_speeds(IsolatedDevice& device, device::Device& judge,
 
 void run_batches(const std::vector<Batch>& batches, const Plan& plan, const device::DeviceCatalogue& catalogue,
                  const std::atomic<bool>* stop, const RowWatcher& on_rows, Findings& findings) {
-    const device::Patience patience{plan.timeout, 0, stop};
+    const device::Timeout timeout{plan.timeout, 0, stop};
     const std::unique_ptr<device::Device> judge = catalogue.open_judge(plan.device, plan.threads);
     findings.judge = judge->info();
-    IsolatedDevice device(catalogue.server, plan.device, plan.threads, patience);
+    IsolatedDevice device(catalogue.server, plan.device, plan.threads, timeout);
     findings.device = device.info();
     findings.precisions =
         plan.precision ? std::vector{findings.device.choose(plan.precision)} : findings.device.precisions();
@@ -120,18 +125,22 @@ void run_batches(const std::vector<Batch>& batches, const Plan& plan, const devi
     }
     Runner runner(jobs, stop, on_rows);
     // Most of the time goes to the driver's compiler, which works on one core in each process.
-    const bool has_help = jobs.size() > 1 && judge->workers().count() > 1;
-    std::future<void> helper = std::async(has_help ? std::launch::async : std::launch::deferred, [&] {
-        std::optional<IsolatedDevice> second;
+    const auto help = [&] {
+        std::optional<IsolatedDevice> other;
         try {
-            second.emplace(catalogue.server, plan.device, plan.threads, patience);
+            other.emplace(catalogue.server, plan.device, plan.threads, timeout);
         } catch (const std::runtime_error&) {
             return;  // a card may admit only one process
         }
-        runner.work(*second, *catalogue.open_judge(plan.device, plan.threads));
-    });
+        runner.work(*other, *catalogue.open_judge(plan.device, plan.threads));
+    };
+    const std::size_t room =
+        std::clamp<std::size_t>(findings.device.memory_bytes / bytes_for_process, 2, process_limit);
+    std::vector<std::future<void>> helpers(
+        std::min({jobs.size(), room, static_cast<std::size_t>(judge->workers().count())}) - 1);
+    for (std::future<void>& helper : helpers) helper = std::async(std::launch::async, help);
     runner.work(device, *judge);
-    if (has_help) helper.get();
+    for (std::future<void>& helper : helpers) helper.get();
 
     for (Job& job : jobs) std::move(job.rows.begin(), job.rows.end(), std::back_inserter(findings.rows));
     findings.was_stopped = Control{stop}.is_stopped();

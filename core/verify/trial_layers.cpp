@@ -53,6 +53,12 @@ Description geometries(double share, bool is_shared, std::uint32_t seed) {
     return description;
 }
 
+/// Wider than any tile, and of a density that some settings take as sparse.
+Description wide(double share, std::uint32_t seed) {
+    return {.layers = {frames({10, 15, 37}, share, seed), linear("out", {10, 15, 133})},
+            .connections = {patches("a", "in", "out", {1, 3})}};
+}
+
 Description arbors(std::uint32_t seed) {
     Description description{
         .layers = {frames({8, 8, 2}, 1, seed), linear("out", {8, 8, 2}), linear("twin", {8, 8, 2}, 0)},
@@ -113,6 +119,8 @@ std::vector<TrialNetwork> trial_layers(std::uint32_t seed) {
     return {{"patches, dense", geometries(1, true, seed)},
             {"patches, sparse", geometries(0.02, true, seed), true},
             {"patches, not shared", geometries(1, false, seed)},
+            {"patches, mixed", wide(0.05, seed)},
+            {"patches, wide", wide(1, seed), false, true},
             {"arbors and clones", arbors(seed)},
             {"pools", pools(seed)},
             {"Hebbian learning", learning(seed)},

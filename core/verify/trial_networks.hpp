@@ -9,6 +9,8 @@ struct TrialNetwork {
     std::string name;
     network::Description description;
     bool is_quick = false;
+    /// A GPU repeats it with each size of a convolution's tile.
+    bool tries_each_tile = false;
 };
 
 std::vector<TrialNetwork> trial_networks(std::uint32_t seed);

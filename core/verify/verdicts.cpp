@@ -23,9 +23,12 @@ Json subject_of(const device::DeviceInfo& device, Precision precision) {
 }
 
 /// A file each, so that programs that test different devices at once lose nothing.
-std::string file_name(const Json& subject) {
-    return device::content_hash(io::json_text(subject)) + ".json";
+std::string file_name(const Json& subject, const char* ending = ".json") {
+    return device::content_hash(io::json_text(subject)) + ending;
 }
+
+constexpr const char* settings_ending = ".tuning.json";
+constexpr const char* no_folder = "there is no folder for settings; set XDG_CONFIG_HOME or HOME";
 
 }  // namespace
 
@@ -72,7 +75,7 @@ void Verdicts::store(const Plan& plan, const Findings& findings) const {
                 needs_double.push_back(model);
         }
         const Json subject = subject_of(findings.device, precision);
-        if (folder_.empty()) throw ComputeError("there is no folder for settings; set XDG_CONFIG_HOME or HOME");
+        if (folder_.empty()) throw ComputeError(no_folder);
         write_file(folder_ / file_name(subject),
                    io::json_text({{"format", format_version},
                                   {"of", subject},
@@ -80,6 +83,42 @@ void Verdicts::store(const Plan& plan, const Findings& findings) const {
                                   {"needs_whole_suite",
                                    (has_failed && !quick_has_failed) || (plan.is_quick && earlier.needs_whole_suite)},
                                   {"needs_double", needs_double}}));
+    }
+}
+
+TimedSettings Verdicts::find_settings(const device::DeviceInfo& device, Precision precision) const {
+    TimedSettings found;
+    if (folder_.empty()) return found;
+    try {
+        const Json json =
+            io::parse_json(read_file(folder_ / file_name(subject_of(device, precision), settings_ending), 1));
+        for (const device::Tunable& tunable : device::tunables) {
+            const int value = json.at("settings").value(std::string(tunable.name), -1);
+            if (json.at("format") == format_version && std::ranges::count(tunable.candidates, value) > 0)
+                found.emplace(tunable.name, value);
+        }
+    } catch (const std::exception&) {
+        // As for a verdict.
+    }
+    return found;
+}
+
+void Verdicts::store_settings(const device::DeviceInfo& device, Precision precision,
+                              const TimedSettings& settings) const {
+    if (folder_.empty()) throw ComputeError(no_folder);
+    const Json subject = subject_of(device, precision);
+    write_file(folder_ / file_name(subject, settings_ending),
+               io::json_text({{"format", format_version}, {"of", subject}, {"settings", settings}}));
+}
+
+void Verdicts::apply_settings(device::Device& device) const {
+    if (!device.shape().is_gpu()) return;
+    for (const Precision precision : device.info().precisions()) {
+        const TimedSettings timed = find_settings(device.info(), precision);
+        for (const device::Tunable& tunable : device::tunables) {
+            const auto found = timed.find(std::string(tunable.name));
+            if (found != timed.end()) device.settings(precision).*tunable.member = found->second;
+        }
     }
 }
 

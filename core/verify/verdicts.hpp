@@ -1,5 +1,7 @@
-// What the suite last said of each device, kept among the user's settings.
+// What the suite last said of each device, and what its clock chose, kept among the user's settings.
 #pragma once
+
+#include <map>
 
 #include "core/device/device.hpp"
 
@@ -20,6 +22,9 @@ struct StoredVerdict {
     std::vector<std::string> needs_double;
 };
 
+/// The candidate that was fastest, by the name of each tunable that has been timed.
+using TimedSettings = std::map<std::string, int>;
+
 /// A verdict holds for one device, driver, precision and version of Concord.
 class Verdicts {
 public:
@@ -33,6 +38,15 @@ public:
 
     /// Stores what the findings prove, if anything. Throws ComputeError when it cannot.
     void store(const Plan& plan, const Findings& findings) const;
+
+    /// A file that is missing or damaged has none, and a value that is no candidate is left out.
+    TimedSettings find_settings(const device::DeviceInfo& device, device::Precision precision) const;
+    /// Throws ComputeError when it cannot.
+    void store_settings(const device::DeviceInfo& device, device::Precision precision,
+                        const TimedSettings& settings) const;
+    /// Gives a GPU those that are stored for it.
+    void apply_settings(device::Device& device) const;
+    bool has_folder() const { return !folder_.empty(); }
 
 private:
     std::filesystem::path folder_;

@@ -32,8 +32,25 @@ CudaApi start_driver() {
     library.bind("cuCtxSetCurrent", api.set_context);
     library.bind("cuMemAlloc_v2", api.allocate);
     library.bind("cuMemFree_v2", api.free);
-    library.bind("cuMemcpyHtoD_v2", api.upload);
-    library.bind("cuMemcpyDtoH_v2", api.download);
+    library.bind("cuMemAllocHost_v2", api.allocate_pinned);
+    library.bind("cuMemFreeHost", api.free_pinned);
+    library.bind("cuMemcpyHtoDAsync_v2", api.upload);
+    library.bind("cuMemcpyDtoHAsync_v2", api.download);
+    library.bind("cuStreamCreate", api.create_stream);
+    library.bind("cuStreamDestroy_v2", api.destroy_stream);
+    library.bind("cuStreamSynchronize", api.finish_stream);
+    library.bind("cuStreamWaitEvent", api.stream_awaits);
+    library.bind("cuEventCreate", api.create_event);
+    library.bind("cuEventDestroy_v2", api.destroy_event);
+    library.bind("cuEventRecord", api.record_event);
+    library.bind("cuEventQuery", api.query_event);
+    library.bind("cuEventSynchronize", api.await_event);
+    library.bind("cuStreamBeginCapture_v2", api.begin_capture);
+    library.bind("cuStreamEndCapture", api.end_capture);
+    library.bind("cuGraphDestroy", api.destroy_graph);
+    library.bind("cuGraphInstantiateWithFlags", api.instantiate_graph);
+    library.bind("cuGraphExecDestroy", api.destroy_executable);
+    library.bind("cuGraphLaunch", api.launch_graph);
     library.bind("cuModuleLoadData", api.load_module);
     library.bind("cuModuleUnload", api.unload_module);
     library.bind("cuModuleGetFunction", api.find_function);
@@ -60,8 +77,11 @@ const CudaApi& cuda_api() {
 void check_cuda(CudaApi::Status status, std::string_view doing) {
     if (status == 0) return;
     if (status == CudaApi::out_of_memory) throw out_of_memory("CUDA", doing);
-    throw ComputeError(
-        fmt::format("the CUDA device failed while {} ({}); try the cpu device", doing, name_of(cuda_api(), status)));
+    const bool lasts = status == CudaApi::illegal_address || status == CudaApi::launch_timeout ||
+                       (status >= CudaApi::first_hardware_error && status <= CudaApi::last_hardware_error);
+    throw ComputeError(fmt::format("the CUDA device failed while {} ({}){}; try the cpu device", doing,
+                                   name_of(cuda_api(), status),
+                                   lasts ? ", after which its driver takes no more work from the same process" : ""));
 }
 
 }  // namespace concord::gpu

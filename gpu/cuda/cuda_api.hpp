@@ -15,7 +15,18 @@ struct CudaApi {
         out_of_memory = 2,
         stub_library = 34,
         no_device = 100,
+        not_ready = 600,
+        // These ruin every context of the process.
+        illegal_address = 700,
+        launch_timeout = 702,
+        first_hardware_error = 714,
+        last_hardware_error = 719,
+        // Flags of a stream, of an event, and of a capture.
+        non_blocking = 1,
+        without_timing = 2,
+        thread_local_capture = 1,
         // Attributes of a device, then of a function.
+        shared_memory_per_block = 8,
         multiprocessors = 16,
         threads_per_multiprocessor = 39,
         capability_major = 75,
@@ -37,8 +48,25 @@ struct CudaApi {
     Status (*set_context)(Handle context);
     Status (*allocate)(Address* address, std::size_t bytes);
     Status (*free)(Address address);
-    Status (*upload)(Address to, const void* from, std::size_t bytes);
-    Status (*download)(void* to, Address from, std::size_t bytes);
+    Status (*allocate_pinned)(void** memory, std::size_t bytes);
+    Status (*free_pinned)(void* memory);
+    Status (*upload)(Address to, const void* from, std::size_t bytes, Handle stream);
+    Status (*download)(void* to, Address from, std::size_t bytes, Handle stream);
+    Status (*create_stream)(Handle* stream, unsigned flags);
+    Status (*destroy_stream)(Handle stream);
+    Status (*finish_stream)(Handle stream);
+    Status (*stream_awaits)(Handle stream, Handle event, unsigned flags);
+    Status (*create_event)(Handle* event, unsigned flags);
+    Status (*destroy_event)(Handle event);
+    Status (*record_event)(Handle event, Handle stream);
+    Status (*query_event)(Handle event);
+    Status (*await_event)(Handle event);
+    Status (*begin_capture)(Handle stream, int mode);
+    Status (*end_capture)(Handle stream, Handle* graph);
+    Status (*destroy_graph)(Handle graph);
+    Status (*instantiate_graph)(Handle* executable, Handle graph, unsigned long long flags);
+    Status (*destroy_executable)(Handle executable);
+    Status (*launch_graph)(Handle executable, Handle stream);
     Status (*load_module)(Handle* module, const void* image);
     Status (*unload_module)(Handle module);
     Status (*find_function)(Handle* function, Handle module, const char* name);

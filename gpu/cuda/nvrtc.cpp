@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 
+#include <optional>
 #include "gpu/driver.hpp"
 
 namespace concord::gpu {
@@ -17,16 +18,20 @@ constexpr int newest_major = 16;
 
 std::vector<std::string> library_names(int driver_major) {
     std::vector<std::string> names;
-    for (int major = std::min(driver_major, newest_major); major >= oldest_major; --major) {
-        const std::string file = fmt::format("libnvrtc.so.{}{}", major, major == 11 ? ".2" : "");
-        names.push_back(file);
-        for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-            const char* root = std::getenv(variable);
-            if (root == nullptr || root[0] != '/') continue;
-            for (const char* folder : {"lib64", "lib"}) names.push_back(fmt::format("{}/{}/{}", root, folder, file));
-        }
-        names.push_back("/usr/local/cuda/lib64/" + file);
+    const auto add_folder = [&](const std::string& folder) {
+        for (int major = std::min(driver_major, newest_major); major >= oldest_major; --major)
+            names.push_back(fmt::format("{}libnvrtc.so.{}{}", folder, major, major == 11 ? ".2" : ""));
+    };
+    for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+        const char* root = std::getenv(variable);
+        if (root == nullptr || root[0] != '/') continue;
+        for (const char* folder : {"lib64", "lib"}) add_folder(fmt::format("{}/{}/", root, folder));
     }
+    add_folder("");
+    add_folder("/usr/local/cuda/lib64/");
+    // Where NVIDIA's packages put each toolkit of several.
+    for (int major = std::min(driver_major, newest_major); major >= oldest_major; --major)
+        add_folder(fmt::format("/usr/local/cuda-{}/lib64/", major));
     return names;
 }
 
@@ -56,14 +61,25 @@ struct Nvrtc::Api {
     Output log, machine_code, ptx;
 };
 
-Nvrtc::Nvrtc(int driver_major) : api_(std::make_shared<Api>()) {
-    const SharedLibrary library(library_names(driver_major));
-    if (!library) {
-        throw ComputeError(fmt::format(
-            "there is no NVRTC (libnvrtc.so) {}; install the CUDA Toolkit, or set CUDA_HOME to its folder",
-            driver_major < newest_major ? fmt::format("of CUDA 11.2 to {}, which this driver runs", driver_major)
-                                        : "of CUDA 11.2 or newer"));
+Nvrtc::Nvrtc(int driver_major, int card_architecture) : Nvrtc(choose(driver_major, card_architecture)) {}
+
+Nvrtc Nvrtc::choose(int driver_major, int card_architecture) {
+    std::optional<Nvrtc> first;
+    for (const std::string& name : library_names(driver_major)) {
+        const SharedLibrary library({name});
+        if (!library) continue;
+        Nvrtc found(library);
+        if (found.architectures().front() <= card_architecture) return found;
+        if (!first) first = std::move(found);
     }
+    if (first) return *first;
+    throw ComputeError(fmt::format(
+        "there is no NVRTC (libnvrtc.so) {}; install the CUDA Toolkit, or set CUDA_HOME to its folder",
+        driver_major < newest_major ? fmt::format("of CUDA 11.2 to {}, which this driver runs", driver_major)
+                                    : "of CUDA 11.2 or newer"));
+}
+
+Nvrtc::Nvrtc(const SharedLibrary& library) : api_(std::make_shared<Api>()) {
     library.bind("nvrtcVersion", api_->version);
     library.bind("nvrtcGetNumSupportedArchs", api_->architecture_count);
     library.bind("nvrtcGetSupportedArchs", api_->architectures);
@@ -102,14 +118,15 @@ CudaTarget Nvrtc::target_for(int card_architecture) const {
     return {above[-1], above[-1] == card_architecture};
 }
 
-std::string Nvrtc::compile(const std::string& source, CudaTarget target) const {
+std::string Nvrtc::compile(const std::string& source, CudaTarget target, std::string* resources) const {
     Api::Program program = nullptr;
     if (api_->create(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr) != 0) throw build_failure("NVRTC", "");
     const std::unique_ptr<Api::Program, decltype(Api::destroy)> owner(&program, api_->destroy);
     const std::string architecture = "--gpu-architecture=" + target.name();
-    const std::array options{architecture.c_str(), "--disable-warnings"};
-    const bool is_compiled = api_->compile(program, options.size(), options.data()) == 0;
+    const std::array options{architecture.c_str(), "--disable-warnings", "--ptxas-options=--verbose"};
+    const bool is_compiled = api_->compile(program, resources == nullptr ? 2 : 3, options.data()) == 0;
     std::string image = is_compiled ? (target.is_native ? api_->machine_code : api_->ptx).read(program) : "";
+    if (resources != nullptr) *resources = api_->log.read(program);
     if (!image.empty()) return image;
     const std::string log = api_->log.read(program);
     throw build_failure("NVRTC", log.substr(0, log.find('\0')));

@@ -19,9 +19,10 @@ struct CudaTarget {
 
 class Nvrtc {
 public:
-    /// The newest that is installed, but none of a later major version than the driver's, whose code it would refuse.
-    /// Throws ComputeError, with the reason, when there is none.
-    explicit Nvrtc(int driver_major = 99);
+    /// The newest that is installed and knows the card, but none of a later major version than the driver's, whose code
+    /// it would refuse. One under CUDA_HOME comes first. If none knows the card, `target_for` says so. Throws
+    /// ComputeError, with the reason, when there is none.
+    explicit Nvrtc(int driver_major = 99, int card_architecture = 9999);
 
     const std::string& version() const { return version_; }
     /// Ascending.
@@ -31,10 +32,14 @@ public:
     /// for a card that is older than all.
     CudaTarget target_for(int card_architecture) const;
     /// The image that the driver loads.
-    std::string compile(const std::string& source, CudaTarget target) const;
+    /// `resources` gets what ptxas says of the registers and spills.
+    std::string compile(const std::string& source, CudaTarget target, std::string* resources = nullptr) const;
 
 private:
     struct Api;
+
+    explicit Nvrtc(const class SharedLibrary& library);
+    static Nvrtc choose(int driver_major, int card_architecture);
     std::shared_ptr<Api> api_;
     std::string version_;
     std::vector<int> architectures_;

@@ -10,24 +10,14 @@
 #include "core/base/text.hpp"
 #include "gpu/driver.hpp"
 #include "gpu/opencl/opencl_api.hpp"
+#include "gpu/opencl/opencl_queue.hpp"
+#include "gpu/opencl/pocl_cache.hpp"
 #include "gpu/source_printer.hpp"
 
 namespace concord::gpu {
 namespace {
 
 using device::Buffer;
-
-template <typename Handle>
-using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
-
-/// Calls one of the functions that make an object and report through a last argument.
-template <typename Handle, typename Create, typename... Arguments>
-Owned<Handle> create(std::string_view doing, cl_int (*release)(Handle), Create function, Arguments... arguments) {
-    cl_int status = CL_SUCCESS;
-    Handle handle = function(arguments..., &status);
-    check_opencl(status, doing);
-    return {handle, release};
-}
 
 template <typename Query, typename... Arguments>
 std::string query_text(Query query, Arguments... arguments) {
@@ -52,6 +42,7 @@ std::vector<cl_device_id> find_devices() {
         devices.insert(devices.end(), found.begin(), found.end());
     }
     if (devices.empty()) {
+        explain_unwritable_pocl_cache();
         throw ComputeError(
             "no OpenCL driver offers a device; install your card's driver, or pocl-opencl-icd for the CPU");
     }
@@ -78,173 +69,124 @@ device::DeviceInfo describe(cl_device_id id) {
             .is_external = true};
 }
 
-struct Connection {
-    Owned<cl_context> context;
-    Owned<cl_command_queue> queue;
-    bool is_processor = false;
-};
+std::size_t largest_group_of(cl_device_id id) {
+    std::vector<std::size_t> extents(std::max(query_device<cl_uint>(id, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS), 3U));
+    check_opencl(CONCORD_OPENCL(clGetDeviceInfo)(id, CL_DEVICE_MAX_WORK_ITEM_SIZES,
+                                                 extents.size() * sizeof(std::size_t), extents.data(), nullptr),
+                 "opening");
+    return std::min(query_device<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE), extents[0]);
+}
 
-class OpenClCopy : public device::DeviceCopy {
-public:
-    explicit OpenClCopy(Connection connection) : connection_(std::move(connection)) {}
-    OpenClCopy(const OpenClCopy&) = delete;
-    OpenClCopy& operator=(const OpenClCopy&) = delete;
-    /// Launches may still be using the host's memory.
-    ~OpenClCopy() override {
-        if (finish_ != nullptr) finish_(connection_.queue.get());
+device::Shape shape_of(cl_device_id id) {
+    // A processor runs a group's items one after another, so each barrier costs it a loop.
+    device::Shape shape{.kind = device::Shape::Kind::Emulated, .block_sizes = {4, 4}};
+    if ((query_device<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0) {
+        // OpenCL does not say how many items a compute unit holds. Two of its largest groups is usual.
+        shape = device::Shape::of_gpu(static_cast<int>(query_device<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS)),
+                                      2 * largest_group_of(id), largest_group_of(id));
     }
-
-    cl_mem memory() const { return memory_.get(); }
-
-    void reserve(std::size_t bytes) override {
-        if (bytes <= capacity_) return;
-        memory_.reset();
-        capacity_ = 0;
-        memory_ = create("reserving " + describe_bytes(bytes), CONCORD_OPENCL(clReleaseMemObject),
-                         CONCORD_OPENCL(clCreateBuffer), connection_.context.get(), CL_MEM_READ_WRITE, bytes, nullptr);
-        capacity_ = bytes;
-    }
-
-    bool adopt(std::span<std::byte> bytes, bool is_read_only) override {
-        constexpr std::size_t worth_sharing = 1 << 20;
-        if (!connection_.is_processor || bytes.size() < worth_sharing) return false;
-        memory_ = create("reserving " + describe_bytes(bytes.size()), CONCORD_OPENCL(clReleaseMemObject),
-                         CONCORD_OPENCL(clCreateBuffer), connection_.context.get(),
-                         CL_MEM_USE_HOST_PTR | (is_read_only ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE), bytes.size(),
-                         bytes.data());
-        finish_ = CONCORD_OPENCL(clFinish);
-        return true;
-    }
-
-    void upload(std::span<const std::byte> bytes) override {
-        check_opencl(CONCORD_OPENCL(clEnqueueWriteBuffer)(connection_.queue.get(), memory(), CL_TRUE, 0, bytes.size(),
-                                                          bytes.data(), 0, nullptr, nullptr),
-                     "copying to it");
-    }
-
-    void download(std::span<std::byte> bytes) override {
-        check_opencl(CONCORD_OPENCL(clEnqueueReadBuffer)(connection_.queue.get(), memory(), CL_TRUE, 0, bytes.size(),
-                                                         bytes.data(), 0, nullptr, nullptr),
-                     "copying from it");
-    }
-
-private:
-    Connection connection_;
-    Owned<cl_mem> memory_;
-    std::size_t capacity_ = 0;
-    decltype(&clFinish) finish_ = nullptr;
-};
+    shape.shared_bytes =
+        static_cast<int>(std::min<cl_ulong>(query_device<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE), 48 << 10));
+    // The number of items and the turn take as much room as one buffer.
+    shape.buffer_limit =
+        static_cast<int>(query_device<std::size_t>(id, CL_DEVICE_MAX_PARAMETER_SIZE) / sizeof(cl_mem)) - 1;
+    shape.largest_buffer = query_device<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    return shape;
+}
 
 class OpenClProgram : public device::Program {
 public:
-    OpenClProgram(Connection connection, cl_device_id id, const Source& source, const char* options,
-                  std::size_t group_size)
-        : connection_(std::move(connection)),
+    OpenClProgram(std::shared_ptr<OpenClQueue> queue, cl_device_id id, const Source& source, const char* options)
+        : queue_(std::move(queue)),
           slots_(source.buffers),
           block_size_(source.block_size),
-          takes_turn_(source.takes_turn) {
-        const char* text = source.text.c_str();
-        program_ = create("reading a kernel", CONCORD_OPENCL(clReleaseProgram),
-                          CONCORD_OPENCL(clCreateProgramWithSource), connection_.context.get(), 1, &text, nullptr);
-        if (CONCORD_OPENCL(clBuildProgram)(program_.get(), 1, &id, options, nullptr, nullptr) != CL_SUCCESS) {
-            throw build_failure("the OpenCL driver", query_text(CONCORD_OPENCL(clGetProgramBuildInfo), program_.get(),
-                                                                id, CL_PROGRAM_BUILD_LOG));
-        }
-        kernel_ = create("building a kernel", CONCORD_OPENCL(clReleaseKernel), CONCORD_OPENCL(clCreateKernel),
-                         program_.get(), "run");
-        check_opencl(CONCORD_OPENCL(clGetKernelWorkGroupInfo)(kernel_.get(), id, CL_KERNEL_WORK_GROUP_SIZE,
-                                                              sizeof group_size_, &group_size_, nullptr),
-                     "building a kernel");
-        group_size_ = choose_group_size(source, group_size_, group_size);
+          takes_turn_(source.takes_turn),
+          kernel_(build(id, source, options)),
+          groups_(source, std::min(largest_group_of(id), largest_group(id)),
+                  queue_->shares_host_memory() ? 4 : usual_group_size) {
         // Some drivers finish compiling at the first launch. An empty one puts that time where it belongs.
-        enqueue(0, 0, std::vector<cl_mem>(slots_.size()));
-        check_opencl(CONCORD_OPENCL(clFinish)(connection_.queue.get()), "building a kernel");
+        start({0}, std::vector<cl_mem>(slots_.size()));
+        check_opencl(queue_->finish(), "building a kernel");
     }
 
-    void launch_turn(int turn, std::size_t blocks, std::span<Buffer* const> buffers) override {
+    void enqueue(device::Grid grid, std::span<Buffer* const> buffers) override {
         std::vector<cl_mem> memory(buffers.size());
         for (std::size_t i = 0; i < buffers.size(); ++i)
-            memory[i] = buffers[i]->on_device<OpenClCopy>(slots_[i].written, connection_).memory();
-        enqueue(launch_items(blocks, block_size_), turn, memory);
+            memory[i] = buffers[i]->on_device<OpenClCopy>(slots_[i].written, queue_).memory();
+        start(grid, memory);
     }
 
 private:
-    void enqueue(cl_uint items, cl_int turn, const std::vector<cl_mem>& memory) {
+    /// The kernel keeps its program alive.
+    Owned<cl_kernel> build(cl_device_id id, const Source& source, const char* options) const {
+        const char* text = source.text.c_str();
+        const Owned<cl_program> program =
+            create("reading a kernel", CONCORD_OPENCL(clReleaseProgram), CONCORD_OPENCL(clCreateProgramWithSource),
+                   queue_->context(), 1, &text, nullptr);
+        if (CONCORD_OPENCL(clBuildProgram)(program.get(), 1, &id, options, nullptr, nullptr) != CL_SUCCESS) {
+            throw build_failure("the OpenCL driver", query_text(CONCORD_OPENCL(clGetProgramBuildInfo), program.get(),
+                                                                id, CL_PROGRAM_BUILD_LOG));
+        }
+        return create("building a kernel", CONCORD_OPENCL(clReleaseKernel), CONCORD_OPENCL(clCreateKernel),
+                      program.get(), "run");
+    }
+
+    std::size_t largest_group(cl_device_id id) const {
+        std::size_t size = 0;
+        check_opencl(CONCORD_OPENCL(clGetKernelWorkGroupInfo)(kernel_.get(), id, CL_KERNEL_WORK_GROUP_SIZE, sizeof size,
+                                                              &size, nullptr),
+                     "building a kernel");
+        return size;
+    }
+
+    void start(device::Grid grid, const std::vector<cl_mem>& memory) {
         const auto set = CONCORD_OPENCL(clSetKernelArg);
+        const cl_uint items = launch_items(grid.blocks, block_size_);
         cl_uint argument = 0;
         for (const cl_mem& buffer : memory)
             check_opencl(set(kernel_.get(), argument++, sizeof(cl_mem), static_cast<const void*>(&buffer)),
                          "starting a kernel");
         check_opencl(set(kernel_.get(), argument, sizeof items, &items), "starting a kernel");
-        if (takes_turn_) check_opencl(set(kernel_.get(), argument + 1, sizeof turn, &turn), "starting a kernel");
-        const std::size_t padded = launch_groups(items, group_size_) * group_size_;
-        check_opencl(CONCORD_OPENCL(clEnqueueNDRangeKernel)(connection_.queue.get(), kernel_.get(), 1, nullptr, &padded,
-                                                            &group_size_, 0, nullptr, nullptr),
-                     "starting a kernel");
+        if (takes_turn_)
+            check_opencl(set(kernel_.get(), argument + 1, sizeof grid.turn, &grid.turn), "starting a kernel");
+        const std::size_t group_size = groups_.choose(queue_->shares_host_memory() ? 0 : grid.group_size);
+        queue_->launch(kernel_.get(), launch_groups(items, group_size) * group_size, group_size);
     }
 
-    Connection connection_;
+    std::shared_ptr<OpenClQueue> queue_;
     std::vector<kernel::BufferSlot> slots_;
     std::size_t block_size_;
     bool takes_turn_;
-    Owned<cl_program> program_;
     Owned<cl_kernel> kernel_;
-    std::size_t group_size_ = 1;
+    GroupSizes groups_;
 };
 
 class OpenClDevice : public device::Device {
 public:
     OpenClDevice(cl_device_id id, device::DeviceInfo info, int threads)
-        : Device(threads),
+        : Device(threads, shape_of(id)),
           id_(id),
           info_(std::move(info)),
-          connection_{.is_processor = (query_device<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0} {
-        const auto largest_group = query_device<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
-        std::vector<std::size_t> extents(std::max(query_device<cl_uint>(id, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS), 3U));
-        check_opencl(CONCORD_OPENCL(clGetDeviceInfo)(id, CL_DEVICE_MAX_WORK_ITEM_SIZES,
-                                                     extents.size() * sizeof(std::size_t), extents.data(), nullptr),
-                     "opening");
-        group_size_ = std::max<std::size_t>(
-            std::min({connection_.is_processor ? 4 : gpu_group_size, largest_group, extents[0]}), 1);
-        // OpenCL does not say how many items a compute unit holds. Two of its largest groups is usual.
-        if (!connection_.is_processor)
-            resident_items_ = 2 * largest_group * query_device<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS);
-        connection_.context = create("opening", CONCORD_OPENCL(clReleaseContext), CONCORD_OPENCL(clCreateContext),
-                                     nullptr, 1, &id, nullptr, nullptr);
-        connection_.queue = create("opening", CONCORD_OPENCL(clReleaseCommandQueue),
-                                   CONCORD_OPENCL(clCreateCommandQueue), connection_.context.get(), id, 0);
-    }
+          queue_(std::make_shared<OpenClQueue>(id, shape(), info_.memory_bytes)) {}
 
     device::DeviceInfo info() const override { return info_; }
-    int block_size(device::Precision /*precision*/) const override {
-        return connection_.is_processor ? 4 : gpu_block_size;
-    }
-    std::size_t resident_items() const override { return resident_items_; }
-    /// A processor runs a group's items one after another, so each barrier costs it a loop.
-    int group_size() const override {
-        return connection_.is_processor ? 1 : std::min(static_cast<int>(std::bit_floor(group_size_)), gpu_block_size);
-    }
+    void wait() override { check_opencl(queue_->finish(), "computing"); }
 
     std::shared_ptr<device::Program> compile(const kernel::Kernel& kernel) override {
-        const Source source = print_source(kernel, Dialect::OpenCl);
-        auto& program = built_[{source.text, source.block_size}];
-        if (program) return program;
-        const bool divides_exactly =
-            kernel.is_exact && (query_device<cl_device_fp_config>(id_, CL_DEVICE_SINGLE_FP_CONFIG) &
-                                CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-        const char* options = divides_exactly ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
-        program = std::make_shared<OpenClProgram>(connection_, id_, source, options, group_size_);
-        return program;
+        return programs_.find(kernel, shape(), Dialect::OpenCl, [&](const Source& source) {
+            const bool divides_exactly =
+                kernel.is_exact && (query_device<cl_device_fp_config>(id_, CL_DEVICE_SINGLE_FP_CONFIG) &
+                                    CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+            const char* options = divides_exactly ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+            return std::make_shared<OpenClProgram>(queue_, id_, source, options);
+        });
     }
 
 private:
     cl_device_id id_;
     device::DeviceInfo info_;
-
-    std::size_t group_size_ = 1;
-    std::size_t resident_items_ = 1;
-    Connection connection_;
-    std::map<std::pair<std::string, int>, std::shared_ptr<device::Program>> built_;
+    std::shared_ptr<OpenClQueue> queue_;
+    BuiltPrograms programs_;
 };
 
 std::vector<device::DeviceInfo> describe_all(const std::vector<cl_device_id>& ids) {

@@ -4,7 +4,7 @@ _concord() {
     local program=$1 current=$2 previous=$3 words command=()
     [[ $program == *concord-cli && $COMP_CWORD -gt 1 ]] && command=("${COMP_WORDS[1]}")
     case $previous in
-    --device) words="cpu reference opencl cuda" ;;
+    --device) words="cpu reference opencl cuda auto" ;;
     --precision) words="single double" ;;
     --method) words="lm de mcmc" ;;
     --example) words=$("$program-cli" examples | sed -n 's/^\([a-z-]*\)  .*/\1/p') ;;

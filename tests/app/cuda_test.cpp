@@ -10,6 +10,14 @@ protected:
         return shell("rm -f log; STAND_IN_LOG=log " + settings + " \"$cli\" " + arguments);
     }
     int run(const std::string& settings) const { return with(settings, "run s.toml --out r --device cuda"); }
+    /// The number that follows these words, each time.
+    std::vector<int> logged(const std::string& words) const {
+        const std::string log = folder.read("log");
+        std::vector<int> numbers;
+        for (auto at = log.find(words); at != std::string::npos; at = log.find(words, at + 1))
+            numbers.push_back(std::stoi(log.substr(at + words.size(), 12)));
+        return numbers;
+    }
 };
 
 TEST_F(StandIn, PassesTheQuickSuite) {
@@ -27,6 +35,67 @@ TEST_F(StandIn, KernelsAreCompiledForTheCardOrAsPtxForANewerOne) {
     }
     EXPECT_EQ(run("STAND_IN_ARCHITECTURE=61"), 1);
     EXPECT_THAT(err(), HasSubstr("this card (sm_61) is older than any"));
+}
+
+TEST_F(StandIn, AnOldCardGetsTheToolkitThatStillKnowsIt) {
+    write_study("power_law");
+    ASSERT_EQ(run("STAND_IN_ARCHITECTURE=70"), 0) << err();
+    EXPECT_THAT(folder.read("log"), HasSubstr("module sm_70\n"));
+    ASSERT_EQ(with("STAND_IN_ARCHITECTURE=70", "devices"), 0);
+    EXPECT_THAT(out(), HasSubstr("NVRTC 12.99"));
+    ASSERT_EQ(
+        shell(
+            R"(mkdir -p kit/lib64 && cp "$LD_LIBRARY_PATH/libnvrtc.so.12" kit/lib64 && CUDA_HOME="$PWD/kit" "$cli" devices)"),
+        0);
+    EXPECT_THAT(out(), HasSubstr("NVRTC 12.99")) << "CUDA_HOME comes first";
+}
+
+TEST_F(StandIn, StepsAreReplayedAsAGraphInBlocksOfAtLeast64) {
+    folder.write("s.toml",
+                 "format = 1\nkind = 'network'\nrun.duration = '400*ms'\n[groups.P]\nsize = 600\nequations = 'dv/dt = "
+                 "1/second : 1'\n"
+                 "[monitors.m]\nkind = 'state'\nsource = 'P'\nvariables = ['v']\nrecord = [599]");
+    ASSERT_EQ(run(""), 0) << err();
+    EXPECT_THAT(logged("graph "), Not(testing::IsEmpty()));
+    EXPECT_THAT(logged("in blocks of "), testing::Each(testing::Ge(64)));
+    ASSERT_EQ(cli("array 'max(v)' v=r/m.v.npy --out last.csv"), 0);
+    EXPECT_NEAR(std::stod(std::string(split(trim(folder.read("last.csv")), "\n").back())), 0.3999, 1e-12);
+}
+
+TEST_F(StandIn, AnErrorThatLastsCostsABatchOneItem) {
+    folder.write("s.toml",
+                 "format = 1\nkind = 'network'\nrun.duration = '1*ms'\nconstants.a = 1\n[groups.P]\nsize = "
+                 "9\nequations = 'dv/dt = a/second : 1'");
+    folder.write("fault", "");
+    EXPECT_EQ(with("STAND_IN_FAULT=fault", "run s.toml --out r --device cuda --sweep 'constants.a=[1,2,3]'"), 1);
+    EXPECT_THAT(out(), HasSubstr("2 done, 1 failed"));
+    EXPECT_THAT(err(), HasSubstr("error 700"));
+
+    // Curves that shared the launch are each given another.
+    write_study("sphere");
+    folder.write("fault", "");
+    EXPECT_EQ(with("STAND_IN_FAULT=fault",
+                   "run s.toml --out c --device cuda --sweep 'datasets.a.parameters.radius=[10,20,30]'"),
+              1);
+    EXPECT_THAT(out(), HasSubstr("3 item(s)"));
+}
+
+TEST_F(StandIn, TheFilesOfABatchShareTheirLaunchesAndGetTheirOwnAnswers) {
+    const auto launches_for = [&](const std::string& radii) {
+        EXPECT_EQ(with("", "fit rods.toml --out r --device cuda --sweep 'datasets.rods.parameters.radius.value=[" +
+                               radii + "]'"),
+                  0)
+            << err();
+        return logged("launch ").size();
+    };
+    const std::size_t alone = launches_for("19");
+    EXPECT_LT(launches_for("18,19.5,20,21,22,23"), 2 * alone);
+    ASSERT_EQ(cli("fit rods.toml --out plain"), 0);
+    for (const auto& entry : std::filesystem::directory_iterator(folder / "r")) {
+        if (!entry.is_directory()) continue;
+        EXPECT_NEAR(json("r/" + entry.path().filename().string() + "/fit.json")["chi2"].get<double>(),
+                    json("plain/fit.json")["chi2"].get<double>(), 1e-3);
+    }
 }
 
 TEST_F(StandIn, DevicesSaysWhetherTheCardOrTheToolkitIsMissing) {
@@ -49,9 +118,8 @@ TEST_F(StandIn, AHundredPointsWithDispersityReachEveryMultiprocessorSeveralTimes
                                        {"ellipsoid", "radius_polar_pd = 0.1"}}) {
         write_study(model, sizes);
         ASSERT_EQ(run(""), 0) << err();
-        const std::string log = folder.read("log");
         // The card has 132 multiprocessors, each of which runs 4 warps of 32 at a time.
-        EXPECT_GT(std::stoi(log.substr(log.rfind(' '))), 132 * 4 * 32) << model;
+        EXPECT_GT(std::ranges::max(logged("launch ")), 132 * 4 * 32) << model;
     }
 }
 

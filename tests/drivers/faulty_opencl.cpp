@@ -1,6 +1,7 @@
 // A layer of the ICD loader (OPENCL_LAYERS) that turns a sound driver into a bad one, beneath anything Concord can see.
 //
 // CONCORD_FAULT holds the fault and its arguments, as words. WORD limits a fault to kernels whose source has it.
+// As @FILE, it names a file that holds them, which a test can change under a driver in another process.
 //
 //     parameter K FACTOR [WORD]   a model's parameter K is multiplied by FACTOR
 //     value A B                   every A that is uploaded becomes B
@@ -18,6 +19,7 @@
 // These are no faults, but other sound devices:
 //
 //     gpu N                       a GPU of 132 units, whose work-groups hold at most N items
+//     small BYTES ARGUMENTS       a GPU with no larger buffer, whose kernels take no more bytes of arguments
 //     single                      one without double precision
 //     upgraded                    another version of the driver
 #define CL_TARGET_OPENCL_VERSION 300
@@ -26,6 +28,7 @@
 
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <iterator>
 #include <map>
 #include <set>
@@ -52,7 +55,10 @@ struct Fault {
     Fault() {
         const char* text = std::getenv("CONCORD_FAULT");
         std::istringstream stream(text == nullptr ? "" : text);
-        words.assign(std::istream_iterator<std::string>(stream), {});
+        std::ifstream file;
+        if (stream.peek() == '@') file.open(stream.str().substr(1));
+        words.assign(std::istream_iterator<std::string>(file.is_open() ? static_cast<std::istream&>(file) : stream),
+                     {});
         words.resize(4);
     }
     bool is(const char* kind) const { return words[0] == kind; }
@@ -96,6 +102,11 @@ cl_int device_info(cl_device_id id, cl_device_info what, std::size_t size, void*
     if (value == nullptr) return status;
     if (fault.is("single") && what == CL_DEVICE_EXTENSIONS) *static_cast<char*>(value) = '\0';
     if (fault.is("upgraded") && what == CL_DRIVER_VERSION) *static_cast<char*>(value) = 'X';
+    if (fault.is("small")) {
+        if (what == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
+        if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE) *static_cast<cl_ulong*>(value) = fault.count(1);
+        if (what == CL_DEVICE_MAX_PARAMETER_SIZE) *static_cast<std::size_t*>(value) = fault.count(2);
+    }
     if (!fault.is("gpu")) return status;
     if (what == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
     if (what == CL_DEVICE_MAX_COMPUTE_UNITS) *static_cast<cl_uint*>(value) = 132;
@@ -136,6 +147,7 @@ cl_kernel create_kernel(cl_program program, const char* name, cl_int* status) {
 }
 
 cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
+    if (const Fault fault; fault.is("small") && index * sizeof(cl_mem) > fault.count(2)) return CL_INVALID_ARG_INDEX;
     if (size == sizeof(cl_mem)) {
         kernels[kernel].buffers.resize(index + 1);
         kernels[kernel].buffers[index] = *static_cast<const cl_mem*>(value);
@@ -144,7 +156,7 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const voi
 }
 
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, void* host, cl_int* status) {
-    if (const Fault fault; fault.is("memory") && size > fault.count(1)) {
+    if (const Fault fault; (fault.is("memory") || fault.is("small")) && size > fault.count(1)) {
         *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
         return nullptr;
     }
@@ -185,8 +197,8 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
     if (fault.is("gpu") && *group > fault.count(1)) return CL_INVALID_WORK_GROUP_SIZE;
     const std::size_t run = fault.is("limit") ? std::min(*items, fault.count(1) / *group * *group) : *items;
 
-    // Only the kernels of models have seven buffers, and the first holds the parameters.
-    cl_mem parameters = state.buffers.size() == 7 ? state.buffers[0] : nullptr;
+    // Only the kernels of models have six buffers, and the first holds the parameters.
+    cl_mem parameters = state.buffers.size() == 6 ? state.buffers[0] : nullptr;
     double kept = 0;
     const auto put = [&](const double& real) {
         driver->clEnqueueWriteBuffer(queue, parameters, CL_TRUE, fault.count(1) * real_size(), real_size(), &real, 0,

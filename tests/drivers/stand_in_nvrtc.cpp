@@ -10,7 +10,7 @@ namespace {
 
 constexpr int invalid_option = 5;
 constexpr int compilation_failed = 6;
-constexpr std::array architectures{75, 80, 86, 90, 100, 120};
+constexpr std::array architectures{TOOLKIT_MAJOR < 13 ? 70 : 75, 80, 86, 90, 100, 120};
 
 /// Only what CUDA itself declares, so that a name from OpenCL C or a header does not compile.
 constexpr const char* prelude = R"(
@@ -18,7 +18,26 @@ constexpr const char* prelude = R"(
 #define __device__
 static thread_local struct { unsigned x; } blockIdx, blockDim, threadIdx;
 #define __shared__ static thread_local
-static thread_local void (*__syncthreads)();
+#define __launch_bounds__(threads)
+typedef unsigned long long (*Wait)(unsigned, unsigned long long, unsigned);
+static thread_local Wait wait;
+template <typename T> static inline T exchange(unsigned mask, T value, unsigned source) {
+    const unsigned own = threadIdx.x;
+    unsigned long long bits = 0;
+    __builtin_memcpy(&bits, &value, sizeof value);
+    bits = wait(mask, bits, source);
+    threadIdx.x = own;
+    __builtin_memcpy(&value, &bits, sizeof value);
+    return value;
+}
+static inline void __syncthreads() { exchange(0, 0, 0); }
+template <typename T> static inline T __shfl_sync(unsigned mask, T value, int lane, int width) {
+    return exchange(mask, value, threadIdx.x / width * width + lane % width);
+}
+template <typename T> static inline T __shfl_up_sync(unsigned mask, T value, unsigned by, int width) {
+    return exchange(mask, value, threadIdx.x % width < by ? threadIdx.x : threadIdx.x - by);
+}
+static inline int __popc(unsigned x) { int ones = 0; for (; x != 0; x &= x - 1) ++ones; return ones; }
 static inline float __fmul_rn(float a, float b) { return a * b; }
 static inline double __dmul_rn(double a, double b) { return a * b; }
 #define F1(name) extern "C" double name(double); extern "C" float name##f(float);
@@ -41,10 +60,18 @@ static void call(void (*kernel)(Parameter...), void** next) {
     struct InOrder { InOrder(void (*f)(Parameter...), Parameter... values) { f(values...); } };
     InOrder{kernel, *static_cast<Parameter*>(*next++)...};
 }
-extern "C" void run_thread(unsigned block, unsigned block_size, unsigned thread, void** arguments, void (*barrier)()) {
-    blockIdx.x = block; blockDim.x = block_size; threadIdx.x = thread; __syncthreads = barrier;
+static void run_thread(unsigned block, unsigned block_size, unsigned thread, void** arguments, Wait its_wait) {
+    blockIdx.x = block; blockDim.x = block_size; threadIdx.x = thread; wait = its_wait;
     call(run, arguments);
 }
+namespace {
+template <typename Function> struct Sizes;
+template <typename... Parameter> struct Sizes<void(Parameter...)> {
+    static constexpr unsigned all[] = {sizeof(Parameter)..., 0};
+};
+}
+struct Kernel { decltype(&run_thread) function; const unsigned* sizes; unsigned largest_block; bool waits; };
+extern "C" const Kernel kernel = {run_thread, Sizes<decltype(run)>::all, LARGEST_BLOCK, WAITS};
 )";
 
 struct Program {
@@ -82,7 +109,7 @@ int give(const std::string& text, char* to) {
 extern "C" {
 
 int nvrtcVersion(int* major, int* minor) {
-    *major = 13;
+    *major = TOOLKIT_MAJOR;
     *minor = 99;  // no real version's cached kernels may be mixed with these
     return 0;
 }
@@ -113,7 +140,14 @@ int nvrtcCompileProgram(Program* program, int count, const char* const* options)
     if (!is_known(target)) return invalid_option;
     std::string folder = "/tmp/concord-stand-in-XXXXXX";
     if (mkdtemp(folder.data()) == nullptr) return compilation_failed;
-    std::ofstream(folder + "/kernel.cpp") << prelude << program->source << launcher;
+    const std::string bounds = "__launch_bounds__(";
+    const std::string& source = program->source;
+    const std::size_t bounded = source.find(bounds);
+    const bool waits = source.find("__syncthreads") != std::string::npos || source.find("__shfl") != std::string::npos;
+    std::ofstream(folder + "/kernel.cpp")
+        << "#define WAITS " << waits << "\n#define LARGEST_BLOCK "
+        << (bounded == std::string::npos ? 0 : std::stoi(source.substr(bounded + bounds.size()))) << prelude
+        << program->source << launcher;
     const std::string command =
         "cd " + folder + " && '" HOST_COMPILER "' -O1 -w -shared -fPIC -nostdlib kernel.cpp -o kernel.so 2>log";
     const bool is_compiled = std::system(command.c_str()) == 0;

@@ -5,11 +5,15 @@
 #include <future>
 #include <set>
 
+#include "core/bench/workloads.hpp"
+#include "core/study/compute.hpp"
 #include "core/verify/plan.hpp"
 #include "gpu/cuda/cuda_api.hpp"
 #include "gpu/driver.hpp"
 #include "gpu/source_printer.hpp"
 #include "tests/support/on_devices.hpp"
+#include "tests/support/scratch.hpp"
+#include "tests/support/simulated.hpp"
 
 #if __has_include(<cuda.h>)
 #include <cuda.h>
@@ -20,15 +24,21 @@ namespace {
 
 /// The CPU, shaped like a GPU, keeping the CUDA source of each kernel.
 class Collector : public device::Device {
+    struct Idle : device::Program {
+        void enqueue(device::Grid /*grid*/, std::span<device::Buffer* const> /*buffers*/) override {}
+    };
+
 public:
-    Collector() : Device(1) {}
+    Collector() : Device(1) {
+        device::Shape card = device::Shape::of_gpu(132, 2048, 1024);
+        std::tie(card.shuffle_size, card.shared_bytes) = std::pair{32, 48 << 10};
+        set_shape(card);
+    }
     device::DeviceInfo info() const override { return {}; }
-    int block_size(device::Precision /*precision*/) const override { return gpu::gpu_block_size; }
-    std::size_t resident_items() const override { return 1 << 16; }
-    int group_size() const override { return gpu::gpu_block_size; }
     std::shared_ptr<device::Program> compile(const kernel::Kernel& kernel) override {
         sources.insert(gpu::print_source(kernel, gpu::Dialect::Cuda).text);
-        return shared_device("cpu").compile(kernel);
+        // LLVM takes long over vectors as wide as a work-group, and only the source matters here.
+        return kernel.block_size > 32 ? std::make_shared<Idle>() : shared_device("cpu").compile(kernel);
     }
 
     std::set<std::string> sources;
@@ -77,6 +87,39 @@ TEST_F(RealNvrtc, CompilesTheSuitesKernelsForTuringHopperAndTheNewest) {
                 collector.sources.size(), takes_all ? "each" : "one", architectures.back());
 }
 
+TEST_F(RealNvrtc, NoKernelOfTheBenchmarksSpillsOnHopper) {
+    Collector collector;
+    for (const device::Precision precision : {device::Precision::Single, device::Precision::Double}) {
+        for (const auto& entry : std::filesystem::recursive_directory_iterator(project_file("benchmarks"))) {
+            if (entry.path().extension() != ".toml") continue;
+            const study::Study study = study::load_study(entry.path());
+            if (study.network) network::Simulation(built(study), collector, precision);
+            // The first launch of a curve comes after its kernels are compiled.
+            std::atomic<bool> stop = false;
+            try {
+                if (!study.network)
+                    study::run_study(study, {collector, precision}, {&stop, [&](double) { stop = true; }});
+            } catch (const Stopped&) {
+                continue;
+            }
+        }
+        for (const bench::Workload& workload : bench::workloads(true)) workload.prepare(collector, precision, {})(0);
+        for (const verify::Batch& batch : verify::batches_of({.parts = {"arrays"}}))
+            batch[0].run({collector, shared_device("cpu"), precision}, batch[0].label);
+        network::Tuning tuning = network::Tuning::of(collector, precision);
+        const auto coding = built(study::load_study(example("edges.toml")));
+        for (tuning.tile = 0; tuning.tile < network::tile_sizes; ++*tuning.tile)
+            network::Simulation(coding, collector, precision, tuning);
+    }
+    ASSERT_GT(collector.sources.size(), 40);
+    for (const std::string& source : collector.sources) {
+        std::string resources;
+        nvrtc->compile(source, {90, true}, &resources);
+        EXPECT_THAT(resources, testing::HasSubstr(" 0 bytes spill stores, 0 bytes spill loads"))
+            << source.substr(0, 400);
+    }
+}
+
 TEST_F(RealNvrtc, ACardNewerThanTheToolkitGetsPtxAndAMistakeGetsTheLog) {
     const gpu::CudaTarget target = nvrtc->target_for(990);
     EXPECT_THAT(nvrtc->compile("extern \"C\" __global__ void run() {}", target),
@@ -108,8 +151,25 @@ TEST(CudaDeclarations, MatchNvidiasHeader) {
     EXPECT_LIKE(set_context, cuCtxSetCurrent);
     EXPECT_LIKE(allocate, cuMemAlloc_v2);
     EXPECT_LIKE(free, cuMemFree_v2);
-    EXPECT_LIKE(upload, cuMemcpyHtoD_v2);
-    EXPECT_LIKE(download, cuMemcpyDtoH_v2);
+    EXPECT_LIKE(allocate_pinned, cuMemAllocHost_v2);
+    EXPECT_LIKE(free_pinned, cuMemFreeHost);
+    EXPECT_LIKE(upload, cuMemcpyHtoDAsync_v2);
+    EXPECT_LIKE(download, cuMemcpyDtoHAsync_v2);
+    EXPECT_LIKE(create_stream, cuStreamCreate);
+    EXPECT_LIKE(destroy_stream, cuStreamDestroy_v2);
+    EXPECT_LIKE(finish_stream, cuStreamSynchronize);
+    EXPECT_LIKE(stream_awaits, cuStreamWaitEvent);
+    EXPECT_LIKE(create_event, cuEventCreate);
+    EXPECT_LIKE(destroy_event, cuEventDestroy_v2);
+    EXPECT_LIKE(record_event, cuEventRecord);
+    EXPECT_LIKE(query_event, cuEventQuery);
+    EXPECT_LIKE(await_event, cuEventSynchronize);
+    EXPECT_LIKE(begin_capture, cuStreamBeginCapture_v2);
+    EXPECT_LIKE(end_capture, cuStreamEndCapture);
+    EXPECT_LIKE(destroy_graph, cuGraphDestroy);
+    EXPECT_LIKE(instantiate_graph, cuGraphInstantiateWithFlags);
+    EXPECT_LIKE(destroy_executable, cuGraphExecDestroy);
+    EXPECT_LIKE(launch_graph, cuGraphLaunch);
     EXPECT_LIKE(load_module, cuModuleLoadData);
     EXPECT_LIKE(unload_module, cuModuleUnload);
     EXPECT_LIKE(find_function, cuModuleGetFunction);
@@ -120,11 +180,16 @@ TEST(CudaDeclarations, MatchNvidiasHeader) {
     EXPECT_EQ(
         (std::vector<int>{Api::out_of_memory, Api::stub_library, Api::no_device, Api::multiprocessors,
                           Api::threads_per_multiprocessor, Api::capability_major, Api::capability_minor,
-                          Api::threads_per_block}),
+                          Api::threads_per_block, Api::not_ready, Api::illegal_address, Api::launch_timeout,
+                          Api::first_hardware_error, Api::last_hardware_error, Api::non_blocking, Api::without_timing,
+                          Api::thread_local_capture, Api::shared_memory_per_block}),
         (std::vector<int>{CUDA_ERROR_OUT_OF_MEMORY, CUDA_ERROR_STUB_LIBRARY, CUDA_ERROR_NO_DEVICE,
                           CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR,
                           CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
-                          CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK}));
+                          CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, CUDA_ERROR_NOT_READY, CUDA_ERROR_ILLEGAL_ADDRESS,
+                          CUDA_ERROR_LAUNCH_TIMEOUT, CUDA_ERROR_HARDWARE_STACK_ERROR, CUDA_ERROR_LAUNCH_FAILED,
+                          CU_STREAM_NON_BLOCKING, CU_EVENT_DISABLE_TIMING, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL,
+                          CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK}));
 }
 #endif
 

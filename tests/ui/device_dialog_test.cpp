@@ -12,7 +12,7 @@
 namespace concord::test {
 namespace {
 
-constexpr int patience = 300'000;
+constexpr int timeout = 300'000;
 
 void click(QWidget* dialog, const char* name) {
     QTest::mouseClick(dialog->findChild<QWidget*>(name), Qt::LeftButton);
@@ -24,7 +24,7 @@ QString text(QWidget* dialog, const char* name) {
 
 void highlight_opencl(QWidget* dialog) {
     auto* list = dialog->findChild<QTreeWidget*>("devices");
-    QTRY_VERIFY_WITH_TIMEOUT(list->topLevelItemCount() >= 3, patience);
+    QTRY_VERIFY_WITH_TIMEOUT(list->topLevelItemCount() >= 3, timeout);
     QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, list->visualItemRect(list->topLevelItem(2)).center());
 }
 
@@ -33,7 +33,7 @@ void choose_single(QWidget* dialog) {
 }
 
 void wait_for_test(QWidget* dialog) {
-    QTRY_VERIFY_WITH_TIMEOUT(dialog->findChild<QWidget*>("cancel_test")->isHidden(), patience);
+    QTRY_VERIFY_WITH_TIMEOUT(dialog->findChild<QWidget*>("cancel_test")->isHidden(), timeout);
 }
 
 /// Gives the next dialog above `dialog` to `answer`, while `cause` runs.
@@ -101,8 +101,7 @@ private Q_SLOTS:
                               user.picture("4a-mistake");
                               for (int k = 0; k < 6; ++k) QTest::keyClick(editor, Qt::Key_Backspace);
                               QTest::keyClicks(editor, "2*");
-                              QTRY_VERIFY_WITH_TIMEOUT(text(dialog, "model_status").startsWith("No mistakes"),
-                                                       patience);
+                              QTRY_VERIFY_WITH_TIMEOUT(text(dialog, "model_status").startsWith("No mistakes"), timeout);
                               click(dialog, "save_model");
                           }});
         for (const char* box : {"scale.fit", "radius.fit"}) user.click(box);
@@ -171,7 +170,7 @@ private Q_SLOTS:
                               highlight_opencl(dialog);
                               setenv("CONCORD_FAULT", "hang tgamma", 1);
                               click(dialog, "use");
-                              QTRY_VERIFY_WITH_TIMEOUT(!dialog->findChild<ui::CaseTable*>()->rows().empty(), patience);
+                              QTRY_VERIFY_WITH_TIMEOUT(!dialog->findChild<ui::CaseTable*>()->rows().empty(), timeout);
                               click(dialog, "cancel_test");
                               wait_for_test(dialog);
                               QVERIFY(text(dialog, "test_status").contains("cancelled"));
@@ -181,12 +180,57 @@ private Q_SLOTS:
         QCOMPARE(user.text("device"), "cpu · double · unchecked");
     }
 
+    static void a_driver_that_crashes_or_hangs_costs_only_its_computation() {
+        const Scratch fault_file;
+        setenv("CONCORD_FAULT", ("@" + fault_file.write("fault", "crash").string()).c_str(), 1);
+        Driver user;
+        ui::Workspace& workspace = user.window.workspace();
+        workspace.choose_device({"opencl"});
+        user.click_item("examples", 1);
+        QVERIFY2(user.first_message().contains("crashed"), qPrintable(user.first_message()));
+
+        // This driver never finishes building a kernel.
+        fault_file.write("fault", "hang");
+        user.click_tool("fit");
+        QTest::qWait(500);
+        QVERIFY(workspace.is_busy());
+        user.click_tool("stop");
+        fault_file.write("fault", "");
+        user.settle();
+
+        user.click_tool("fit");
+        user.settle();
+        QCOMPARE(workspace.current_results()->device.id, "opencl:0");
+        QVERIFY(std::abs(user.number("radius.value") - 24) < 0.2);
+    }
+
+    static void a_device_is_timed_beside_the_cpu() {
+        Driver user;
+        user.with_dialogs([&] { user.click("device"); }, {[](QWidget* dialog) {
+                              highlight_opencl(dialog);
+                              click(dialog, "time");
+                              QVERIFY(!dialog->findChild<QWidget*>("use")->isEnabled());
+                              click(dialog, "cancel_test");
+                              wait_for_test(dialog);
+                              QVERIFY(text(dialog, "test_status").contains("cancelled"));
+                              click(dialog, "time");
+                              wait_for_test(dialog);
+                              const auto* timings = dialog->findChild<QTreeWidget*>("timings");
+                              QCOMPARE(timings->topLevelItemCount(), 14);
+                              QCOMPARE(timings->headerItem()->text(3), "opencl:0");
+                              QVERIFY(text(dialog, "advice").contains("opencl:0"));
+                              QTest::keyClick(dialog, Qt::Key_Escape);
+                          }});
+    }
+
     static void a_fit_that_fails_its_spot_check_is_repeated_on_the_cpu_from_its_start() {
+        const Scratch fault_file;
+        setenv("CONCORD_FAULT", ("@" + fault_file.write("fault", "").string()).c_str(), 1);
         Driver user;
         user.window.workspace().choose_device({"opencl"});
         user.click_item("examples", 1);
         QVERIFY(user.find<QWidget>("banner")->isHidden());
-        setenv("CONCORD_FAULT", "parameter 2 1.1", 1);
+        fault_file.write("fault", "parameter 2 1.1");
         user.click_tool("fit");
         user.settle();
         QVERIFY(user.find<QWidget>("banner")->isVisible());

@@ -7,6 +7,7 @@
 
 #include "core/study/subjects.hpp"
 #include "ui/devices/device_list.hpp"
+#include "ui/devices/speed_pane.hpp"
 #include "ui/devices/test_pane.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/workspace/device_words.hpp"
@@ -28,8 +29,10 @@ DeviceDialog::DeviceDialog(const device::DeviceCatalogue& catalogue, DeviceChoic
       precision_(new ChoiceBox("precision", tr("Precision"))),
       suite_(new ChoiceBox("suite", tr("Which suite"))),
       test_(push_button("test", tr("&Test"))),
+      time_(push_button("time", tr("T&ime"))),
       use_(push_button("use", tr("&Use this device"))),
-      pane_(new TestPane(run_, {test_, suite_})) {
+      speed_(new SpeedPane(catalogue)),
+      pane_(new TestPane(run_, speed_, {test_, time_, suite_})) {
     setWindowTitle(tr("Devices"));
     resize(1200, 660);
     missing_->setObjectName("missing");
@@ -40,7 +43,7 @@ DeviceDialog::DeviceDialog(const device::DeviceCatalogue& catalogue, DeviceChoic
     suite_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     suite_->setToolTip(
         tr("The quick suite takes seconds. The whole one adds distributions, slopes and more random values. The open "
-           "study is checked at its own values, with your own models."));
+           "study is checked at its own values, with your own models. Time takes smaller work for the quick suite."));
     precision_->addItems({name_of(Precision::Double), name_of(Precision::Single)});
     precision_->setCurrentIndex(choice_.precision == Precision::Single ? 1 : 0);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
@@ -65,6 +68,12 @@ DeviceDialog::DeviceDialog(const device::DeviceCatalogue& catalogue, DeviceChoic
     connect(list_, &QTreeWidget::currentItemChanged, this, &DeviceDialog::refresh);
     connect(test_, &QPushButton::clicked, this,
             [this] { test(static_cast<Suite>(suite_->currentIndex()), std::nullopt); });
+    connect(time_, &QPushButton::clicked, this, [this] {
+        pane_->start_timing(list_->highlighted()->id, choice_.threads,
+                            static_cast<Suite>(suite_->currentIndex()) == Suite::Quick);
+        refresh();
+    });
+    connect(speed_, &SpeedPane::finished, this, &DeviceDialog::refresh);
     connect(&run_, &TestRun::finished, this, &DeviceDialog::finish_test);
     search_ = std::async(std::launch::async, [this, list = catalogue.list] {
         QMetaObject::invokeMethod(this, [this, listing = list()] { show_listing(listing); });
@@ -82,11 +91,15 @@ void DeviceDialog::show_listing(const device::DeviceCatalogue::Listing& listing)
 
 void DeviceDialog::refresh() {
     const device::DeviceInfo* info = list_->highlighted();
-    const bool is_ready = info != nullptr && !run_.is_running();
-    for (QWidget* widget : QList<QWidget*>{test_, suite_, use_}) widget->setEnabled(is_ready);
+    const bool is_ready = info != nullptr && !is_busy();
+    for (QWidget* widget : QList<QWidget*>{test_, time_, suite_, use_}) widget->setEnabled(is_ready);
     list_->setEnabled(!is_choosing_);
     if (info != nullptr && !info->has_double) precision_->setCurrentIndex(1);
     precision_->setEnabled(is_ready && info->has_double);
+}
+
+bool DeviceDialog::is_busy() const {
+    return run_.is_running() || speed_->is_running();
 }
 
 Precision DeviceDialog::precision() const {
@@ -119,7 +132,7 @@ void DeviceDialog::finish_test() {
 
 void DeviceDialog::accept() {
     const device::DeviceInfo* info = list_->highlighted();
-    if (info == nullptr || run_.is_running()) return;
+    if (info == nullptr || is_busy()) return;
     const Verdict verdict = verify::Verdicts::of_user().find(*info, precision()).verdict;
     // Staying on the CPU chooses nothing new.
     if (verdict != Verdict::Unchecked || (!info->is_external && info->id == choice_.id))
@@ -150,12 +163,15 @@ void DeviceDialog::take_device(bool diverges) {
 }
 
 void DeviceDialog::reject() {
-    run_.is_running() ? run_.cancel() : QDialog::reject();
+    if (!is_busy()) return QDialog::reject();
+    run_.cancel();
+    speed_->cancel();
 }
 
 void DeviceDialog::closeEvent(QCloseEvent* /*event*/) {
     is_choosing_ = false;
     run_.cancel();
+    speed_->cancel();
     QDialog::reject();
 }
 

@@ -1,4 +1,4 @@
-// Lists the devices, tests them, and picks the device and the precision.
+// Lists the devices, tests and times them, and picks the device and the precision.
 #pragma once
 
 #include <QDialog>
@@ -12,6 +12,7 @@ class QLabel;
 namespace concord::ui {
 
 class DeviceList;
+class SpeedPane;
 class TestPane;
 
 class DeviceDialog : public QDialog {
@@ -25,7 +26,7 @@ public:
 
     /// Tests an unchecked device first, and asks before it takes one that diverges.
     void accept() override;
-    /// Cancels a test that is running; otherwise closes.
+    /// Cancels a test or a timing that is running; otherwise closes.
     void reject() override;
 
 protected:
@@ -34,6 +35,7 @@ protected:
 private:
     void show_listing(const device::DeviceCatalogue::Listing& listing);
     void refresh();
+    bool is_busy() const;
     device::Precision precision() const;
     enum class Suite { Quick, Whole, Study };
     void test(Suite suite, std::optional<device::Precision> precision);
@@ -50,7 +52,9 @@ private:
     QComboBox* precision_;
     QComboBox* suite_;
     QPushButton* test_;
+    QPushButton* time_;
     QPushButton* use_;
+    SpeedPane* speed_;
     TestPane* pane_;
     /// Waking drivers takes time, so it happens off the window's thread.
     std::future<void> search_;

@@ -17,6 +17,7 @@
 #include "core/verify/verdicts.hpp"
 #include "ui/devices/case_detail.hpp"
 #include "ui/devices/case_table.hpp"
+#include "ui/devices/speed_pane.hpp"
 #include "ui/devices/summary_charts.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/workspace/device_words.hpp"
@@ -31,9 +32,11 @@ constexpr int progress_steps = 1000;
 
 }  // namespace
 
-TestPane::TestPane(TestRun& run, const QList<QWidget*>& controls)
+TestPane::TestPane(TestRun& run, SpeedPane* speed, const QList<QWidget*>& controls)
     : run_(run),
-      cancel_(push_button("cancel_test", tr("Ca&ncel test"))),
+      speed_(speed),
+      tabs_(new QTabWidget),
+      cancel_(push_button("cancel_test", tr("Ca&ncel"))),
       progress_(new QProgressBar),
       status_(plain_label(tr("Test compares the highlighted device with the CPU, on every model and parameter."))),
       only_failures_(new QCheckBox(tr("Only &failures"))),
@@ -60,6 +63,13 @@ TestPane::TestPane(TestRun& run, const QList<QWidget*>& controls)
     connect(&run, &TestRun::progressed, this, &TestPane::show_progress);
     connect(&run, &TestRun::finished, this, &TestPane::show_findings);
     connect(cancel_, &QPushButton::clicked, &run, &TestRun::cancel);
+    connect(cancel_, &QPushButton::clicked, speed, &SpeedPane::cancel);
+    connect(speed, &SpeedPane::progressed, this,
+            [this](double part) { progress_->setValue(static_cast<int>(part * progress_steps)); });
+    connect(speed, &SpeedPane::finished, this, [this](const QString& text, bool has_failed) {
+        say(text, has_failed);
+        enable_buttons();
+    });
     connect(only_failures_, &QCheckBox::toggled, table_, &CaseTable::show_only_failures);
     connect(save_, &QPushButton::clicked, this, &TestPane::save_csv);
     connect(copy_, &QPushButton::clicked, this, [this] {
@@ -83,14 +93,28 @@ QWidget* TestPane::make_tabs() {
     auto* actions = new QHBoxLayout(corner);
     actions->setContentsMargins(0, 0, 0, 2);
     for (QWidget* widget : QList<QWidget*>{only_failures_, copy_, save_}) actions->addWidget(widget);
-    auto* tabs = new QTabWidget;
-    tabs->addTab(cases, tr("C&ases"));
-    tabs->addTab(charts_, tr("C&harts"));
-    tabs->setCornerWidget(corner);
-    return tabs;
+    tabs_->addTab(cases, tr("C&ases"));
+    tabs_->addTab(charts_, tr("C&harts"));
+    tabs_->addTab(speed_, tr("Spee&d"));
+    tabs_->setCornerWidget(corner);
+    connect(tabs_, &QTabWidget::currentChanged, this, [this] {
+        for (QWidget* widget : QList<QWidget*>{only_failures_, copy_, save_})
+            widget->setVisible(tabs_->currentWidget() != speed_);
+    });
+    return tabs_;
+}
+
+void TestPane::start_timing(const std::string& id, int threads, bool is_quick) {
+    speed_->start({.id = id, .threads = threads}, is_quick);
+    tabs_->setCurrentWidget(speed_);
+    progress_->setValue(0);
+    say(tr("Timing %1. Other programs that are busy will spoil the figures.").arg(from_utf8(id)), false);
+    enable_buttons();
+    cancel_->setFocus();
 }
 
 void TestPane::start(const verify::Plan& plan) {
+    if (tabs_->currentWidget() == speed_) tabs_->setCurrentIndex(0);
     table_->clear();
     only_failures_->setChecked(false);
     charts_->show_findings({});
@@ -176,8 +200,8 @@ void TestPane::save_csv() {
 }
 
 void TestPane::enable_buttons() {
-    cancel_->setVisible(run_.is_running());
-    progress_->setVisible(run_.is_running());
+    cancel_->setVisible(run_.is_running() || speed_->is_running());
+    progress_->setVisible(run_.is_running() || speed_->is_running());
     for (QPushButton* button : {copy_, save_}) button->setEnabled(!run_.findings().rows.empty());
 }
 

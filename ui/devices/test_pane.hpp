@@ -1,4 +1,4 @@
-// A test as it runs and when it has ended: progress, the table, the charts, the report.
+// A test as it runs and when it has ended: progress, the table, the charts, the report. A timing shares its progress.
 #pragma once
 
 #include <QWidget>
@@ -9,10 +9,12 @@ class QCheckBox;
 class QLabel;
 class QProgressBar;
 class QPushButton;
+class QTabWidget;
 
 namespace concord::ui {
 
 class CaseTable;
+class SpeedPane;
 class SummaryCharts;
 
 class TestPane : public QWidget {
@@ -20,8 +22,9 @@ class TestPane : public QWidget {
 
 public:
     /// `controls` go at the start of its first row.
-    TestPane(TestRun& run, const QList<QWidget*>& controls);
+    TestPane(TestRun& run, SpeedPane* speed, const QList<QWidget*>& controls);
     void start(const verify::Plan& plan);
+    void start_timing(const std::string& id, int threads, bool is_quick);
     void say(const QString& text, bool is_alarming);
 
 private:
@@ -33,6 +36,8 @@ private:
     void enable_buttons();
 
     TestRun& run_;
+    SpeedPane* speed_;
+    QTabWidget* tabs_;
     QPushButton* cancel_;
     QProgressBar* progress_;
     QLabel* status_;

@@ -36,9 +36,11 @@ void BatchRunner::start(study::Batch batch, const DeviceChoice& device) {
         std::optional<Message> failure;
         try {
             study::Ledger ledger(*own, take);
-            const OpenedDevice opened(catalogue_, device);
+            const OpenedDevice opened(catalogue_, device, stop.get());
             study::work_through(*own, ledger, ledger.items().size(), opened.target(device), {stop.get()});
             ledger.write_table();
+        } catch (const Stopped&) {
+            // While the device opened.
         } catch (const std::exception& error) {
             failure = message_for(error);
         }

@@ -81,7 +81,7 @@ Report Engine::perform(const Job& job) {
     Report report{job};
     try {
         if (!job.study) return {.job = job, .device = catalogue_.describe(job.device.id)};
-        if (!opened_ || opened_->id != job.device.id) opened_.emplace(catalogue_, job.device);
+        if (!opened_ || opened_->id != job.device.id) opened_.emplace(catalogue_, job.device, &stop_);
         report.device = opened_->device->info();
 
         study::Target target = opened_->target(job.device);

@@ -65,7 +65,8 @@ void NetworkRunner::start(const std::shared_ptr<const study::Study>& study, cons
     phase_ = Phase::Building;
     background_.submit([this, live = live_, device, resumed] {
         return attempt(live, [&] {
-            live->run.emplace(*live->study, live->device.emplace(catalogue_, device).target(device),
+            live->run.emplace(*live->study,
+                              live->device.emplace(catalogue_, device, &live->is_cancelled).target(device),
                               recordings_folder(), resumed, Control{&live->is_cancelled});
             return Phase::Running;
         });

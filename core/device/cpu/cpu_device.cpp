@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include <mutex>
 #include "core/base/text.hpp"
 #include "core/device/cpu/jit.hpp"
 #include "core/device/cpu/llvm_printer.hpp"
@@ -18,9 +19,10 @@ public:
     CpuProgram(KernelFunction function, std::vector<kernel::BufferSlot> slots, Workers& workers)
         : function_(function), slots_(std::move(slots)), workers_(workers) {}
 
-    void launch_turn(int turn, std::size_t blocks, std::span<Buffer* const> buffers) override {
-        const BoundKernel bound = bind(blocks, buffers);
-        workers_.for_ranges(blocks, 1, [&](std::size_t begin, std::size_t end) { bound.run(begin, end, turn); });
+    void enqueue(Grid grid, std::span<Buffer* const> buffers) override {
+        const BoundKernel bound = bind(grid.blocks, buffers);
+        workers_.for_ranges(grid.blocks, 1,
+                            [&](std::size_t begin, std::size_t end) { bound.run(begin, end, grid.turn); });
     }
 
     BoundKernel bind(std::size_t blocks, std::span<Buffer* const> buffers) const {
@@ -41,57 +43,90 @@ DeviceInfo describe(const HostProcessor& host) {
     return {"cpu", fmt::format("CPU ({}, {}-bit vectors)", host.name, host.vector_bits), llvm_version()};
 }
 
-class CpuDevice : public Device {
+class TeamSequence : public Sequence {
 public:
-    CpuDevice(int threads, KernelCache cache) : Device(threads), cache_(std::move(cache)) {}
+    TeamSequence(Commands commands, Workers& workers) : commands_(std::move(commands)), workers_(workers) {}
 
-    DeviceInfo info() const override { return describe(host_); }
-
-    /// Two registers a value: while one waits for a result, the other keeps the processor busy.
-    int block_size(Precision precision) const override {
-        return 2 * host_.vector_bits / kernel::bits_of(real_type(precision));
-    }
-
-    int group_size() const override { return block_size(Precision::Single); }
-
-    bool has_twins() const override { return true; }
-    std::unique_ptr<Device> open_twin(int threads) const override { return open_cpu(threads, cache_); }
-
-    std::shared_ptr<Program> compile(const kernel::Kernel& kernel) override {
-        std::shared_ptr<Program>& program = programs_[hash_of(kernel)];
-        if (program) return program;
-        const kernel::Kernel optimized = kernel::optimize(kernel, kernel::Expansion::HotFunctions);
-        const std::string source = print_llvm(optimized, host_.vector_bits);
-        const std::string key = content_hash(source + host_.name + host_.features + compiler_identity());
-        KernelFunction& function = loaded_[key];
-        if (function == nullptr) {
-            if (!jit_) jit_ = std::make_unique<Jit>();
-            const std::string symbol = "kernel_" + key;
-            std::optional<std::string> object = cache_.find(key);
-            if (!object) {
-                object = compile_object(replace_all(source, "@kernel(", "@" + symbol + "("), host_);
-                cache_.store(key, *object);
-            }
-            function = jit_->load(*object, symbol);
-        }
-        return program = std::make_shared<CpuProgram>(function, optimized.buffers, workers());
-    }
-
-    void launch_all(std::span<const Launch> launches, std::span<const LaunchOrder> orders) override {
+    void replay() override {
         std::vector<BoundKernel> kernels;
-        kernels.reserve(launches.size());
-        for (const Launch& launch : launches)
+        kernels.reserve(commands_.launches.size());
+        for (const Launch& launch : commands_.launches)
             kernels.push_back(static_cast<const CpuProgram&>(*launch.program).bind(launch.blocks, launch.buffers));
-        run_as_team(kernels, orders, workers());
+        run_as_team(kernels, commands_.orders, workers_);
     }
 
 private:
-    HostProcessor host_ = host_processor();
+    Commands commands_;
+    Workers& workers_;
+};
+
+/// The machine code of a device and its twins, for any thread.
+class Compiler {
+public:
+    explicit Compiler(KernelCache cache) : cache_(std::move(cache)) {}
+
+    const HostProcessor& host() const { return host_; }
+
+    KernelFunction compile(const kernel::Kernel& kernel) {
+        const std::string hash = hash_of(kernel);
+        const std::scoped_lock lock(mutex_);
+        KernelFunction& function = by_kernel_[hash];
+        if (function == nullptr)
+            function = load(print_llvm(kernel::optimize(kernel, kernel::Expansion::HotFunctions), host_.vector_bits));
+        return function;
+    }
+
+private:
+    KernelFunction load(const std::string& source) {
+        const std::string key = content_hash(source + host_.name + host_.features + compiler_identity());
+        KernelFunction& function = by_source_[key];
+        if (function != nullptr) return function;
+        if (!jit_) jit_ = std::make_unique<Jit>();
+        const std::string symbol = "kernel_" + key;
+        std::optional<std::string> object = cache_.find(key);
+        if (!object) {
+            object = compile_object(replace_all(source, "@kernel(", "@" + symbol + "("), host_);
+            cache_.store(key, *object);
+        }
+        return function = jit_->load(*object, symbol);
+    }
+
+    const HostProcessor host_ = host_processor();
     KernelCache cache_;
+    std::mutex mutex_;
     std::unique_ptr<Jit> jit_;
-    std::map<std::string, KernelFunction> loaded_;
+    std::map<std::string, KernelFunction> by_source_;
     /// Saves the passes, which take longer than a small fit.
-    std::map<std::string, std::shared_ptr<Program>> programs_;
+    std::map<std::string, KernelFunction> by_kernel_;
+};
+
+/// A block is two registers: while one waits for a result, the other keeps the processor busy.
+Shape shape_of(const HostProcessor& host) {
+    const int singles = 2 * host.vector_bits / 32;
+    return {.block_sizes = {singles, singles / 2}, .group_size = singles, .shuffle_size = singles};
+}
+
+class CpuDevice : public Device {
+public:
+    CpuDevice(int threads, std::shared_ptr<Compiler> compiler)
+        : Device(threads, shape_of(compiler->host())), compiler_(std::move(compiler)) {}
+
+    DeviceInfo info() const override { return describe(compiler_->host()); }
+
+    std::unique_ptr<Device> open_twin(int threads) const override {
+        return std::make_unique<CpuDevice>(threads, compiler_);
+    }
+
+    std::shared_ptr<Program> compile(const kernel::Kernel& kernel) override {
+        return std::make_shared<CpuProgram>(compiler_->compile(kernel), kernel.buffers, workers());
+    }
+
+    std::unique_ptr<Sequence> prepare(Commands commands) override {
+        return std::make_unique<TeamSequence>(std::move(commands), workers());
+    }
+
+private:
+    std::shared_ptr<Compiler> compiler_;
 };
 
 }  // namespace
@@ -101,7 +136,7 @@ DeviceInfo cpu_info() {
 }
 
 std::unique_ptr<Device> open_cpu(int threads, KernelCache cache) {
-    return std::make_unique<CpuDevice>(threads, std::move(cache));
+    return std::make_unique<CpuDevice>(threads, std::make_shared<Compiler>(std::move(cache)));
 }
 
 }  // namespace concord::device

@@ -124,8 +124,9 @@ private:
             case Op::StoreShared: return access(at, format("%shared{}", at.index), kernel_.shared[at.index].type);
             case Op::Prefetch: return prefetch(at);
             case Op::Barrier: return {};
-            case Op::Earlier: return earlier(at);
-            case Op::Last: return lane_of(a, kernel_.block_size - 1);
+            case Op::ShuffleUp: return shuffle_up(at);
+            case Op::ShuffleLast: return shuffle_last(v);
+            case Op::BitCount: return intrinsic("ctpop", v);
             case Op::AtomicAdd: return atomic_add(v);
             case Op::Table: return table(at);
             case Op::Loop:
@@ -178,10 +179,18 @@ private:
         return Ramp{with(ramp.first), ramp.step == "1" ? scalar : with(ramp.step)};
     }
 
-    string earlier(const Instruction& at) {
+    string shuffle_last(Value v) {
+        const Value value = kernel_[v].operands[0];
+        if (!varying_[v]) return lane_of(value, kernel_.block_size - 1);
+        return shuffle(kernel_[v].type, names_[value], "poison",
+                       [&](int lane) { return lane | (kernel_.subgroup() - 1); });
+    }
+
+    string shuffle_up(const Instruction& at) {
         const string values = use(at.operands[0], true);
-        return shuffle(at.type, values, use(at.operands[1], true),
-                       [&](int lane) { return lane < at.index ? lanes() + lane : lane - static_cast<int>(at.index); });
+        return shuffle(at.type, values, use(at.operands[1], true), [&](int lane) {
+            return lane % kernel_.subgroup() < at.index ? lanes() + lane : lane - static_cast<int>(at.index);
+        });
     }
 
     string intrinsic(std::string_view name, Value v) {

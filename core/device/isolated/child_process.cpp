@@ -72,22 +72,22 @@ void ChildProcess::report_crash() {
                      false);
 }
 
-void ChildProcess::transfer(bool is_sending, char* bytes, std::size_t size, Patience& patience) {
+void ChildProcess::transfer(bool is_sending, char* bytes, std::size_t size, Timeout& timeout, double spent_before) {
     constexpr int flags = MSG_NOSIGNAL | MSG_DONTWAIT;
     while (size > 0) {
-        if (patience.stop != nullptr && patience.stop->load()) {
+        if (timeout.stop != nullptr && timeout.stop->load() && timeout.spent - spent_before >= timeout.stop_seconds) {
             end();
             throw Stopped();
         }
-        if (patience.spent > patience.seconds) {
+        if (timeout.spent > timeout.seconds) {
             end();
-            throw DeviceLost(fmt::format("the driver hung, or needs more than {:g} s", patience.seconds), true);
+            throw DeviceLost(fmt::format("the driver hung, or needs more than {:g} s", timeout.seconds), true);
         }
         const Stopwatch watch;
         pollfd watched{socket_, static_cast<short>(is_sending ? POLLOUT : POLLIN), 0};
         poll(&watched, 1, poll_milliseconds);
         // A far longer wait means that this process was suspended, which is no fault of the driver.
-        patience.spent += std::min(watch.seconds(), 4e-3 * poll_milliseconds);
+        timeout.spent += std::min(watch.seconds(), 4e-3 * poll_milliseconds);
         const ssize_t count = is_sending ? send(socket_, bytes, size, flags) : recv(socket_, bytes, size, flags);
         if (count < 0 && (errno == EAGAIN || errno == EINTR)) continue;
         if (count <= 0) report_crash();
@@ -96,15 +96,17 @@ void ChildProcess::transfer(bool is_sending, char* bytes, std::size_t size, Pati
     }
 }
 
-std::string ChildProcess::exchange(const std::string& request, Patience& patience) {
-    if (!is_running()) throw DeviceLost("the device was lost earlier in this case", false);
+std::string ChildProcess::exchange(const std::string& request, Timeout& timeout) {
+    if (!is_running()) throw DeviceLost("the device was lost earlier in this work", false);
+    if (timeout.is_for_each_request) timeout.spent = 0;
+    const double before = timeout.spent;
     std::string framed = Packet::of(request).bytes;
-    transfer(true, framed.data(), framed.size(), patience);
+    transfer(true, framed.data(), framed.size(), timeout, before);
     std::uint64_t size = 0;
-    transfer(false, reinterpret_cast<char*>(&size), sizeof size, patience);
+    transfer(false, reinterpret_cast<char*>(&size), sizeof size, timeout, before);
     if (size > reply_limit) report_crash();
     std::string reply(size, '\0');
-    transfer(false, reply.data(), size, patience);
+    transfer(false, reply.data(), size, timeout, before);
     return reply;
 }
 

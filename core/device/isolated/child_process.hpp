@@ -21,11 +21,15 @@ private:
 };
 
 /// How long the parent will wait.
-struct Patience {
+struct Timeout {
     double seconds = 0;
     /// Grows with each wait.
     double spent = 0;
     const std::atomic<bool>* stop = nullptr;
+    /// Stop ends the child, with all that it holds, only once a request has waited this long.
+    double stop_seconds = 0;
+    /// Each request has all of `seconds`.
+    bool is_for_each_request = false;
 };
 
 class ChildProcess {
@@ -37,13 +41,13 @@ public:
 
     bool is_running() const { return socket_ >= 0; }
     /// Sends a message and gives the reply. Throws DeviceLost or Stopped, and then the child has been ended.
-    std::string exchange(const std::string& request, Patience& patience);
+    std::string exchange(const std::string& request, Timeout& timeout);
     /// Gives the status of `waitpid`.
     int end();
 
 private:
     /// Sends or receives all of `size` bytes.
-    void transfer(bool is_sending, char* bytes, std::size_t size, Patience& patience);
+    void transfer(bool is_sending, char* bytes, std::size_t size, Timeout& timeout, double spent_before);
     [[noreturn]] void report_crash();
 
     pid_t process_ = 0;

@@ -1,6 +1,7 @@
 // Any device, held by a child process. A driver that crashes or hangs there is an exception here.
 #pragma once
 
+#include <map>
 #include "core/device/isolated/child_process.hpp"
 #include "core/device/isolated/protocol.hpp"
 
@@ -11,21 +12,21 @@ std::vector<DeviceInfo> list_isolated(const std::filesystem::path& server, const
 
 class IsolatedDevice : public Device {
 public:
-    /// Throws what opening the device throws, or DeviceLost.
-    IsolatedDevice(std::filesystem::path server, std::string id, int threads, Patience patience);
+    /// Throws what opening the device throws, or DeviceLost. `threads` are the child's, and `own_threads` the workers
+    /// here.
+    IsolatedDevice(std::filesystem::path server, std::string id, int threads, Timeout timeout, int own_threads = 1);
 
-    DeviceInfo info() const override { return abilities_.info; }
-    int block_size(Precision precision) const override {
-        return precision == Precision::Single ? abilities_.single_block_size : abilities_.double_block_size;
-    }
-    std::size_t resident_items() const override { return abilities_.resident_items; }
-    int group_size() const override { return abilities_.group_size; }
+    DeviceInfo info() const override { return info_; }
+
     /// It has the whole time limit to itself. After a loss it starts a new process, to which earlier programs and
     /// buffers are of no use.
     std::shared_ptr<Program> compile(const kernel::Kernel& kernel) override;
 
+    std::unique_ptr<Sequence> prepare(Commands commands) override;
+    void wait() override;
+
     /// Gives the device its whole time limit again.
-    void restart_clock() { patience_->spent = 0; }
+    void restart_clock() { timeout_->spent = 0; }
 
     class Session;
 
@@ -35,9 +36,11 @@ private:
     std::filesystem::path server_;
     std::string id_;
     int threads_;
-    std::shared_ptr<Patience> patience_;
+    std::shared_ptr<Timeout> timeout_;
     std::shared_ptr<Session> session_;
-    Abilities abilities_{};
+    DeviceInfo info_;
+    /// Of this session, by the hash of the kernel.
+    std::map<std::string, std::shared_ptr<Program>> programs_;
 };
 
 }  // namespace concord::device

@@ -19,11 +19,19 @@ enum class Request : std::uint8_t {
     List,      // a back end's name → DeviceInfos
     Open,      // id, threads → Abilities
     Compile,   // Kernel → the program's number
+    Run,       // Commands, up to an End → the bytes of each Download, once the device has finished
+};
+
+/// These have no reply, so the parent sends many at once.
+enum class Command : std::uint8_t {
     Reserve,   // buffer's number, type, bytes
     Upload,    // buffer's number, bytes
-    Download,  // buffer's number → bytes
-    Launch,    // program's number, turn, blocks, buffers' numbers
-    Release,   // buffers' numbers
+    Download,  // buffer's number, how many bytes
+    Launch,    // program's number, Grid, buffers' numbers
+    Prepare,   // sequence's number, LaunchOrders, how many launches, and each as for Launch
+    Replay,    // sequence's number
+    Release,   // the number of a buffer or a sequence
+    End,
 };
 // clang-format on
 
@@ -32,10 +40,7 @@ enum class Reply : std::uint8_t { Done, BadInput, NoMemory, Failed };
 
 struct Abilities {
     DeviceInfo info;
-    int single_block_size;
-    int double_block_size;
-    std::size_t resident_items;
-    int group_size;
+    Shape shape;
 };
 
 /// Values are taken out in the order that they were put in.
@@ -77,14 +82,14 @@ private:
     template <typename Value>
     static auto fields(Value& value) {
         if constexpr (std::is_convertible_v<Value, kernel::Kernel>) {
-            auto& [block_size, is_exact, shared, buffers, tables, code] = value;
-            return std::tie(block_size, is_exact, shared, buffers, tables, code);
+            auto& [block_size, is_exact, shared, buffers, tables, code, subgroup_size] = value;
+            return std::tie(block_size, is_exact, shared, buffers, tables, code, subgroup_size);
         } else if constexpr (std::is_convertible_v<Value, DeviceInfo>) {
             auto& [id, name, driver, has_double, platform, serial, memory_bytes, is_external, notice] = value;
             return std::tie(id, name, driver, has_double, platform, serial, memory_bytes, is_external, notice);
         } else {
-            auto& [info, single_block_size, double_block_size, resident_items, group_size] = value;
-            return std::tie(info, single_block_size, double_block_size, resident_items, group_size);
+            auto& [info, shape] = value;
+            return std::tie(info, shape);
         }
     }
 

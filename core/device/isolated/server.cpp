@@ -39,44 +39,79 @@ private:
             case Request::Open: {
                 const auto id = request.take<std::string>();
                 device_ = drivers_.open(id, request.take<int>());
-                return Packet::of(Reply::Done, Abilities{device_->info(), device_->block_size(Precision::Single),
-                                                         device_->block_size(Precision::Double),
-                                                         device_->resident_items(), device_->group_size()});
+                return Packet::of(Reply::Done, Abilities{device_->info(), device_->shape()});
             }
             case Request::Compile:
                 programs_.push_back(device_->compile(request.take<kernel::Kernel>()));
                 return Packet::of(Reply::Done, programs_.size() - 1);
-            case Request::Reserve: {
+            default: return run_commands(request);
+        }
+    }
+
+    Packet run_commands(Packet& request) {
+        std::vector<Download> downloads;
+        std::vector<int> released;
+        for (auto command = request.take<Command>(); command != Command::End; command = request.take<Command>()) {
+            if (command == Command::Download) {
+                Buffer& source = buffer(request);
+                downloads.push_back({&source, request.take<std::size_t>() / source.element_bytes()});
+                source.start_download(downloads.back().count);
+            } else if (command == Command::Release) {
+                released.push_back(request.take<int>());
+            } else {
+                run_command(command, request);
+            }
+        }
+        device_->wait();
+        Packet reply = Packet::of(Reply::Done);
+        for (const auto [source, count] : downloads) reply.put(source->front_on_host(count));
+        for (const int number : released) {
+            buffers_.erase(number);
+            sequences_.erase(number);
+        }
+        return reply;
+    }
+
+    std::pair<Launch, int> take_launch(Packet& request) {
+        Launch launch{programs_.at(request.take<std::size_t>())};
+        const auto grid = request.take<Grid>();
+        std::tie(launch.blocks, launch.group_size) = std::pair{grid.blocks, grid.group_size};
+        for (const int number : request.take<std::vector<int>>()) launch.buffers.push_back(&buffers_.at(number));
+        return {std::move(launch), grid.turn};
+    }
+
+    void run_command(Command command, Packet& request) {
+        switch (command) {
+            case Command::Reserve: {
                 const auto number = request.take<int>();
                 Buffer& reserved = buffers_.try_emplace(number, request.take<kernel::Type>()).first->second;
-                reserved.resize_blank(request.take<std::size_t>() / reserved.element_bytes());
-                break;
+                return reserved.resize_blank(request.take<std::size_t>() / reserved.element_bytes());
             }
-            case Request::Upload: {
+            case Command::Upload: {
                 Buffer& target = buffer(request);
-                target.assign_bytes(request.take<std::vector<std::byte>>());
-                break;
+                return target.assign_bytes(request.take<std::vector<std::byte>>());
             }
-            case Request::Download: return Packet::of(Reply::Done, buffer(request).on_host(false));
-            case Request::Launch: {
-                Program& program = *programs_.at(request.take<std::size_t>());
-                const auto turn = request.take<int>();
-                const auto blocks = request.take<std::size_t>();
-                std::vector<Buffer*> arguments;
-                for (const int number : request.take<std::vector<int>>()) arguments.push_back(&buffers_.at(number));
-                program.launch_turn(turn, blocks, arguments);
-                break;
+            case Command::Launch: {
+                const auto [launch, turn] = take_launch(request);
+                return launch.program->enqueue({launch.blocks, turn, launch.group_size}, launch.buffers);
             }
-            case Request::Release:
-                for (const int number : request.take<std::vector<int>>()) buffers_.erase(number);
+            case Command::Prepare: {
+                const auto number = request.take<int>();
+                Commands commands{.orders = request.take<std::vector<LaunchOrder>>()};
+                commands.launches.resize(request.take<std::size_t>());
+                for (Launch& launch : commands.launches) launch = take_launch(request).first;
+                sequences_[number] = device_->prepare(std::move(commands));
+                return;
+            }
+            default: return sequences_.at(request.take<int>())->replay();
         }
-        return Packet::of(Reply::Done);
     }
 
     const Drivers& drivers_;
     std::unique_ptr<Device> device_;
     std::vector<std::shared_ptr<Program>> programs_;
     std::map<int, Buffer> buffers_;
+    std::map<int, std::unique_ptr<Sequence>> sequences_;
 };
 
 /// Calls `transfer` until all the bytes have gone through. Without the parent there is nothing left to do.

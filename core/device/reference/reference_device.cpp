@@ -83,6 +83,7 @@ Scalar on_integers(const Instruction& at, std::int64_t a, std::int64_t b) {
         case Op::Xor: return wrapping(x ^ y);
         case Op::ShiftLeft: return wrapping(x << y);
         case Op::ShiftRight: return wrapping((at.type == Type::Int32 ? x & 0xFFFFFFFFU : x) >> y);
+        case Op::BitCount: return {0, std::popcount(static_cast<std::uint32_t>(a))};
         case Op::Less: return condition(a < b);
         case Op::LessEqual: return condition(a <= b);
         case Op::Equal: return condition(a == b);
@@ -103,16 +104,16 @@ public:
         }
     }
 
-    void launch_turn(int turn, std::size_t blocks, std::span<Buffer* const> buffers) override {
+    void enqueue(Grid grid, std::span<Buffer* const> buffers) override {
         std::vector<std::span<std::byte>> memory(buffers.size());
         for (std::size_t i = 0; i < buffers.size(); ++i) memory[i] = buffers[i]->on_host(kernel_.buffers[i].written);
         const bool is_group = works_in_groups(kernel_);
-        workers_.for_ranges(blocks, 1, [&](std::size_t begin, std::size_t end) {
+        workers_.for_ranges(grid.blocks, 1, [&](std::size_t begin, std::size_t end) {
             std::vector<std::vector<Scalar>> shared;
             shared.reserve(kernel_.shared.size());
             for (const SharedArray& array : kernel_.shared) shared.emplace_back(array.size);
             const std::vector<Scalar> blank(kernel_.code.size());
-            std::vector<State> lanes(is_group ? kernel_.block_size : 1, {memory, shared, blank, blank, turn});
+            std::vector<State> lanes(is_group ? kernel_.block_size : 1, {memory, shared, blank, blank, grid.turn});
             for (std::size_t block = begin; block < end; ++block) {
                 for (State& state : lanes) state.block = static_cast<std::int64_t>(block);
                 is_group ? run_together(lanes) : run_apart(lanes[0]);
@@ -156,8 +157,9 @@ private:
     void exchange(Value v, std::vector<State>& lanes) const {
         const Instruction& at = kernel_[v];
         for (State& state : lanes) {
-            const std::int64_t from = at.op == Op::Last ? kernel_.block_size - 1 : state.lane - at.index;
-            state.values[v] = from < 0 ? state.values[at.operands[1]] : lanes[from].values[at.operands[0]];
+            const std::int64_t first = state.lane - state.lane % kernel_.subgroup();
+            const std::int64_t from = at.op == Op::ShuffleLast ? first + kernel_.subgroup() - 1 : state.lane - at.index;
+            state.values[v] = from < first ? state.values[at.operands[1]] : lanes[from].values[at.operands[0]];
         }
     }
 
@@ -224,8 +226,6 @@ public:
         : Device(threads), info_(std::move(info)), optimizes_(optimizes), jitter_(jitter) {}
 
     DeviceInfo info() const override { return info_; }
-    int block_size(Precision /*precision*/) const override { return 1; }
-    bool has_twins() const override { return true; }
     std::unique_ptr<Device> open_twin(int threads) const override {
         return std::make_unique<Interpreter>(threads, info_, optimizes_, jitter_);
     }

@@ -3,16 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
-#include "core/network/run/stages.hpp"
-#include "core/network/run/timetable.hpp"
+#include "core/network/kernels/stages.hpp"
+#include "core/network/manycore/manycore.hpp"
+#include "core/network/multicore/multicore.hpp"
+#include "core/network/run/launcher.hpp"
 
 namespace concord::network {
 namespace {
 
-constexpr int logged_spike_limit = 1 << 24;
+const Mapping& mapping_for(const device::Shape& shape) {
+    static const Multicore multicore;
+    static const Manycore manycore;
+    if (shape.kind == device::Shape::Kind::Multicore) return multicore;
+    return manycore;
+}
 
 bool is_watched(const Model& model, int group) {
     return std::any_of(model.monitors.begin(), model.monitors.end(), [&](const Monitor& monitor) {
@@ -21,7 +27,8 @@ bool is_watched(const Model& model, int group) {
 }
 
 /// So that even a spike from every neuron in every step fits the log.
-int turn_limit_of(const Network& network, const Tuning& tuning) {
+Tuning with_fitting_turns(const Network& network, Tuning tuning) {
+    const std::size_t logged_spike_limit = std::min<std::uint64_t>(1 << 24, tuning.shape.largest_buffer / sizeof(int));
     const Model& model = *network.model;
     std::size_t limit = tuning.turn_limit;
     std::size_t row_bytes = 1;
@@ -33,7 +40,8 @@ int turn_limit_of(const Network& network, const Tuning& tuning) {
             limit = std::min<std::size_t>(limit, logged_spike_limit / network.sizes[monitor.source.population]);
         }
     }
-    return static_cast<int>(std::max<std::size_t>(std::min(limit, tuning.record_bytes / row_bytes), 1));
+    tuning.turn_limit = static_cast<int>(std::max<std::size_t>(std::min(limit, tuning.record_bytes / row_bytes), 1));
+    return tuning;
 }
 
 std::vector<double> spike_records(const Model& model, const Monitor& monitor, const std::vector<Spike>& spikes,
@@ -60,70 +68,65 @@ class Simulation::Engine {
 public:
     Engine(const std::shared_ptr<const Network>& network, device::Device& device, device::Precision precision,
            const Tuning& tuning)
-        : store(network, device, precision, tuning),
+        : store(network, device, precision, with_fitting_turns(*network, tuning), mapping_for(tuning.shape)),
           ticks(network->model->clocks.size()),
           model_(*network->model),
-          turn_limit_(turn_limit_of(*network, tuning)),
-          outputs_(model_.channels.size()) {
-        for (int group = 0; group < std::ssize(model_.populations); ++group) {
-            if (model_.populations[group].spikes)
-                queues.try_emplace(group, store, group, is_watched(model_, group) ? turn_limit_ : 0);
-        }
-        for (int operation = 0; operation < std::ssize(model_.schedule); ++operation) {
-            first_stages_.push_back(static_cast<int>(stages_.size()));
-            for (Stage& stage : stages_of(operation)) {
-                launches_.push_back(stage.launch);
-                stages_.push_back(std::move(stage));
-            }
-        }
-        first_stages_.push_back(static_cast<int>(stages_.size()));
-    }
+          turn_limit_(store.tuning().turn_limit),
+          outputs_(model_.channels.size()),
+          stages_(all_stages()),
+          launcher_(store, stages_) {}
 
     std::optional<Fault> run_batch(int steps, const Recorder& recorder) {
         const int first_step = ticks[0];
         const Timetable table = next_timetable(model_, ticks, steps, turn_limit_);
-        for (int clock = 0; clock < std::ssize(ticks); ++clock) {
-            if (!table.turns[clock].empty())
-                store.moments(clock).assign_bytes(std::as_bytes(std::span(table.turns[clock])));
-        }
-        for (const Stage& stage : stages_) work_out_timed(stage, turns_of(stage, table));
-        const std::vector<device::LaunchOrder> orders = orders_of(table);
-        if (!orders.empty()) store.device().launch_all(launches_, orders);
+        launcher_.launch(table);
+        download(table);
         hand_over(table, first_step, recorder);
-        return first_fault(table);
+        note_faults(table);
+        const auto may_fault_later = [](const Stage& stage) { return stage.is_deferred && stage.faults != nullptr; };
+        if (ticks[0] >= model_.ticks(0) && std::ranges::any_of(stages_, may_fault_later)) finish_step();
+        return std::exchange(fault_, std::nullopt);
+    }
+
+    /// What the last step left for the next. It comes before the host reads a variable.
+    void finish_step() {
+        if (launcher_.launch_deferred(ticks[0])) note_faults({{{{ticks[0], ticks[0]}}}});
+    }
+
+    void start_afresh() {
+        launcher_.start_afresh();
+        fault_.reset();
     }
 
     Store store;
     SpikeQueues queues;
     std::vector<int> ticks;
-    /// The stages that have laid out their variable as it is now.
-    std::set<int> laid_out;
 
 private:
-    std::vector<device::LaunchOrder> orders_of(const Timetable& table) {
-        std::vector<device::LaunchOrder> orders;
-        for (const auto& [number, turn] : table.orders) {
-            for (int stage = first_stages_[number]; stage < first_stages_[number + 1]; ++stage) {
-                if (stages_[stage].lays_out < 0 || laid_out.insert(stage).second) orders.push_back({stage, turn});
-            }
-            const Operation& operation = model_.schedule[number];
-            if (operation.kind != Operation::Kind::Learn) continue;
-            std::erase_if(laid_out, [&](int stage) { return stages_[stage].lays_out == operation.writes[0].variable; });
+    Stages all_stages() {
+        for (int group = 0; group < std::ssize(model_.populations); ++group) {
+            if (model_.populations[group].spikes)
+                queues.try_emplace(group, store, group, is_watched(model_, group) ? turn_limit_ : 0);
         }
-        return orders;
+        Stages all;
+        for (int operation = 0; operation < std::ssize(model_.schedule); ++operation)
+            std::ranges::move(stages_of(operation), std::back_inserter(all));
+        return all;
     }
 
-    std::vector<Stage> stages_of(int number) {
+    Stages stages_of(int number) {
         const Operation& operation = model_.schedule[number];
         const Population& population = model_.populations[operation.population];
         switch (operation.kind) {
-            case Operation::Kind::Each: return {each_stage(store, queues, number)};
+            case Operation::Kind::Each: return each_stages(store, queues, number);
             case Operation::Kind::Shared: return {shared_stage(store, number)};
             case Operation::Kind::Generate: return {generate_stage(store, queues.at(operation.population), number)};
-            case Operation::Kind::Reset: return {reset_stage(store, queues.at(operation.population), number)};
+            case Operation::Kind::Reset:
+                return {store.mapping().reset_stage(store, queues.at(operation.population), number)};
             case Operation::Kind::Pathway:
-                return pathway_stages(store, queues.at(population.end(operation.side).population), number);
-            case Operation::Kind::Sum: return {sum_stage(store, number)};
+                return store.mapping().pathway_stages(store, queues.at(population.end(operation.side).population),
+                                                      number);
+            case Operation::Kind::Sum: return sum_stages(store, number);
             case Operation::Kind::Show: return {show_stage(store, number)};
             case Operation::Kind::Remember: return {remember_stage(store, number)};
             case Operation::Kind::Deliver: return delivery_stages(store, number);
@@ -138,29 +141,23 @@ private:
                 &store.blank(store.real(), padded(store.network().recorded[operation.monitor].count * turn_limit_));
             outputs.push_back(outputs_[channel]);
         }
-        return {record_stage(store, number, outputs)};
+        return record_stages(store, number, outputs);
     }
 
-    const std::vector<Timetable::Turn>& turns_of(const Stage& stage, const Timetable& table) const {
-        return table.turns[model_.schedule[stage.operation].clock];
-    }
-
-    void work_out_timed(const Stage& stage, const std::vector<Timetable::Turn>& turns) const {
-        if (stage.timed.empty() || turns.empty()) return;
-        Evaluator evaluator(model_, store.network().values, stage.timed);
-        std::vector<double> values;
-        for (std::size_t first = 0; first < turns.size(); first += Evaluator::capacity) {
-            const auto count = static_cast<int>(std::min<std::size_t>(Evaluator::capacity, turns.size() - first));
-            for (int k = 0; k < count; ++k)
-                std::tie(evaluator.steps[k], evaluator.ticks[k]) =
-                    std::pair{turns[first + k].step, turns[first + k].tick};
-            evaluator.run(count);
-            for (int k = 0; k < count; ++k) {
-                for (std::size_t formula = 0; formula < stage.timed.size(); ++formula)
-                    values.push_back(evaluator.result(formula)[k]);
-            }
+    /// All that the host reads of a batch comes after one wait.
+    void download(const Timetable& table) {
+        device::Commands commands;
+        for (const auto& [group, queue] : queues)
+            std::ranges::copy(queue.log_downloads(), std::back_inserter(commands.downloads));
+        for (int channel = 0; channel < std::ssize(outputs_); ++channel) {
+            const std::size_t turns = table.turns[model_.monitors[model_.channels[channel].monitor].clock].size();
+            if (outputs_[channel] != nullptr)
+                commands.downloads.push_back({outputs_[channel], turns * record_size(store.network(), channel)});
         }
-        stage.timed_values->assign_reals(values);
+        for (const Stage& stage : stages_) {
+            if (stage.faults != nullptr) commands.downloads.push_back({stage.faults, 1});
+        }
+        commands.downloads.empty() ? store.device().wait() : store.device().submit(commands);
     }
 
     void hand_over(const Timetable& table, int first_step, const Recorder& recorder) {
@@ -186,21 +183,20 @@ private:
     std::optional<Fault> fault_of(const Stage& stage, const Timetable& table, std::span<const int> entry) const {
         const Operation& operation = model_.schedule[stage.operation];
         const Network& network = store.network();
-        Writes writes = operation.writes;
-        writes.insert(writes.end(), operation.on_spike.begin(), operation.on_spike.end());
         const auto is_within = [](int place, std::size_t size) { return place >= 0 && std::cmp_less(place, size); };
-        if (!is_within(entry[0], turns_of(stage, table).size()) || !is_within(entry[2], writes.size()))
+        if (!is_within(operation.clock, table.turns.size()) ||
+            !is_within(entry[0], table.turns[operation.clock].size()) || !is_within(entry[2], stage.writes.size()))
             return std::nullopt;
-        const Write& write = writes[entry[2]];
-        Fault fault{turns_of(stage, table)[entry[0]].step, write.variable, entry[1]};
-        if (operation.kind == Operation::Kind::Sum || !is_within(entry[1], network.sizes[operation.population]))
-            return fault;
+        const Write& write = stage.writes[entry[2]];
+        Fault fault{table.turns[operation.clock][entry[0]].step - (stage.is_deferred ? 1 : 0), write.variable,
+                    entry[1]};
+        if (stage.names_neurons || !is_within(entry[1], network.sizes[operation.population])) return fault;
         fault.index = network.element_at(operation.population, entry[1], write.side);
         return fault;
     }
 
-    std::optional<Fault> first_fault(const Timetable& table) {
-        std::optional<Fault> first;
+    void note_faults(const Timetable& table) {
+        std::optional<Fault>& first = fault_;
         for (const Stage& stage : stages_) {
             const int count = stage.faults == nullptr ? 0 : stage.faults->read_front<int>(1)[0];
             if (count == 0) continue;
@@ -213,17 +209,16 @@ private:
             }
             stage.faults->write<int>()[0] = 0;
         }
-        return first;
     }
 
     const Model& model_;
     int turn_limit_;
     /// For each channel of a state monitor.
     std::vector<Buffer*> outputs_;
-    std::vector<Stage> stages_;
-    std::vector<device::Launch> launches_;
-    /// For each operation, and for the end.
-    std::vector<int> first_stages_;
+    Stages stages_;
+    StepLauncher launcher_;
+    /// The first that has not been reported.
+    std::optional<Fault> fault_;
 };
 
 std::string Fault::describe(const Model& model) const {
@@ -270,10 +265,12 @@ std::optional<Fault> Simulation::run_until(int step, const Recorder& recorder) {
 }
 
 std::vector<double> Simulation::values(int variable) {
+    engine_->finish_step();
     return engine_->store.values(variable);
 }
 
 State Simulation::state() {
+    engine_->finish_step();
     const Model& model = *network().model;
     State state{ticks(), Values(model.variables.size()), std::vector<std::vector<Spike>>(model.populations.size())};
     for (int variable = 0; variable < std::ssize(model.variables); ++variable) {
@@ -286,11 +283,34 @@ State Simulation::state() {
 void Simulation::restore(const State& state) {
     const Model& model = *network().model;
     engine_->ticks = state.ticks;
-    engine_->laid_out.clear();
+    engine_->start_afresh();
     for (int variable = 0; variable < std::ssize(model.variables); ++variable) {
         if (model.variables[variable].changes) engine_->store.set_values(variable, state.values[variable]);
     }
     for (auto& [group, queue] : engine_->queues) queue.restore(state.recent[group], step());
+}
+
+std::vector<std::string> serial_warnings(const Network& network, const device::Shape& shape) {
+    // Fewer take no longer than a launch or two.
+    constexpr int least_worth_saying = 100;
+    const Model& model = *network.model;
+    std::vector<std::string> warnings;
+    for (int synapses = 0; shape.is_gpu() && synapses < std::ssize(model.populations); ++synapses) {
+        const auto is_serial = [&](const Operation& operation) {
+            if (operation.population != synapses || operation.kind == Operation::Kind::Record) return false;
+            const Conflicts conflicts = model.conflicts(operation);
+            return conflicts == Conflicts::Anywhere ||
+                   (operation.kind == Operation::Kind::Each && conflicts != Conflicts::None);
+        };
+        if (!model.populations[synapses].is_synapses() || network.sizes[synapses] < least_worth_saying ||
+            std::ranges::none_of(model.schedule, is_serial))
+            continue;
+        warnings.push_back(
+            fmt::format("the synapses '{}' change neurons that others among them read or change, so a GPU must run "
+                        "them one at a time; the cpu device is probably faster",
+                        model.populations[synapses].name));
+    }
+    return warnings;
 }
 
 int record_size(const Network& network, int channel) {

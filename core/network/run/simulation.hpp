@@ -1,7 +1,7 @@
 // A network running on a device. Steps are queued in batches, and the host waits only at the end of each.
 #pragma once
 
-#include "core/network/run/tuning.hpp"
+#include "core/network/kernels/tuning.hpp"
 #include "core/network/wiring/network.hpp"
 
 namespace concord::network {
@@ -41,7 +41,7 @@ public:
     int step() const { return ticks()[0]; }
     bool is_finished() const;
 
-    /// Runs one batch, of at most `steps`.
+    /// Runs one batch, of at most `steps`. A fault in its last step may come with the next batch.
     std::optional<Fault> run_batch(int steps, const Recorder& recorder);
     /// Up to this step, or to the end. It goes on after a fault.
     std::optional<Fault> run_until(int step, const Recorder& recorder);
@@ -54,6 +54,9 @@ private:
     class Engine;
     std::unique_ptr<Engine> engine_;
 };
+
+/// One for each set of synapses that a device of this shape runs slowly, since they must act one at a time.
+std::vector<std::string> serial_warnings(const Network& network, const device::Shape& shape);
 
 /// The reals in one of a channel's records.
 int record_size(const Network& network, int channel);

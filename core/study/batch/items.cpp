@@ -8,6 +8,7 @@
 
 #include "core/base/text.hpp"
 #include "core/io/csv.hpp"
+#include "core/study/expected_work.hpp"
 #include "core/study/field.hpp"
 #include "core/study/load.hpp"
 #include "core/study/toml_edit.hpp"
@@ -176,6 +177,12 @@ std::vector<Item> list_items(const Batch& batch) {
     }
     check_first_items(batch, items);
     return items;
+}
+
+double expected_repeats(const Batch& batch) {
+    double repeats = batch.series.empty() ? 1 : static_cast<double>(batch.series[0].files.size());
+    for (const Sweep& sweep : batch.sweeps) repeats *= static_cast<double>(sweep.values.size());
+    return batch.fit ? repeats * usual_evaluations(batch.fit->method) : repeats;
 }
 
 Study study_of(const Batch& batch, const Item& item) {

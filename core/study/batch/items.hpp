@@ -52,6 +52,9 @@ Sweep read_sweep(const std::string& argument);
 /// The last sweep varies fastest. Throws InputError, and so for a mistake that every item would meet.
 std::vector<Item> list_items(const Batch& batch);
 
+/// The evaluations or runs that all its items will probably take.
+double expected_repeats(const Batch& batch);
+
 /// Throws InputError.
 Study study_of(const Batch& batch, const Item& item);
 

@@ -6,11 +6,23 @@
 #include "core/device/ensemble.hpp"
 #include "core/io/csv.hpp"
 #include "core/study/batch/compute_item.hpp"
+#include "core/study/expected_work.hpp"
 
 namespace concord::study {
 namespace {
 
 constexpr double table_seconds = 5;
+
+/// How many items like this one can share the launches of a device that is not multicore.
+std::size_t sharing_limit(const Batch& batch, const Study& study) {
+    constexpr std::size_t most_together = 64;
+    constexpr std::size_t point_limit = 1 << 22;
+    // These fill a device by themselves, or keep their state on it.
+    if (study.network || (batch.fit && batch.fit->method != FitMethod::Lm)) return 1;
+    std::size_t points = 1;
+    for (const Dataset& dataset : study.datasets) points += dataset.points.q.size();
+    return std::clamp<std::size_t>(point_limit / points, 1, most_together);
+}
 
 }  // namespace
 
@@ -94,11 +106,34 @@ void Ledger::write_table() const {
 
 void work_through(const Batch& batch, ItemSource& source, std::size_t most_at_once, const Target& target,
                   const Control& control) {
-    device::Ensemble ensemble(target.device, target.device.has_twins() && !batch.is_chained ? most_at_once : 1);
+    const auto next = [&] { return control.is_stopped() ? std::nullopt : source.next(); };
+    std::optional<Item> first;
+    // The first item that can be read says what the others are like.
+    while (target.device.shape().kind != device::Shape::Kind::Multicore && (first = next())) {
+        try {
+            const Study study = study_of(batch, *first);
+            tune_if_worthwhile(target, {study, expected_repeats(batch)}, control);
+            most_at_once = std::min(most_at_once, sharing_limit(batch, study));
+            break;
+        } catch (const Stopped&) {
+            return;
+        } catch (const InputError& error) {
+            source.finish(first->number, {ItemOutcome::Status::Failed, {}, error.what()});
+        }
+    }
+    if (target.device.shape().kind != device::Shape::Kind::Multicore && !first) return;
+    device::Ensemble ensemble(target.device, batch.is_chained ? 1 : most_at_once);
     ensemble.run(ensemble.size(), [&](std::size_t seat, std::size_t /*piece*/) {
-        const Target own{ensemble.seat(seat), target.precision, target.judge, target.spot_checks, target.verdicts};
+        device::Device& device = ensemble.seat(seat);
+        const Target own{device,
+                         target.precision,
+                         &device == &target.device ? target.judge : device.host(),
+                         target.spot_checks,
+                         target.verdicts,
+                         false,
+                         false};
         std::vector<double> start;
-        while (const std::optional<Item> item = control.is_stopped() ? std::nullopt : source.next()) {
+        for (std::optional<Item> item = seat == 0 && first ? first : next(); item; item = next()) {
             const ItemOutcome outcome = compute_item(batch, *item, start, own, {control.stop});
             source.finish(item->number, outcome);
             if (!batch.is_chained || outcome.status != ItemOutcome::Status::Converged) continue;

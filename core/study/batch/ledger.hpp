@@ -55,7 +55,8 @@ private:
     Stopwatch since_written_;
 };
 
-/// Computes items until the source has none, or Stop. On a processor, each thread has an item of its own.
+/// Computes items until the source has none, or Stop. On a processor, each thread has an item of its own; on any other
+/// device, curves share their launches.
 void work_through(const Batch& batch, ItemSource& source, std::size_t most_at_once, const Target& target,
                   const Control& control);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/base/stopwatch.hpp"
+#include "core/study/expected_work.hpp"
 #include "core/study/fit/bands.hpp"
 #include "core/study/fit/diagnosis.hpp"
 #include "core/study/fit/wide_network.hpp"
@@ -179,6 +180,7 @@ std::vector<FittedParameter> check_fit(const Study& study, const FitOptions& opt
 Results fit_study(const Study& study, const Target& target, const FitOptions& options, const Control& control,
                   const std::function<void(const Results&)>& on_improvement) {
     const FitPlan plan = plan_fit(study, options);
+    tune_if_worthwhile(target, {study, usual_evaluations(options.method)}, control);
     return in_enough_precision(study, target, [&](const Target& chosen) {
         return Fitter(study, plan, options, chosen, control, on_improvement).run();
     });

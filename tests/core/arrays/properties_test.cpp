@@ -21,6 +21,10 @@ Tuning shrunk(Tuning tuning) {
         tuning.style == Tuning::Style::Scalar ? 0 : tuning.lanes * (tuning.style == Tuning::Style::Vector ? 2 : 1);
     tuning.batch = 700;
     tuning.slab = 150;
+    if (tuning.style == Tuning::Style::Group) {
+        tuning.tile_side = std::min(tuning.lanes, 32);
+        tuning.piece_bytes = 2000;
+    }
     return tuning;
 }
 
@@ -117,13 +121,19 @@ TEST(ArrayKernels, AgreeInEveryStyleAndWidthWithOrWithoutDoublePrecision) {
                                800, true);
         Tuning tuning{static_cast<Tuning::Style>(seed % 3), 1, seed % 8 != 0};
         if (tuning.style != Tuning::Style::Scalar) tuning.lanes = 2 << drawn.pick(0, 4);
+        if (tuning.style == Tuning::Style::Group) {
+            tuning.lane_elements = 1 << drawn.pick(0, 3);
+            tuning.subgroup = std::min(tuning.lanes, 1 << drawn.pick(1, 5));
+            tuning.has_shuffles = drawn.pick(0, 1) == 1;
+        }
         for (Index turns = drawn.pick(1, 6); turns > 0; --turns) drawn.do_anything(!tuning.has_double);
         ASSERT_TRUE(agrees(drawn, shared_device("reference"), shrunk(tuning))) << "seed " << seed;
     }
 }
 
 TEST(ArrayKernels, ForAWorkGroupAgreeOnOpenClToo) {
-    const Tuning tuning = shrunk({Tuning::Style::Group, 8, true});
+    Tuning tuning = shrunk({Tuning::Style::Group, 8, true});
+    std::tie(tuning.lane_elements, tuning.subgroup) = std::pair{2, 4};
     for (unsigned seed = 0; seed < 16; ++seed) {
         RandomExpression drawn(seed, Type::Int32, 3000, false);
         drawn.change_view();

@@ -15,7 +15,7 @@ INSTANTIATE_TEST_SUITE_P(, Devices, all_targets(), target_name);
 
 TEST_P(Devices, GatherAndScatterOnlyWhereTheMaskAllows) {
     constexpr int count = 1003;
-    Builder builder(device().block_size(precision()));
+    Builder builder(device().shape().block_size(precision()));
     const int from = builder.buffer(real());
     const int to = builder.buffer(real());
     builder.when(builder.item() < count, {}, [&] {
@@ -41,8 +41,8 @@ TEST_P(Devices, LanesOfABlockShareMemoryAndExchangeValues) {
     builder.store_shared(shared, builder.lane(), convert(real(), builder.item()));
     builder.barrier();
     const Term mirrored = builder.load_shared(shared, lanes - 1 - builder.lane());
-    const Term earlier = from_earlier_lane(mirrored, 3, builder.constant(real(), -1));
-    builder.store(results, builder.item(), 100 * from_last_lane(mirrored) + earlier);
+    const Term earlier = shuffle_up(mirrored, 3, builder.constant(real(), -1));
+    builder.store(results, builder.item(), 100 * shuffle_last(mirrored) + earlier);
     Buffer output(real());
     output.resize_blank(2 * lanes);
     device().compile(builder.kernel())->launch(2, std::array{&output});
@@ -51,7 +51,7 @@ TEST_P(Devices, LanesOfABlockShareMemoryAndExchangeValues) {
 }
 
 TEST_P(Devices, IntegersWrapAndShiftAsTwosComplement) {
-    Builder builder(device().block_size(precision()));
+    Builder builder(device().shape().block_size(precision()));
     const int numbers = builder.buffer(Type::Int32);
     const int results = builder.buffer(Type::Int64);
     const Term n = builder.load(numbers, builder.item());
@@ -89,7 +89,7 @@ TEST_P(Devices, KernelsAndTheHostSeeEachOthersWrites) {
 
 TEST_P(Devices, AtomicAdditionsLoseNothingAndHeedTheMask) {
     constexpr int count = 5001;
-    Builder builder(device().block_size(precision()));
+    Builder builder(device().shape().block_size(precision()));
     const int counter = builder.buffer(Type::Int32);
     const int holders = builder.buffer(Type::Int32);
     builder.when(builder.item() < count, {}, [&] {

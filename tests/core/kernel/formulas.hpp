@@ -21,7 +21,7 @@ inline std::vector<std::vector<Sample>> run_scripts(device::Device& device, devi
                                                     const std::vector<std::vector<double>>& xs) {
     const kernel::Type real = device::real_type(precision);
     const auto count = static_cast<int>(xs[0].size());
-    kernel::Builder builder(device.block_size(precision));
+    kernel::Builder builder(device.shape().block_size(precision));
     const int inputs = builder.buffer(real);
     const int outputs = builder.buffer(real);
     std::vector<double> all;

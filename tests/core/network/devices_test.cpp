@@ -1,4 +1,5 @@
 // Networks on every device, against closed forms and against a plain simulation written here.
+#include <climits>
 #include <numeric>
 
 #include "core/kernel/builder.hpp"
@@ -76,11 +77,8 @@ TEST_P(Networks, NeighbouringWorkItemsWriteNeighbouringRecords) {
     /// Passes kernels on, but for the monitor's, whose records become the numbers of the work items that wrote them.
     class Signing : public device::Device {
     public:
-        explicit Signing(Device& inner) : Device(1), inner_(inner) {}
+        explicit Signing(Device& inner) : Device(1, inner.shape()), inner_(inner) {}
         device::DeviceInfo info() const override { return inner_.info(); }
-        int block_size(device::Precision wanted) const override { return inner_.block_size(wanted); }
-        std::size_t resident_items() const override { return inner_.resident_items(); }
-        int group_size() const override { return inner_.group_size(); }
         std::shared_ptr<device::Program> compile(const kernel::Kernel& given) override {
             kernel::Builder builder(given);
             kernel::Terms terms;
@@ -88,10 +86,11 @@ TEST_P(Networks, NeighbouringWorkItemsWriteNeighbouringRecords) {
                 kernel::Terms signed_terms = terms;
                 if (instruction.op == kernel::Op::Store)
                     signed_terms[instruction.operands[1]] =
-                        convert(terms[instruction.operands[1]].type(), builder.lane());
+                        convert(terms[instruction.operands[1]].type(),
+                                shape().kind == device::Shape::Kind::Multicore ? builder.lane() : builder.block());
                 terms.push_back(builder.copy(instruction, signed_terms));
             }
-            lanes = given.block_size;
+            lanes = shape().kind == device::Shape::Kind::Multicore ? given.block_size : INT_MAX;
             return inner_.compile(builder.kernel());
         }
         int lanes = 0;

@@ -165,10 +165,8 @@ TEST_P(Layers, SparsityAndErrorAreRecordedAtTheEndOfTheirOwnSteps) {
 /// The CPU, with memory of its own as a GPU has. It keeps what it is sent.
 class RemoteCpu : public device::Device {
 public:
-    RemoteCpu() : Device(1) {}
+    RemoteCpu() : Device(1, {.block_sizes = {4, 4}, .group_size = 4}) {}
     device::DeviceInfo info() const override { return {}; }
-    int block_size(device::Precision /*precision*/) const override { return 4; }
-    int group_size() const override { return 4; }
     std::shared_ptr<device::Program> compile(const kernel::Kernel& kernel) override {
         return std::make_shared<Remote>(*this, kernel);
     }
@@ -194,11 +192,11 @@ private:
     struct Remote : device::Program {
         Remote(RemoteCpu& its_owner, const kernel::Kernel& kernel)
             : owner(its_owner), slots(kernel.buffers), program(shared_device("reference").compile(kernel)) {}
-        void launch_turn(int turn, std::size_t blocks, std::span<device::Buffer* const> buffers) override {
+        void enqueue(device::Grid grid, std::span<device::Buffer* const> buffers) override {
             std::vector<device::Buffer*> held(buffers.size());
             for (std::size_t k = 0; k < held.size(); ++k)
                 held[k] = &buffers[k]->on_device<Copy>(slots[k].written, owner, slots[k].type).held;
-            program->launch_turn(turn, blocks, held);
+            program->enqueue(grid, held);
         }
 
         RemoteCpu& owner;

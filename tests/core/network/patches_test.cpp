@@ -191,7 +191,10 @@ TEST_P(Patches, DeliverTransposeAndLearnAsTheirLinksSay) {
 
 TEST(PatchKernels, AgreeInAWorkGroupsTilesAndInNarrowRegisters) {
     check_drawn_patches(shared_device("reference"), device::Precision::Double,
-                        {.is_processor = false, .lanes = 4, .group_side = 2}, 200, 4);
+                        network::Tuning::of(device::Shape::of_gpu(1, 64, 4)), 200, 4);
+    network::Tuning card = network::Tuning::of(device::Shape::of_gpu(1, 64, 256));
+    for (card.tile = 0; card.tile < network::tile_sizes; ++*card.tile)
+        check_drawn_patches(shared_device("reference"), device::Precision::Single, card, 250 + 3 * *card.tile, 2);
     check_drawn_patches(shared_device("cpu"), device::Precision::Double,
                         {.lanes = 8, .vector_lanes = 4, .sum_registers = 6}, 300, 4);
 }

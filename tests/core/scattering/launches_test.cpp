@@ -60,7 +60,8 @@ TEST(ShareSamples, StaySmallAndEvenAndKeepTheSuspects) {
     for (const int tasks : {7, 300, 1, 92}) {
         std::vector<double> results(tasks);
         if (tasks == 92) results[5] = NAN;
-        sample.offer(tasks, results, [&](std::size_t task) { return Share{static_cast<double>(seen + task)}; });
+        sample.offer(tasks, first_not_finite(results, tasks),
+                     [&](std::size_t task) { return Share{static_cast<double>(seen + task)}; });
         seen += tasks;
     }
     ASSERT_EQ(sample.spread().size(), 13);
@@ -74,7 +75,7 @@ class Sums : public OnDevices {};
 INSTANTIATE_TEST_SUITE_P(, Sums, all_targets(), target_name);
 
 TEST_P(Sums, OfAMillionTermsKeepTheirAccuracy) {
-    const int n = device().block_size(precision()) == 1 ? 200 : 1000;  // the interpreter is slow
+    const int n = device().shape().block_size(precision()) == 1 ? 200 : 1000;  // the interpreter is slow
     const Values values{
         {"radius", 60},        {"thickness", 10},     {"sld_core", 1},
         {"sld_shell", 1},      {"sld_solvent", 0},    {"background", 0},

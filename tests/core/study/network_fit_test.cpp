@@ -106,7 +106,7 @@ TEST_P(WideNetworks, FitAMembraneToItsClosedForm) {
     const study::Study loaded = study::load_study(example("membrane-fit.toml"));
     for (const study::FitMethod method : {study::FitMethod::Lm, study::FitMethod::De}) {
         // An interpreter would take minutes over a population.
-        if (method == study::FitMethod::De && device().info().id != "cpu" && device().resident_items() == 1) continue;
+        if (method == study::FitMethod::De && device().info().id != "cpu" && !device().shape().is_gpu()) continue;
         const study::FitSummary fit =
             *study::fit_study(loaded, {device(), precision(), &shared_device("cpu")}, {method}).fit;
         const std::array truth{180e-12, 12e-9, -0.068};

@@ -1,0 +1,120 @@
+#include "core/network/kernels/scope.hpp"
+
+#include "core/network/kernels/chance.hpp"
+
+namespace concord::network {
+namespace {
+
+using kernel::Type;
+
+Term operated(Op op, Term a, Term b, Term c) {
+    switch (op) {
+        case Op::Less: return a < b;
+        case Op::LessEqual: return a <= b;
+        case Op::Equal: return kernel::equal(a, b);
+        case Op::Select: return kernel::select(a, b, c);
+        default: return a.builder->add(op, a.type(), {a, b, c});
+    }
+}
+
+}  // namespace
+
+Scope::Scope(Writer& writer, Term element, Term is_real)
+    : writer_(&writer), is_real_(is_real), positions_{element}, nodes_(writer.uniforms()) {}
+
+Term Scope::position(Side side) {
+    Term& known = positions_.at(static_cast<int>(side));
+    if (!known) known = writer_->load(writer_->store().by_slot(writer_->operation().population, side), element());
+    return known;
+}
+
+Term Scope::number(Side side) {
+    const int population = writer_->operation().population;
+    if (side != Side::Own || writer_->store().network().wirings[population].numbers.empty()) return position(side);
+    return writer_->load(writer_->store().by_slot(population, side), element());
+}
+
+Term Scope::stored(int variable, Side side) {
+    Term& known = loaded_[{variable, side}];
+    if (known) return known;
+    const bool is_shared = writer_->store().model().variables[variable].is_shared;
+    return known = writer_->load(writer_->store().variable(variable),
+                                 is_shared ? writer_->builder().integer(0) : position(side));
+}
+
+Term Scope::looked_up(int table, Term row, Term column) {
+    const Table& values = writer_->store().model().graph->tables[table];
+    // Neither NaN nor rounding may lead outside the table.
+    const auto whole = [&](Term place, int count) {
+        const Term rounded = convert(Type::Int32, select(0 <= place, place, 0));
+        return minimum(rounded, writer_->number(count - 1));
+    };
+    const Term start =
+        whole(row, static_cast<int>(values.values.size()) / values.columns) * writer_->number(values.columns);
+    return writer_->load(writer_->store().table(table), start + whole(column, values.columns));
+}
+
+Term Scope::term_of(int id) {
+    const Model& model = writer_->store().model();
+    const Type real = writer_->store().real();
+    const Node& node = (*model.graph)[id];
+    const auto operand = [&](int k) { return node.operands.at(k) < 0 ? Term{} : nodes_.at(node.operands.at(k)); };
+    const auto index = static_cast<int>(node.index);
+    switch (node.kind) {
+        case Kind::Variable: {
+            const Term value = stored(index, node.side);
+            if (value.type() == real) return value;
+            return select(equal(value, never), time_of_never, convert(real, value) * writer_->real(model.dt()));
+        }
+        case Kind::Elapsed: return convert(real, writer_->step() - stored(index, node.side));
+        case Kind::Index: return convert(real, number(node.side));
+        case Kind::Uniform:
+        case Kind::Normal:
+            return draw_one(*writer_, id, model.copies == 1 ? number(Side::Own) : number(Side::Own) / model.copies);
+        case Kind::Poisson: return poisson_quantile(*writer_, operand(0), operand(1));
+        case Kind::Lookup: return looked_up(index, operand(0), operand(1));
+        default: return operated(node.op, operand(0), operand(1), operand(2));
+    }
+}
+
+Term Scope::evaluate(Expr formula) {
+    const auto is_known = [&](int id) { return nodes_.contains(id); };
+    for (const int id : formula.graph->reach(Exprs{formula}, is_known)) {
+        if (!is_known(id)) nodes_.emplace(id, term_of(id));
+    }
+    return nodes_.at(formula.id);
+}
+
+void Scope::write(const Write& write, Term value) {
+    const bool is_shared = writer_->store().model().variables[write.variable].is_shared;
+    writer_->put(writer_->store().variable(write.variable),
+                 is_shared ? writer_->builder().integer(0) : position(write.side), value);
+}
+
+void Scope::apply(const Writes& writes, int first_number) {
+    const Model& model = writer_->store().model();
+    Terms values;
+    std::vector<int> checked;
+    for (const Write& write : writes) {
+        const Variable& variable = model.variables[write.variable];
+        stored(write.variable, write.side);
+        // A neuron's next update finds what a synapse has done to its equations' variables.
+        if (variable.type != Variable::Type::Stamp && (write.side == Side::Own || !variable.is_differential))
+            checked.push_back(static_cast<int>(values.size()));
+        values.push_back(variable.type == Variable::Type::Stamp ? writer_->step() : evaluate(write.value));
+    }
+    for (std::size_t k = 0; k < writes.size(); ++k) write(writes[k], values[k]);
+    if (checked.empty()) return;
+
+    // NaN survives a sum, so the usual case takes one comparison.
+    Term total = values[checked[0]];
+    for (std::size_t k = 1; k < checked.size(); ++k) total = total + values[checked[k]];
+    writer_->when(negation(equal(total, total)), [&] {
+        Term which = writer_->builder().integer(-1);
+        for (const int k : checked)
+            which = select(either(0 <= which, equal(values[k], values[k])), which, first_number + k);
+        writer_->note_fault(is_real_ ? select(is_real_, which, -1) : which, element());
+    });
+}
+
+}  // namespace concord::network

@@ -1,0 +1,133 @@
+#include "core/network/kernels/spike_queue.hpp"
+#include "core/network/kernels/mapping.hpp"
+
+#include <algorithm>
+
+namespace concord::network {
+namespace {
+
+using kernel::Type;
+
+/// Each thread's counter has a line of the cache to itself.
+constexpr int spacing = 16;
+
+std::size_t product(int a, int b) {
+    return static_cast<std::size_t>(a) * b;
+}
+
+}  // namespace
+
+SpikeQueue::SpikeQueue(Store& store, int group, int logged_turns)
+    : size_(store.network().sizes[group]),
+      share_(store.model().populations[group].given_spikes.empty() ? store.share(group) : Tuning::split(size_, 1)),
+      history_(store.network().history(group)),
+      depth_(history_ + 2),
+      log_slab_(std::min(share_.slab, size_) * logged_turns),
+      lists_(&store.blank(Type::Int32, product(depth_, size_))),
+      counts_(&store.integers(std::vector<int>(product(depth_, share_.parts * spacing)))) {
+    const auto is_its_reset = [&](const Operation& other) {
+        return other.kind == Operation::Kind::Reset && other.population == group;
+    };
+    if (store.mapping().traits.joins_stages && std::ranges::any_of(store.model().schedule, is_its_reset))
+        flags_ = &store.zeros(size_);
+    if (logged_turns == 0) return;
+    log_ = &store.blank(Type::Int32, product(log_slab_, share_.parts));
+    log_counts_ = &store.integers(std::vector<int>(product(share_.parts, spacing)));
+}
+
+SpikeQueue::View::View(const SpikeQueue& queue, Writer& writer)
+    : queue_(queue),
+      writer_(writer),
+      size_(writer.number(queue.size_)),
+      parts_(writer.number(queue.share_.parts)),
+      slab_(writer.number(queue.share_.slab)),
+      depth_(writer.number(queue.depth_)),
+      log_slab_(writer.number(queue.log_slab_)),
+      now_(writer.step() - writer.step() / depth_ * depth_) {}
+
+Term SpikeQueue::View::counter(Term row, Term part) const {
+    return (row * parts_ + part) * spacing;
+}
+
+Term SpikeQueue::View::start(Term row, Term part) const {
+    return row * size_ + part * slab_;
+}
+
+Term SpikeQueue::View::row(Term delay) const {
+    return now_ - delay + select(now_ < delay, depth_, 0);
+}
+
+Term SpikeQueue::View::count(Term row, Term part) const {
+    return writer_.load(*queue_.counts_, counter(row, part));
+}
+
+Term SpikeQueue::View::neuron(Term row, Term part, Term k) const {
+    return writer_.load(*queue_.lists_, start(row, part) + k);
+}
+
+void SpikeQueue::View::clear_next(Term part) {
+    writer_.put(*queue_.counts_, counter(row(depth_ - 1), part), writer_.builder().integer(0));
+}
+
+void SpikeQueue::View::add(Term part, Term neuron) {
+    kernel::Builder& builder = writer_.builder();
+    const Term place = writer_.atomic_add(*queue_.counts_, counter(now_, part), builder.integer(1));
+    writer_.put(*queue_.lists_, start(now_, part) + place, neuron);
+    if (queue_.flags_ != nullptr) writer_.put(*queue_.flags_, neuron, builder.integer(1));
+    if (queue_.log_ == nullptr) return;
+    const Term entry = writer_.atomic_add(*queue_.log_counts_, part * spacing, builder.integer(1));
+    writer_.put(*queue_.log_, part * log_slab_ + entry, builder.turn() * size_ + neuron);
+}
+
+std::vector<device::Download> SpikeQueue::log_downloads() const {
+    if (log_ == nullptr) return {};
+    return {{log_counts_, log_counts_->size()}, {log_, std::min(log_->size(), product(last_logged_, 2) + 1024)}};
+}
+
+std::vector<Spike> SpikeQueue::take_log(int first_step) {
+    if (log_ == nullptr) return {};
+    std::vector<int> entries;
+    for (int part = 0; part < share_.parts; ++part) {
+        const int count = std::clamp(log_counts_->read<int>()[product(part, spacing)], 0, log_slab_);
+        const std::span<const int> logged = log_->read_front<int>(product(part, log_slab_) + count).last(count);
+        const auto added = entries.insert(entries.end(), logged.begin(), logged.end());
+        if (!std::is_sorted(added, entries.end())) std::sort(added, entries.end());
+        std::inplace_merge(entries.begin(), added, entries.end());
+    }
+    last_logged_ = static_cast<int>(entries.size());
+    if (!entries.empty()) log_counts_->assign(std::vector<int>(log_counts_->size()));
+    std::vector<Spike> spikes(entries.size());
+    std::transform(entries.begin(), entries.end(), spikes.begin(), [&](int entry) {
+        return Spike{first_step + entry / size_, entry % size_};
+    });
+    return spikes;
+}
+
+std::vector<Spike> SpikeQueue::recent(int step) {
+    std::vector<Spike> spikes;
+    for (int past = std::max(step - history_, 0); past < step; ++past) {
+        for (int part = 0; part < share_.parts; ++part) {
+            const int count = counts_->read<int>()[product(past % depth_ * share_.parts + part, spacing)];
+            const std::size_t start = product(past % depth_, size_) + product(part, share_.slab);
+            for (int k = 0; k < std::min({count, share_.slab, size_ - part * share_.slab}); ++k)
+                spikes.push_back({past, std::clamp(lists_->read<int>()[start + k], 0, size_ - 1)});
+        }
+    }
+    std::sort(spikes.begin(), spikes.end());
+    spikes.erase(std::unique(spikes.begin(), spikes.end()), spikes.end());
+    return spikes;
+}
+
+void SpikeQueue::restore(const std::vector<Spike>& recent, int step) {
+    std::vector<int> counts(counts_->size());
+    lists_->resize_blank(lists_->size());
+    for (const auto [past, neuron] : recent) {
+        if (past < step - history_) continue;
+        const int part = neuron / share_.slab;
+        int& count = counts[product(past % depth_ * share_.parts + part, spacing)];
+        lists_->write<int>()[product(past % depth_, size_) + product(part, share_.slab) + count++] = neuron;
+    }
+    counts_->assign(counts);
+}
+
+}  // namespace concord::network

@@ -1,0 +1,158 @@
+#include "core/network/kernels/store.hpp"
+
+#include <algorithm>
+
+namespace concord::network {
+namespace {
+
+using kernel::Type;
+
+/// Beside its variables, a kernel takes fewer buffers than this.
+constexpr int other_buffers = 40;
+
+double work_of(const Network& network, int population) {
+    std::size_t operations = 0;
+    for (const Operation& operation : network.model->schedule) {
+        if (operation.population != population || operation.kind != Operation::Kind::Each) continue;
+        for (const int id : network.model->graph->reach(operation.formulas()))
+            operations += ((*network.model->graph)[id].dependence & OnElement) != 0 ? 1 : 0;
+    }
+    return static_cast<double>(std::max<std::size_t>(operations, 1)) * network.sizes[population];
+}
+
+template <typename T>
+void fill(std::span<T> elements, const std::vector<double>& values) {
+    std::fill(std::transform(values.begin(), values.end(), elements.begin(),
+                             [](double value) { return static_cast<T>(value); }),
+              elements.end(), T{0});
+}
+
+}  // namespace
+
+Store::Store(std::shared_ptr<const Network> network, device::Device& device, device::Precision precision,
+             const Tuning& tuning, const Mapping& mapping)
+    : network_(std::move(network)),
+      device_(device),
+      real_(real_type(precision)),
+      tuning_(tuning),
+      mapping_(mapping),
+      variables_(model().variables.size()) {
+    for (int population = 0; population < std::ssize(network_->sizes); ++population)
+        shares_.push_back(Tuning::split(network_->sizes[population], tuning.parts_for(work_of(*network_, population))));
+    moments_.resize(model().clocks.size());
+    for (Buffer*& moments : moments_) moments = &blank(Type::Int32, 2 * static_cast<std::size_t>(tuning.turn_limit));
+    if (std::ssize(variables_) > tuning.shape.buffer_limit - other_buffers) pack_variables();
+}
+
+Type Store::type_of(int variable) const {
+    return model().variables[variable].type == Variable::Type::Stamp ? Type::Int32 : real_;
+}
+
+void Store::pack_variables() {
+    const std::size_t room = std::min<std::uint64_t>(tuning_.shape.largest_buffer / sizeof(double), 1 << 30);
+    std::map<std::pair<int, Type>, Buffer*> packs;
+    for (int number = 0; number < std::ssize(variables_); ++number) {
+        const Variable& variable = model().variables[number];
+        const std::size_t size = padded(network_->size_of(variable));
+        Buffer*& pack = packs[{variable.population, type_of(number)}];
+        if (pack == nullptr || pack->size() + size > room) pack = &buffers_.emplace_back(type_of(number));
+        variables_[number] = &buffers_.emplace_back(type_of(number));
+        homes_[variables_[number]] = {pack, static_cast<int>(pack->size())};
+        pack->resize(pack->size() + size);
+        set_values(number, network_->values[number]);
+    }
+}
+
+std::pair<Buffer*, int> Store::home_of(Buffer& buffer) const {
+    const auto found = homes_.find(&buffer);
+    return found == homes_.end() ? std::pair{&buffer, 0} : found->second;
+}
+
+Buffer& Store::variable(int number) {
+    if (variables_[number] == nullptr) set_values(number, network_->values[number]);
+    return *variables_[number];
+}
+
+void Store::set_values(int number, const std::vector<double>& values) {
+    const std::size_t size = padded(network_->size_of(model().variables[number]));
+    if (variables_[number] == nullptr) variables_[number] = &buffers_.emplace_back(type_of(number));
+    const auto [buffer, first] = home_of(*variables_[number]);
+    if (buffer == variables_[number]) buffer->resize_blank(size);
+    switch (buffer->type()) {
+        case Type::Int32: return fill(buffer->write<int>().subspan(first, size), values);
+        case Type::Float32: return fill(buffer->write<float>().subspan(first, size), values);
+        default: return fill(buffer->write<double>().subspan(first, size), values);
+    }
+}
+
+std::vector<double> Store::values(int number) {
+    const auto [buffer, first] = home_of(variable(number));
+    const std::size_t size = network_->size_of(model().variables[number]);
+    const auto widened = [&](auto elements) {
+        return std::vector<double>(elements.last(size).begin(), elements.last(size).end());
+    };
+    switch (buffer->type()) {
+        case Type::Int32: return widened(buffer->read_front<int>(first + size));
+        case Type::Float32: return widened(buffer->read_front<float>(first + size));
+        default: return widened(buffer->read_front<double>(first + size));
+    }
+}
+
+Buffer& Store::table(int number) {
+    Buffer*& buffer = tables_[number];
+    if (buffer == nullptr) {
+        buffer = &buffers_.emplace_back(real_);
+        buffer->assign_reals(model().graph->tables[number].values);
+    }
+    return *buffer;
+}
+
+Buffer& Store::by_slot(int synapses, Side side) {
+    Buffer*& buffer = by_slot_[{synapses, side}];
+    if (buffer != nullptr) return *buffer;
+    const Rows& rows = network_->wirings[synapses].rows[0];
+    const int first = model().populations[synapses].end(rows.near).first;
+    std::vector<int> all(padded(network_->sizes[synapses]));
+    rows.for_each_segment([&](int neuron, int /*rank*/, int segment) {
+        for (int slot = rows.starts[segment]; slot < rows.starts[segment + 1]; ++slot) {
+            if (side == Side::Own) {
+                all[slot] = network_->number_of(synapses, slot);
+            } else {
+                all[slot] = side == rows.near ? first + neuron : rows.far[slot];
+            }
+        }
+    });
+    buffer = &integers(std::move(all));
+    return *buffer;
+}
+
+Buffer& Store::blank(Type type, std::size_t size) {
+    Buffer& buffer = buffers_.emplace_back(type);
+    buffer.resize_blank(std::max<std::size_t>(size, 1));
+    return buffer;
+}
+
+Buffer& Store::integers(std::vector<int> values) {
+    // A driver may refuse an empty buffer.
+    if (values.empty()) values.push_back(0);
+    Buffer& buffer = buffers_.emplace_back(Type::Int32);
+    buffer.assign(values);
+    return buffer;
+}
+
+Buffer& Store::zeros(std::size_t size) {
+    return *zeros_.emplace_back(&integers(std::vector<int>(size)));
+}
+
+void Store::clear_zeros() {
+    for (Buffer* buffer : zeros_) buffer->assign(std::vector<int>(buffer->size()));
+}
+
+Buffer& Store::lent(std::span<const int> values) {
+    if (values.empty()) return integers({});
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): it is lent only to be read
+    const std::span writable(const_cast<int*>(values.data()), values.size());
+    return buffers_.emplace_back(Type::Int32, std::as_writable_bytes(writable), network_, Buffer::Loan::ToRead);
+}
+
+}  // namespace concord::network

@@ -1,0 +1,42 @@
+#include "core/network/kernels/tuning.hpp"
+
+#include <algorithm>
+
+#include "core/network/wiring/random.hpp"
+
+namespace concord::network {
+
+Tuning Tuning::of(device::Device& device, device::Precision precision) {
+    const device::Shape& shape = device.shape();
+    if (shape.kind != device::Shape::Kind::Multicore) return of(shape, device.settings(precision));
+    // A block is two registers. Processors with 512 bits in one have 32 of them, and others may have 16.
+    const int lanes = shape.block_size(precision);
+    const int vector_lanes = std::max(lanes / 2, 1);
+    return {.shape = shape,
+            .lanes = std::min({lanes, shape.group_size, draws_in_tile}),
+            .threads = device.workers().count(),
+            .vector_lanes = vector_lanes,
+            .sum_registers = vector_lanes * kernel::bits_of(real_type(precision)) >= 512 ? 24 : 12};
+}
+
+Tuning Tuning::of(const device::Shape& shape, const device::Settings& settings) {
+    return {.shape = shape,
+            .settings = settings,
+            .record_bytes = std::min<std::size_t>(1 << 25, shape.largest_buffer / 2),
+            // Some tenths of a second, at a microsecond for each load that waits on the last.
+            .serial_limit = 1 << 18,
+            .sum_registers = 2,
+            .small_elements = shape.is_gpu() ? 2 * shape.group_size : 0};
+}
+
+int Tuning::parts_for(double work) const {
+    return static_cast<int>(std::clamp<double>(work / least_work, 1, threads));
+}
+
+Share Tuning::split(int size, int parts) {
+    const int tiles = std::max((size + tile_size - 1) / tile_size, 1);
+    const int each = (tiles + parts - 1) / parts;
+    return {(tiles + each - 1) / each, each * tile_size};
+}
+
+}  // namespace concord::network

@@ -1,0 +1,55 @@
+// How a network's work is laid out for a device.
+#pragma once
+
+#include "core/device/device.hpp"
+
+namespace concord::network {
+
+/// Consecutive elements for each of a processor's threads. A GPU has one part.
+struct Share {
+    int parts = 1;
+    /// The elements in a part: whole tiles.
+    int slab = 0;
+};
+
+/// The most sizes of tile that a device has to choose from.
+constexpr int tile_sizes = 5;
+
+struct Tuning {
+    /// It chooses the mapping.
+    device::Shape shape;
+    device::Settings settings;
+    /// Of the kernels that go through elements.
+    int lanes = 1;
+    /// The most ticks of a clock between two waits on the device.
+    int turn_limit = 1024;
+    /// Of state monitors, between two waits.
+    std::size_t record_bytes = 1 << 21;
+    /// The share of active neurons under which patches are scattered. Left out, it follows from the cost of each way.
+    std::optional<double> sparse_below;
+    /// The most synapses that one work item goes through in a launch, which a display's watchdog would otherwise end.
+    int serial_limit = std::numeric_limits<int>::max();
+
+    // For a multicore device.
+    int threads = 1;
+    /// In operations a step. Less is not worth a thread.
+    double least_work = 20'000;
+    /// Its vector registers: the reals in one, and how many may hold sums.
+    int vector_lanes = 1;
+    int sum_registers = 12;
+
+    // For any other.
+    /// A network with no more elements than this takes many steps in one launch, of one work-group.
+    int small_elements = 0;
+    /// Of the tiles of a convolution that the device can hold, from the largest. Left out, it follows from the sizes.
+    std::optional<int> tile;
+
+    static Tuning of(device::Device& device, device::Precision precision);
+    /// For a shape that is not multicore.
+    static Tuning of(const device::Shape& shape, const device::Settings& settings = {});
+
+    int parts_for(double work) const;
+    static Share split(int size, int parts);
+};
+
+}  // namespace concord::network

@@ -1,0 +1,75 @@
+#include "core/network/manycore/manycore.hpp"
+
+#include "core/network/manycore/collect.hpp"
+#include "core/network/manycore/tiled_convolution.hpp"
+
+namespace concord::network {
+
+std::size_t Manycore::for_elements(Writer& writer, int size, Share /*share*/, const std::vector<int>& /*random*/,
+                                   const Body& body) const {
+    const Term item = writer.builder().block();
+    writer.when(item < writer.number(size), [&] {
+        Scope scope(writer, item);
+        body(scope);
+    });
+    return size;
+}
+
+std::pair<Term, Term> Manycore::part(Writer& writer) const {
+    return {writer.builder().integer(0), equal(writer.builder().block(), 0)};
+}
+
+void Manycore::for_each(LayerWriter& writer, std::int64_t count, double /*work*/,
+                        const std::function<void(Term)>& body) const {
+    writer.set_blocks(checked_size(static_cast<double>(count)));
+    const Term item = writer.builder().block();
+    writer.when(item < writer.size(count), [&] { body(item); });
+}
+
+void Manycore::for_rows(LayerWriter& writer, int rows, int length, const LayerWriter::RowBody& body) const {
+    const Term end = writer.size(length);
+    for_each(writer, 1L * rows * length, 0, [&](Term item) { body(item / end, modulo(item, end), item); });
+}
+
+Stage Manycore::reset_stage(Store& store, const SpikeQueue& queue, int operation) const {
+    const Operation& reset = store.model().schedule[operation];
+    Writer writer(store, operation, 1, reset.formulas());
+    writer.allow_deferring();
+    return writer.finish(for_elements(writer, store.network().sizes[reset.population], {}, {}, [&](Scope& neuron) {
+        writer.when(0 < writer.load(*queue.flags(), neuron.element()), [&] {
+            writer.put(*queue.flags(), neuron.element(), writer.builder().integer(0));
+            neuron.apply(reset.writes);
+        });
+    }));
+}
+
+Stages Manycore::patch_stages(const Delivery& delivery) const {
+    Stages stages;
+    std::optional<TiledConvolution> convolution;
+    std::optional<Collect> collect;
+    if (delivery.may_be_dense()) convolution.emplace(delivery, stages);
+    if (delivery.may_be_sparse()) collect.emplace(delivery, stages);
+    const double least_dense = delivery.store.tuning().settings.sparse_percent / 100.0 * delivery.source_size();
+    for (int arbor = 0; arbor < delivery.connection.geometry.arbors; ++arbor) {
+        const Density density = convolution && collect ? delivery.density(least_dense) : Density{};
+        if (collect) collect->add_stages(arbor, density, stages);
+        if (convolution) stages.push_back(convolution->stage(arbor, density));
+    }
+    return stages;
+}
+
+bool is_small(const Store& store) {
+    const Model& model = store.model();
+    const Network& network = store.network();
+    double elements = 0;
+    for (const Operation& operation : model.schedule) {
+        if (operation.kind == Operation::Kind::Record) continue;
+        // Few of a pathway's synapses act in any one step.
+        elements += network.sizes[operation.population] / (operation.kind == Operation::Kind::Pathway ? 128.0 : 1.0);
+    }
+    const int most = store.tuning().small_elements;
+    const auto is_few = [&](const Selection& chosen) { return chosen.count <= most; };
+    return model.layers.empty() && elements <= most && most > 0 && std::ranges::all_of(network.recorded, is_few);
+}
+
+}  // namespace concord::network

@@ -1,0 +1,124 @@
+#include "core/network/multicore/multicore.hpp"
+
+#include <algorithm>
+
+#include "core/network/kernels/chance.hpp"
+#include "core/network/multicore/register_convolution.hpp"
+#include "core/network/multicore/scatter.hpp"
+
+namespace concord::network {
+namespace {
+
+/// Makes a tile's random numbers first, four from each draw.
+void visit_tiles(Writer& writer, Term first, Term count, Term size, const std::vector<int>& random,
+                 const Mapping::Body& body) {
+    kernel::Builder& builder = writer.builder();
+    const int lanes = writer.lanes();
+    const int scratch = builder.shared(writer.store().real(), static_cast<int>(random.size()) * tile_size);
+    writer.repeat((count + (tile_size - 1)) / tile_size, [&](Term tile) {
+        const Term start = first + tile * tile_size;
+        writer.repeat(builder.integer(draws_in_tile / lanes), [&](Term vector) {
+            const Term place = vector * lanes + builder.lane();
+            for (int k = 0; k < std::ssize(random); ++k) {
+                const std::array numbers = draw_four(writer, random[k], start / 4 + place);
+                for (int word = 0; word < 4; ++word)
+                    builder.store_shared(scratch, place + (k * tile_size + word * draws_in_tile), numbers.at(word));
+            }
+        });
+        writer.repeat(builder.integer(tile_size / lanes), [&](Term vector) {
+            const Term place = vector * lanes + builder.lane();
+            const Term element = start + place;
+            Scope scope(writer, element, element < size);
+            for (int k = 0; k < std::ssize(random); ++k)
+                scope.set_node(random[k], builder.load_shared(scratch, place + k * tile_size));
+            body(scope);
+        });
+    });
+}
+
+}  // namespace
+
+std::size_t Multicore::for_elements(Writer& writer, int size, Share share, const std::vector<int>& random,
+                                    const Body& body) const {
+    kernel::Builder& builder = writer.builder();
+    const int lanes = writer.lanes();
+    const Term end = writer.number(size);
+    const Term slab = writer.number(share.slab);
+    const Term first = builder.block() * slab;
+    const Term count = minimum(slab, end - first);
+    if (!random.empty()) {
+        visit_tiles(writer, first, count, end, random, body);
+        return share.parts;
+    }
+    writer.repeat((count + (lanes - 1)) / lanes, [&](Term vector) {
+        const Term element = first + vector * lanes + builder.lane();
+        Scope scope(writer, element, element < end);
+        body(scope);
+    });
+    return share.parts;
+}
+
+std::pair<Term, Term> Multicore::part(Writer& writer) const {
+    return {writer.builder().block(), writer.builder().constant(kernel::Type::Bool, 1)};
+}
+
+std::pair<Term, Term> share_units(LayerWriter& writer, std::int64_t count, double work) {
+    const std::int64_t parts = std::min<std::int64_t>(writer.store().tuning().parts_for(work), count);
+    writer.set_blocks(parts);
+    const Term block = writer.index(writer.builder().block());
+    const Term divisor = writer.index(writer.number(static_cast<int>(parts)));
+    return {block * writer.size(count) / divisor, (block + 1) * writer.size(count) / divisor};
+}
+
+void Multicore::for_each(LayerWriter& writer, std::int64_t count, double work,
+                         const std::function<void(Term)>& body) const {
+    const std::pair<Term, Term> own = share_units(writer, count, work);
+    writer.repeat(own.second - own.first, [&](Term unit) { body(own.first + unit); });
+}
+
+void Multicore::for_rows(LayerWriter& writer, int rows, int length, const LayerWriter::RowBody& body) const {
+    const int lanes = writer.lanes();
+    const Term end = writer.size(length);
+    for_each(writer, rows, 2.0 * rows * length, [&](Term row) {
+        const auto visit = [&](Term column) { body(row, column, row * end + column); };
+        writer.repeat(writer.size(length / lanes), [&](Term vector) { visit(vector * lanes + writer.lane()); });
+        const Term last = writer.size(length - length % lanes) + writer.lane();
+        if (length % lanes > 0) writer.when(last < end, [&] { visit(last); });
+    });
+}
+
+Stage Multicore::reset_stage(Store& store, const SpikeQueue& queue, int operation) const {
+    const Operation& reset = store.model().schedule[operation];
+    Writer writer(store, operation, 1, reset.formulas());
+    const SpikeQueue::View view(queue, writer);
+    const Term part = writer.builder().block();
+    const Term row = view.row(writer.builder().integer(0));
+    writer.repeat(view.count(row, part), [&](Term k) { Scope(writer, view.neuron(row, part, k)).apply(reset.writes); });
+    return writer.finish(queue.parts());
+}
+
+Stages Multicore::patch_stages(const Delivery& delivery) const {
+    Stages stages;
+    std::optional<RegisterConvolution> convolution;
+    std::optional<Scatter> scatter;
+    if (delivery.may_be_dense()) convolution.emplace(delivery, stages);
+    if (delivery.may_be_sparse()) scatter.emplace(delivery, stages);
+    for (int arbor = 0; arbor < delivery.connection.geometry.arbors; ++arbor) {
+        const Density density =
+            convolution && scatter ? delivery.density(convolution->cycles() / scatter->cycles_for_each()) : Density{};
+        if (scatter) scatter->add_stages(arbor, density, stages);
+        if (convolution) convolution->add_stages(arbor, density, stages);
+    }
+    return stages;
+}
+
+Plan Multicore::plan(Store& store, Stages& stages) const {
+    Plan plan;
+    for (const Stage& stage : stages) {
+        plan.launches.push_back(stage.compiled(store.device()));
+        plan.entries.push_back({stage.operation, stage.lays_out});
+    }
+    return plan;
+}
+
+}  // namespace concord::network

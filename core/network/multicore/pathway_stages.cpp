@@ -1,0 +1,138 @@
+// No two threads ever write to one neuron: each synapse is run by the owner of the neuron that it writes to.
+#include <algorithm>
+#include <limits>
+
+#include "core/network/kernels/pathway.hpp"
+#include "core/network/multicore/multicore.hpp"
+
+namespace concord::network {
+namespace {
+
+/// The next delay's segment follows this one, and will be wanted in a later step.
+void prefetch_after(Pathway& pathway, Term end) {
+    if (pathway.buffers.rows.delays.size() == 1) return;
+    for (const int ahead : {15, 31})
+        pathway.writer.builder().prefetch(pathway.writer.use(pathway.buffers.far), end + ahead);
+}
+
+/// Enough of a segment for the processor to see that the rest follows.
+void prefetch_start(Pathway& pathway, Term first, Term end) {
+    Writer& writer = pathway.writer;
+    writer.repeat(minimum((end - first + 30) / 16, 8), [&](Term line) {
+        for (Buffer* list : {&pathway.buffers.far, pathway.buffers.slots}) {
+            if (list != nullptr) writer.builder().prefetch(writer.use(*list), first + line * 16);
+        }
+    });
+}
+
+/// Where they lie scattered, the variables of a vector of synapses that will soon be run.
+void prefetch_variables(Pathway& pathway, Term first, Term end) {
+    if (pathway.buffers.slots == nullptr) return;
+    Writer& writer = pathway.writer;
+    const Model& model = writer.store().model();
+    for (int lane = 0; lane < writer.lanes(); ++lane) {
+        const Term slot = writer.load(*pathway.buffers.slots, minimum(first + lane, end - 1));
+        for (const int id : model.graph->reach(writer.operation().formulas())) {
+            const Node& node = (*model.graph)[id];
+            const bool is_read = node.kind == Kind::Variable || node.kind == Kind::Elapsed;
+            if (is_read && node.side == Side::Own && (node.dependence & OnElement) != 0)
+                writer.builder().prefetch(writer.use(writer.store().variable(static_cast<int>(node.index))), slot);
+        }
+    }
+}
+
+/// In synapses.
+constexpr int prefetch_distance = 16;
+constexpr int everyone = std::numeric_limits<int>::max();
+
+/// Each segment cut where its far neurons pass from one part to the next.
+std::vector<int> starts_by_part(const Rows& rows, Share share) {
+    std::vector<int> starts;
+    starts.reserve(rows.starts.size() * share.parts);
+    for (std::size_t segment = 0; segment + 1 < rows.starts.size(); ++segment) {
+        auto next = rows.far.begin() + rows.starts[segment];
+        for (int part = 0; part < share.parts; ++part) {
+            next = std::lower_bound(next, rows.far.begin() + rows.starts[segment + 1], part * share.slab);
+            starts.push_back(static_cast<int>(next - rows.far.begin()));
+        }
+    }
+    starts.push_back(rows.starts.back());
+    return starts;
+}
+
+Share share_of_owners(const Store& store, int operation) {
+    const Operation& pathway = store.model().schedule[operation];
+    const Side owner = store.network().owner_of(pathway);
+    if (owner == Side::Own) return {1, everyone};
+    const Rows& rows = store.network().rows_of(operation);
+    const int group = store.model().populations[pathway.population].end(owner).population;
+    int parts =
+        std::max(store.share(group).parts, store.tuning().parts_for(0.2 * static_cast<double>(rows.far.size())));
+    if (owner != rows.near)
+        parts = static_cast<int>(std::min<std::size_t>(parts, 1 + (rows.far.size() + (1 << 20)) / rows.starts.size()));
+    return Tuning::split(store.network().sizes[group], parts);
+}
+
+/// Gathering and scattering cost more than a few operations save.
+bool gains_from_vectors(const Store& store, int operation) {
+    const Model& model = store.model();
+    const Operation& pathway = model.schedule[operation];
+    const Rows& rows = store.network().rows_of(operation);
+    const bool is_safe = model.conflicts(pathway) == Conflicts::None ||
+                         (store.network().owner_of(pathway) == opposite(rows.near) && !rows.has_repeats);
+    const std::vector<int> nodes = model.graph->reach(pathway.formulas());
+    return is_safe && rows.far.size() >= 4 * rows.starts.size() && std::any_of(nodes.begin(), nodes.end(), [&](int id) {
+               const Node& node = (*model.graph)[id];
+               return (node.dependence & OnElement) != 0 &&
+                      (node.op > Op::Sqrt || node.kind == Kind::Uniform || node.kind == Kind::Normal);
+           });
+}
+
+}  // namespace
+
+Stages Multicore::pathway_stages(Store& store, const SpikeQueue& queue, int operation) const {
+    const int lanes = gains_from_vectors(store, operation) ? std::min(store.tuning().lanes, 8) : 1;
+    const RowBuffers buffers(store, operation);
+    const Rows& rows = buffers.rows;
+    Pathway pathway(store, queue, buffers, operation, lanes);
+    Writer& writer = pathway.writer;
+    kernel::Builder& builder = writer.builder();
+    const Share share = share_of_owners(store, operation);
+    const bool is_cut = share.parts > 1 && store.network().owner_of(writer.operation()) != rows.near;
+    Buffer& starts = is_cut ? store.integers(starts_by_part(rows, share)) : store.lent(rows.starts);
+    const Term cuts = writer.number(is_cut ? share.parts : 1);
+    const Term cut = builder.block() * writer.number(is_cut ? 1 : 0);
+    const Term slab = writer.number(is_cut || share.parts == 1 ? everyone : share.slab);
+    const Term least = (builder.block() - cut) * slab;
+    const std::array owned{maximum(least, pathway.near_range()[0]), minimum(least + slab, pathway.near_range()[1])};
+    const auto for_each_stretch = [&](const std::function<void(Term, Term, Term)>& visit) {
+        writer.repeat(pathway.kinds_of_delay(), [&](Term age) {
+            writer.repeat(pathway.parts(), [&](Term part) {
+                pathway.for_each_segment(pathway.kinds_of_delay() - 1 - age, part,
+                                         {builder.integer(0), builder.integer(1)}, owned,
+                                         [&](Term neuron, Term segment) {
+                                             visit(neuron, writer.load(starts, segment * cuts + cut),
+                                                   writer.load(starts, segment * cuts + cut + 1));
+                                         });
+            });
+        });
+    };
+    const auto run = [&](Term neuron, Term position) {
+        pathway.synapse(neuron, position).apply(writer.operation().writes);
+    };
+    // All of a step's misses of the cache are then under way at once.
+    if (rows.delays.size() == 1)
+        for_each_stretch([&](Term, Term first, Term end) { prefetch_start(pathway, first, end); });
+    for_each_stretch([&](Term neuron, Term first, Term end) {
+        prefetch_after(pathway, end + (end - first) * (cuts - 1));
+        writer.repeat((end - first + (lanes - 1)) / lanes, [&](Term vector) {
+            prefetch_variables(pathway, first + vector * lanes + prefetch_distance, end);
+            if (lanes == 1) return run(neuron, first + vector);
+            const Term position = first + vector * lanes + builder.lane();
+            writer.when(position < end, [&] { run(neuron, position); });
+        });
+    });
+    return {writer.finish(share.parts)};
+}
+
+}  // namespace concord::network

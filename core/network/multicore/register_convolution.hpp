@@ -1,0 +1,36 @@
+// A convolution on a processor: a block of cells and columns is summed in registers, from a copy with a border.
+#pragma once
+
+#include "core/network/kernels/cells.hpp"
+
+namespace concord::network {
+
+struct RegisterPlan : CellPlan {
+    using CellPlan::CellPlan;
+    /// The cells that use a panel at once.
+    int together = 1;
+    /// Of one image.
+    double cycles = 0;
+};
+
+class RegisterConvolution {
+public:
+    /// Adds the stage that lays out the matrix.
+    RegisterConvolution(const Delivery& delivery, Stages& stages);
+
+    void add_stages(int arbor, const Density& density, Stages& stages) const;
+    /// Roughly, for one arbor.
+    double cycles() const { return plan_.cycles * delivery_.store.model().batch; }
+
+private:
+    Stage summing(int arbor, const Density& density) const;
+    /// `cell_row` runs on through the batch.
+    Term window_start(LayerWriter& writer, Term cell_row, Term cell_column) const;
+
+    const Delivery& delivery_;
+    RegisterPlan plan_;
+    Bordered source_;
+    CellMatrix matrix_;
+};
+
+}  // namespace concord::network

@@ -1,0 +1,42 @@
+// Puts a batch of steps on the device, as a sequence that is recorded once and then replayed.
+#pragma once
+
+#include <set>
+
+#include "core/network/kernels/mapping.hpp"
+#include "core/network/run/timetable.hpp"
+
+namespace concord::network {
+
+class StepLauncher {
+public:
+    /// Compiles the stages, which outlive it.
+    StepLauncher(Store& store, Stages& stages);
+
+    /// It does not wait for the device.
+    void launch(const Timetable& table);
+    /// Runs the stages that the last step deferred, as turn 0 of the step after. False if there are none.
+    bool launch_deferred(int next_step);
+    /// The variables are about to be replaced.
+    void start_afresh();
+
+private:
+    std::vector<device::LaunchOrder> orders_of(const Timetable& table);
+    void set_time(const std::vector<std::vector<Timetable::Turn>>& turns);
+    void work_out_timed(const Stage& stage, const std::vector<Timetable::Turn>& turns) const;
+    void loop_over(const Plan::Looping& looping, const std::vector<device::LaunchOrder>& orders);
+    device::Sequence& sequence_of(std::vector<device::LaunchOrder> orders);
+
+    Store& store_;
+    const Stages& stages_;
+    Plan plan_;
+    /// The launches that have laid out their variable as it is now.
+    std::set<int> laid_out_;
+    /// The one last used comes last.
+    std::vector<std::pair<std::vector<device::LaunchOrder>, std::unique_ptr<device::Sequence>>> sequences_;
+    bool has_deferred_ = false;
+    /// They are compiled when they are first needed.
+    std::optional<device::Commands> deferred_;
+};
+
+}  // namespace concord::network
