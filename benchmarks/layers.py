@@ -77,7 +77,8 @@ def compute_seconds(command: list[str], folder: Path, threads: int) -> float:
     return float(json.loads((folder / "run.json").read_text())["seconds"]["compute"])
 
 
-def row_of(case: Case, contrast: float, options: argparse.Namespace, folder: Path) -> list[str]:
+def write_case(case: Case, contrast: float, folder: Path) -> tuple[Array, Array]:
+    """Writes s.toml, and gives its frames and its weights."""
     random = np.random.default_rng(0)
     frames = (contrast * random.standard_normal((case.batch, case.side, case.side, 3))).astype(np.float32)
     weights = random.standard_normal((case.features, case.patch, case.patch, 3)).astype(np.float32)
@@ -85,6 +86,11 @@ def row_of(case: Case, contrast: float, options: argparse.Namespace, folder: Pat
     np.save(folder / "frames.npy", frames)
     np.save(folder / "w.npy", weights[None, None, None])
     (folder / "s.toml").write_text(case.study())
+    return frames, weights
+
+
+def row_of(case: Case, contrast: float, options: argparse.Namespace, folder: Path) -> list[str]:
+    frames, weights = write_case(case, contrast, folder)
     command = [options.cli, "run", str(folder / "s.toml"), "--out", str(folder), "--precision", "single"]
     command += ["--device", options.device]
     peer, ours, gains = [], [], []

@@ -1,123 +1,195 @@
 #!/usr/bin/env bash
-# Checks Concord on a machine that has a GPU's driver and little else.
+# Checks and times Concord on a machine that has a GPU's driver and little else.
 #
-#     tools/gpu_check.sh pack                     here: builds the slim preset into build-slim/gpu-check
-#     gpu-check/gpu_check.sh OUT [DEVICE...]      there: the suite, the device tests and the benchmarks
+#     tools/gpu_check.sh pack                                      here: makes the kit, build-slim/gpu-check
+#     gpu-check/gpu_check.sh OUT [--stages A,B] [--small] [DEVICE...]    there: writes its findings to the folder OUT
 #
-# Without a DEVICE it takes every OpenCL and CUDA device. Reports and figures go to the folder OUT.
-# CONCORD_NO_PEERS=1 leaves out the networks' benchmarks, and the comparisons with NumPy, sasmodels and bumps.
-# CONCORD_MODELS=a,b narrows the suite to those models. CONCORD_REPEATS=N times a curve or a fit N times, not 3.
+# The stages are bench, studies, peers, suite and tests, in that order. Each is ended after 8 minutes on a device.
+# Without a DEVICE it takes every OpenCL and CUDA device. --small only shows that the stages work.
+# CONCORD_NO_PEERS=1 leaves out the peers. CONCORD_MODELS=a,b narrows the suite. CONCORD_REPEATS=N times a study N times.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
-size_limit=$((40 << 20))
-repeats=${CONCORD_REPEATS:-3}
+all_stages=(bench studies peers suite tests)
+stage_seconds=480
+kit_limit=$((60 * 1000 * 1000))
+
+fail() { echo "$1" >&2 && exit "${2:-1}"; }
+
+# The usual concord-cli, whose cpu device is compiled, with all of its libraries but those that any system has.
+pack_compiled() {
+    local staging=$1/compiled
+    mkdir -p "$staging/lib"
+    strip -o "$staging/concord-cli" build/bin/concord-cli
+    ldd build/bin/concord-cli | awk '$3 ~ /^\// && $1 !~ /^lib(c|m|dl|pthread|resolv|stdc\+\+|gcc_s)\.so/ { print $3 }' |
+        xargs cp --dereference --target-directory="$staging/lib"
+    tar --create --directory "$1" compiled | xz --threads=0 -2 >"$staging.tar.xz"
+    rm -r "$staging"
+}
 
 pack() {
     cd "$here/.."
     # shellcheck source=tools/packages.sh
     source tools/packages.sh
-    install_core_packages
+    install_build_packages
+    install_packages xz-utils
+    cmake --preset default "$@" >/dev/null
+    cmake --build --preset default --target concord-cli
     cmake --preset slim "$@" >/dev/null
     cmake --build --preset slim --target concord-cli device_tests
-    local bundle=build-slim/gpu-check
-    rm -rf "$bundle"
-    mkdir "$bundle"
-    cp build-slim/bin/concord-cli build-slim/tests/device_tests tools/gpu_check.sh "$bundle"
-    cp --recursive --parents benchmarks resources/examples tests/data "$bundle"
+    local kit=build-slim/gpu-check size others
+    rm -rf "$kit"
+    mkdir "$kit"
+    cp build-slim/bin/concord-cli build-slim/tests/device_tests tools/gpu_check.sh "$kit"
+    cp --recursive --parents benchmarks resources/examples tests/data "$kit"
+    pack_compiled "$kit"
 
-    local size others
-    size=$(stat --format=%s "$bundle/concord-cli")
-    others=$(ldd "$bundle/concord-cli" | grep -Ev 'linux-vdso|ld-linux|lib(c|m|dl|pthread)\.so' || true)
-    [ "$size" -lt "$size_limit" ] || { echo "concord-cli is over 40 MB" >&2 && exit 1; }
-    [ -z "$others" ] || { echo "concord-cli needs more than the C library: $others" >&2 && exit 1; }
-    echo "Copy $bundle to the GPU machine; its concord-cli is $((size >> 10)) kB"
+    size=$(du --summarize --bytes "$kit" | cut -f 1)
+    others=$(ldd "$kit/concord-cli" | grep -Ev 'linux-vdso|ld-linux|lib(c|m|dl|pthread)\.so' || true)
+    [ "$size" -lt "$kit_limit" ] || fail "the kit is over 60 MB"
+    [ -z "$others" ] || fail "the slim concord-cli needs more than the C library: $others"
+    echo "Copy $kit to the GPU machine; it is $((size / 1000000)) MB"
+}
+
+# Sets cli. The libraries are on its path alone, where they cannot disturb a peer.
+unpack() {
+    cli=$work/concord-cli
+    # shellcheck disable=SC2016
+    printf '#!/bin/sh\nLD_LIBRARY_PATH="%s/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" exec "%s/concord-cli" "$@"\n' \
+        "$work/compiled" "$work/compiled" >"$cli"
+    chmod +x "$cli"
+    # Python stands in where there is no xz.
+    { tar --extract --file "$here/compiled.tar.xz" --directory "$work" ||
+        python3 -m tarfile --extract "$here/compiled.tar.xz" "$work"; } && "$cli" --version >/dev/null && return
+    echo "The compiled cpu device does not start here, so cpu is the interpreter, and ratios to it mean nothing."
+    cli=$here/concord-cli
 }
 
 # The value of the first NAME in the last run.json, or with a second argument, of the first after that name.
 figure() {
-    sed -n "/\"${2:-format}\"/,\$s/^ *\"$1\": \([-+.e0-9]*\),\{0,1\}$/\1/p" "$work/run.json" | head -n 1
+    sed -n "/\"${2:-format}\"/,\$s/^ *\"$1\": \([-+.e0-9]*\),\{0,1\}$/\1/p" "$work/results/run.json" | head -n 1
 }
 
 compute() {
-    "$here/concord-cli" "$1" "$2" --out "$work" --device "$device" --precision "$precision" "${@:3}" >/dev/null
+    rm -rf "$work/results"
+    "$cli" "$@" --out "$work/results" --precision "$precision" >/dev/null
 }
 
-time_study() {
-    local times=()
-    for _ in $(seq "$repeats"); do
-        compute "$@" || return
-        times+=("$(figure compute)")
-    done
-    printf '%s\n' "${times[@]}" | sort -g | awk -v name="$1 $(basename "$2" .toml)" \
-        'NR == 1 { printf "%-32s%10.3f ms\n", name, 1000 * $1 }'
+least_milliseconds() {
+    for _ in $(seq "$repeats"); do compute "$@" && figure compute; done | sort -g | awk 'NR == 1 { print 1000 * $1 }'
+}
+
+wall_milliseconds() {
+    local start=${EPOCHREALTIME//[.,]/}
+    compute "$@"
+    echo $(((${EPOCHREALTIME//[.,]/} - start) / 1000))
+}
+
+# compare NAME TIMER ARGUMENTS...: a row with the device beside one core.
+compare() {
+    local own core
+    own=$("${@:2}" --device "$device")
+    core=$("${@:2}" --device cpu --threads 1)
+    awk -v name="$1" -v own="$own" -v core="$core" 'BEGIN { printf "%-28s%12.3f%12.3f%9.2f\n", name, own, core, core / own }'
 }
 
 time_spot_check() {
     local points
     for points in 25 50 100 200 400 800 1600 3000; do
-        compute run "$here/benchmarks/long-run.toml" \
-            --set=datasets.a.parameters.radius_{polar,equatorial}_pd_n=$points || return
+        compute run "$here/benchmarks/long-run.toml" --device "$device" \
+            --set=datasets.a.parameters.radius_{polar,equatorial}_pd_n=$points
         awk "BEGIN { exit $(figure compute) < 1 }" && break
     done
     awk -v cost="$(figure seconds spot_check)" -v run="$(figure compute)" \
         'BEGIN { printf "the spot check took %.1f%% of a run of %.2f s\n", 100 * cost / run, run }'
 }
 
-benchmark() {
-    local study status=0
+stage_bench() {
+    "$cli" bench --device "$device" ${small:+--quick --precision single} --json | tee "$name-bench.json" |
+        grep -E '"(work|precision|seconds|speedup|advice)"' | tr -d '\n",' | sed 's/ *\(work\|advice\): /\n/g; s/   */  /g'
+    echo
+}
+
+stage_studies() {
+    local study number files=1000 shortened=() studies=("$here"/benchmarks/{networks,curves,threads}/*.toml)
+    [ -z "$small" ] || { files=4 && studies=("$here"/benchmarks/{networks/leaky,curves/cylinder}.toml); }
+    for number in $(seq "$files"); do cp "$here/resources/examples/rods.dat" "$work/frame$number.dat"; done
     for precision in $precisions; do
-        echo "$device, $precision precision: seconds.compute, the best of $repeats"
-        for study in "$here"/benchmarks/{curves,threads}/*.toml; do time_study run "$study" || status=1; done
-        for study in "$here"/resources/examples/{micelles,rods}.toml; do time_study fit "$study" || status=1; done
-        time_spot_check || status=1
+        printf '%-28s%12s%12s%9s\n' "$precision precision, in ms" "$device" "one core" ratio
+        for study in "${studies[@]}"; do
+            [[ -n $small && $study == */networks/* ]] && shortened=(--set 'run.duration="2*ms"') || shortened=()
+            compare "$(basename "$study" .toml)" least_milliseconds run "$study" "${shortened[@]}"
+        done
+        compare "a fit" least_milliseconds fit "$here/resources/examples/rods.toml"
+        compare "$files fits, start to end" wall_milliseconds fit "$here/resources/examples/rods.toml" --each "rods=$work/frame*.dat"
+        [ -n "$small" ] || time_spot_check
     done
-    [ -z "${CONCORD_NO_PEERS:-}" ] || return $status
-    for precision in $precisions; do
-        echo "$device, $precision precision: networks"
-        for study in "$here"/benchmarks/networks/*.toml; do time_study run "$study" || status=1; done
-    done
-    if python3 -c 'import numpy' 2>/dev/null; then
-        python3 "$here/benchmarks/arrays.py" --cli "$here/concord-cli" --device "$device" --repeats 2 || status=1
-        python3 "$here/benchmarks/layers.py" --cli "$here/concord-cli" --device "$device" --repeats 2 || status=1
-    else
-        echo "There is no NumPy here, so arrays and layers are not timed."
-    fi
-    if python3 -c 'import sasmodels, bumps' 2>/dev/null; then
-        python3 "$here/benchmarks/compare.py" --cli "$here/concord-cli" --device "$device" --repeats 3 || status=1
-    else
-        echo "There is no sasmodels with bumps here, so there are no ratios to them."
-    fi
-    return $status
+}
+
+stage_peers() {
+    local scripts=$here/benchmarks options=(--cli "$cli" --device "$device")
+    [ -z "${CONCORD_NO_PEERS:-}" ] || return 0
+    python3 -c 'import numpy' 2>/dev/null || { echo "There is no NumPy here, so there are no peers." && return; }
+    python3 "$scripts/gpu_peers.py" "${options[@]}" ${small:+--small}
+    python3 -c 'import sasmodels, bumps' 2>/dev/null || { echo "There is no sasmodels with bumps here." && return; }
+    [ -n "$small" ] || python3 "$scripts/compare.py" "${options[@]}" --repeats 3
+}
+
+stage_suite() {
+    "$cli" verify --device "$device" --csv "$name.csv" --report "$name-report.txt" ${small:+--quick} \
+        ${CONCORD_MODELS:+--models "$CONCORD_MODELS"}
+}
+
+# Only the tests that take a device, shared out among the cores.
+stage_tests() {
+    local filter='*/*' shards
+    [ -z "$small" ] || filter='Devices.*/*:Networks.*/*'
+    shards=$(nproc)
+    seq 0 $((shards - 1)) | CONCORD_TEST_DEVICES=$device GTEST_TOTAL_SHARDS=$shards xargs -P "$shards" -I{} \
+        env GTEST_SHARD_INDEX={} "$here/device_tests" --gtest_brief=1 --gtest_filter="$filter"
 }
 
 check() {
-    local out=$1 failures=() devices=("${@:2}") name
+    local out=$1 stages=" ${all_stages[*]} " devices=() failures=() stage start
+    export small='' work cli device name precisions repeats=${CONCORD_REPEATS:-3}
+    while shift && [ $# -gt 0 ]; do
+        case $1 in
+        --small) small=1 repeats=1 ;;
+        --stages) shift && stages=" ${1//,/ } " ;;
+        *) devices+=("$1") ;;
+        esac
+    done
+    for stage in $stages; do
+        [[ " ${all_stages[*]} " == *" $stage "* ]] || fail "There is no stage $stage; they are ${all_stages[*]}" 2
+    done
     mkdir -p "$out"
     work=$(mktemp -d)
     trap 'rm -rf "$work"' EXIT
     export XDG_CACHE_HOME=$work/cache XDG_CONFIG_HOME=$work/config CONCORD_ROOT=$here
-    "$here/concord-cli" devices | tee "$out/devices.txt"
+    unpack
+    "$cli" devices | tee "$out/devices.txt"
     [ ${#devices[@]} -gt 0 ] || mapfile -t devices < <(grep -Eo '^(cuda|opencl):[0-9]+' "$out/devices.txt")
-    [ ${#devices[@]} -gt 0 ] || { echo "There is no OpenCL or CUDA device" >&2 && exit 1; }
+    [ ${#devices[@]} -gt 0 ] || fail "There is no OpenCL or CUDA device"
 
-    for device in "${devices[@]}"; do
-        name=$out/${device/:/-}
-        precisions=$(grep -E "^$device(:0)? " "$out/devices.txt" | grep -Eo 'single(, double)?' | tr -d ,) ||
-            { echo "There is no device $device" >&2 && exit 2; }
-        "$here/concord-cli" verify --device "$device" --csv "$name.csv" --report "$name-report.txt" \
-            ${CONCORD_MODELS:+--models "$CONCORD_MODELS"} ||
-            failures+=("$device:suite")
-        # Only the tests that take a device: the others would time the interpreter.
-        CONCORD_TEST_DEVICES=$device "$here/device_tests" --gtest_brief=1 --gtest_filter='*/*' 2>&1 |
-            tee "$name-figures.txt" || failures+=("$device:tests")
-        benchmark | tee -a "$name-figures.txt" || failures+=("$device:benchmarks")
+    for stage in "${all_stages[@]}"; do
+        [[ $stages == *" $stage "* ]] || continue
+        for device in "${devices[@]}"; do
+            name=$out/${device/:/-}
+            precisions=$(grep -E "^$device(:0)? " "$out/devices.txt" | grep -Eo 'single(, double)?' | tr -d ,) ||
+                fail "There is no device $device" 2
+            start=$SECONDS
+            echo "== $stage on $device" | tee -a "$name-figures.txt"
+            timeout "$stage_seconds" "$here/gpu_check.sh" --in-stage "$stage" 2>&1 | tee -a "$name-figures.txt" ||
+                failures+=("$device:$stage")
+            echo "That took $((SECONDS - start)) s" | tee -a "$name-figures.txt"
+        done
     done
-    [ ${#failures[@]} -eq 0 ] || { echo "Failed: ${failures[*]}" >&2 && exit 1; }
+    [ ${#failures[@]} -eq 0 ] || fail "Failed, or out of time: ${failures[*]}"
     echo "All passed"
 }
 
 case "${1:-}" in
 pack) pack "${@:2}" ;;
+--in-stage) shopt -s inherit_errexit && "stage_$2" ;;
 "" | -*) sed -n '2,9s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
 *) check "$@" ;;
 esac
