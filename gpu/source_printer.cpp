@@ -73,10 +73,11 @@ public:
         string text = uses_double && !is_cuda_ ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "";
         if (kernel_.is_exact && !is_cuda_) text += "#pragma OPENCL FP_CONTRACT OFF\n";
         for (const string& table : tables_) text += table;
-        // Told the size of the group, a compiler keeps to as many registers as let it run.
+        // Told the size of the group, a compiler keeps to as many registers as let it run. Without the 1, ptxas spills
+        // so that more groups fit.
         const string bounds = !is_grouped_
                                   ? ""
-                                  : format(fmt::runtime(is_cuda_ ? "__launch_bounds__({}) "
+                                  : format(fmt::runtime(is_cuda_ ? "__launch_bounds__({}, 1) "
                                                                  : "__attribute__((reqd_work_group_size({}, 1, 1))) "),
                                            kernel_.block_size);
         text +=

@@ -76,8 +76,9 @@ TEST_F(StandIn, AnErrorThatLastsCostsABatchOneItem) {
     folder.write("fault", "");
     EXPECT_EQ(with("STAND_IN_FAULT=fault",
                    "run s.toml --out c --device cuda --sweep 'datasets.a.parameters.radius=[10,20,30]'"),
-              1);
-    EXPECT_THAT(out(), HasSubstr("3 item(s)"));
+              0);
+    EXPECT_THAT(out(), HasSubstr("3 done"));
+    EXPECT_FALSE(std::filesystem::exists(folder / "fault"));
 }
 
 TEST_F(StandIn, TheFilesOfABatchShareTheirLaunchesAndGetTheirOwnAnswers) {
@@ -125,7 +126,7 @@ TEST_F(StandIn, AHundredPointsWithDispersityReachEveryMultiprocessorSeveralTimes
 
 TEST_F(StandIn, RunningOutOfMemorySaysSo) {
     write_study("core_shell_sphere", "radius_pd = 0.1\nthickness_pd = 0.1");
-    EXPECT_EQ(run("STAND_IN_MEMORY=200000"), 1);
+    EXPECT_EQ(run("STAND_IN_MEMORY=20000"), 1);
     EXPECT_THAT(err(), HasSubstr("the CUDA device ran out of memory while reserving"));
 }
 

@@ -48,8 +48,11 @@ TEST_F(ChoosingDevices, WorkIsCutToADriversLimitsOrRefusedWithThem) {
               0)
         << err();
     EXPECT_NEAR(std::stod(std::string(split(trim(folder.read("most.csv")), "\n").back())), 149e-4 * 99 * 900, 1e-8);
-    EXPECT_EQ(faulty("small 300000 1024", "run s.toml --out r --set groups.P.size=90000"), 1);
-    EXPECT_THAT(err(), testing::AllOf(HasSubstr("721 kB"), HasSubstr("300 kB")));
+    EXPECT_EQ(faulty("small 300000 1024",
+                     "run s.toml --out r --set groups.P.size=90000 --set \"groups.P.equations='x149 : 1'\" --set "
+                     "'monitors.m.record=[0]'"),
+              1);
+    EXPECT_THAT(err(), testing::AllOf(HasSubstr("reserving 705 kB"), HasSubstr("its largest array is 293 kB")));
 }
 
 TEST_F(ChoosingDevices, ACacheThatCannotBeWrittenHidesNoDevice) {

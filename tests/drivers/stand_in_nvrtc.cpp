@@ -18,7 +18,7 @@ constexpr const char* prelude = R"(
 #define __device__
 static thread_local struct { unsigned x; } blockIdx, blockDim, threadIdx;
 #define __shared__ static thread_local
-#define __launch_bounds__(threads)
+#define __launch_bounds__(threads, groups)
 typedef unsigned long long (*Wait)(unsigned, unsigned long long, unsigned);
 static thread_local Wait wait;
 template <typename T> static inline T exchange(unsigned mask, T value, unsigned source) {

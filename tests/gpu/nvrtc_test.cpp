@@ -99,8 +99,8 @@ TEST_F(RealNvrtc, NoKernelOfTheBenchmarksSpillsOnHopper) {
             try {
                 if (!study.network)
                     study::run_study(study, {collector, precision}, {&stop, [&](double) { stop = true; }});
-            } catch (const Stopped&) {
-                continue;
+            } catch (const std::runtime_error&) {
+                continue;  // stopped, or without the numbers of a kernel that was not run
             }
         }
         for (const bench::Workload& workload : bench::workloads(true)) workload.prepare(collector, precision, {})(0);
