@@ -7,6 +7,7 @@
 #include "core/arrays/expression.hpp"
 #include "core/base/files.hpp"
 #include "core/base/stopwatch.hpp"
+#include "core/device/reference/reference_device.hpp"
 #include "core/network/run/simulation.hpp"
 #include "core/scattering/calculator.hpp"
 
@@ -18,9 +19,9 @@ using device::Precision;
 using network::Description;
 using Work = device::Tunable::Work;
 
-/// A sine takes about 20 operations, and a Bessel function 45.
+/// For each size and direction. A sine takes about 20 operations, and a Bessel function 35.
 constexpr double sphere_operations = 50;
-constexpr double cylinder_operations = 75;
+constexpr double cylinder_operations = 40;
 
 /// A model whose radius has a distribution.
 struct CurveWork {
@@ -146,8 +147,10 @@ std::vector<Workload> workloads(bool is_small) {
     const int side = is_small ? 32 : 96;
     const int elements = is_small ? 1 << 20 : 1 << 24;
     const double layer = 1.0 * side * side * layer_features;
-    // A rod of the default length needs about 50 directions over this range of q.
-    const double rod_amplitudes = 50.0 * 35 * points;
+    const auto rods = std::make_shared<CurveWork>("cylinder", points, 35);
+    const double rod_amplitudes =
+        scattering::Calculator(*device::open_reference(1), Precision::Double, rods->recipe, rods->points)
+            .steps(rods->values);
     // In a step, 0.15% of the inputs of each target act.
     const double events = 1.5 * targets;
     const int settling = is_small ? 50 : 500;
@@ -159,7 +162,7 @@ std::vector<Workload> workloads(bool is_small) {
              {},
              of_curve(std::make_shared<CurveWork>("sphere", 200, 35), true)},
             {"an orientation average", "curve", cylinder_operations * rod_amplitudes, 2.0 * points, Work::Curves,
-             of_curve(std::make_shared<CurveWork>("cylinder", points, 35), false)},
+             of_curve(rods, false)},
             {"spiking neurons", "step", 10.0 * neurons, 6.0 * neurons, Work::Neurons,
              of_network(spiking(neurons), settling)},
             {"plastic synapses",

@@ -27,6 +27,7 @@ SpeedPane::SpeedPane(device::DeviceCatalogue catalogue)
     table_->setAccessibleName(tr("Timings"));
     table_->setRootIsDecorated(false);
     table_->setAlternatingRowColors(true);
+    table_->setStyleSheet("QTreeView::item { padding: 2px 12px 2px 2px; }");
     table_->setHeaderHidden(true);
     table_->header()->setStretchLastSection(false);
     auto* layout = new QVBoxLayout(this);
