@@ -42,7 +42,7 @@ target_link_libraries(concord_io PUBLIC concord_nxcansas)
 concord_library(concord_verify core/verify
     PUBLIC concord_network concord_scattering
     PRIVATE concord_arrays concord_io concord_isolated concord_reference nlohmann_json::nlohmann_json Threads::Threads)
-concord_library(concord_bench core/bench PUBLIC concord_verify PRIVATE concord_arrays concord_io nlohmann_json::nlohmann_json)
+concord_library(concord_bench core/bench PUBLIC concord_verify PRIVATE concord_arrays concord_io concord_reference nlohmann_json::nlohmann_json)
 concord_library(concord_study core/study
     PUBLIC concord_bench concord_scattering concord_fit concord_io concord_verify
     PRIVATE concord_reference ${TOML_LIBRARY} ${XXHASH_LIBRARY} nlohmann_json::nlohmann_json)

@@ -65,7 +65,7 @@ int convert_command(const ConvertOptions& options) {
     if (would_replace(output, input)) throw InputError({output}, "this is the file being read; write to another");
     const io::Measurement measurement = io::read_measurement(input, entry);
     print_warnings(measurement.warnings);
-    if (!measurement.dq_along.empty() || !measurement.accepted_q.empty())
+    if ((!measurement.dq_along.empty() && !is_hdf5) || !measurement.accepted_q.empty())
         print_warnings({output + " has no place for this file's resolution; fit the original to use it"});
     write_file(output, is_hdf5 ? io::to_nxcansas(measurement, output) : io::to_csv(measurement));
     fmt::print("Wrote {} points to {}{}\n", measurement.intensity.size(), output,

@@ -42,6 +42,20 @@ std::string content(xml_node node) {
     return std::string(trim(text));
 }
 
+/// The leaves of a sample or an instrument. Those of a vector, such as offset, get names like offset_x.
+void add_metadata(xml_node node, const std::string& prefix, std::vector<Metadatum>& all, int depth = 0) {
+    constexpr int depth_limit = 5;
+    const std::string_view name = local_name(node);
+    if (node.type() != pugi::node_element || depth > depth_limit) return;
+    const bool is_group = name.starts_with("SAS") || name == "aperture";
+    const std::string path = prefix + std::string(name.substr(name.starts_with("SAS") ? 3 : 0));
+    for (const xml_node child : node) add_metadata(child, path + (is_group ? "/" : "_"), all, depth + 1);
+    const std::string value = content(node);
+    if (is_group || value.empty()) return;
+    const std::string unit = node.attribute("unit").value();
+    all.push_back({path, value, unit, (!unit.empty() || name == "transmission") && parse_number(value, false)});
+}
+
 class Reader {
 public:
     Reader(std::string_view text, const std::string& file) : text_(text), file_(file) {}
@@ -65,6 +79,13 @@ public:
         if (entry >= entries.size()) return data;
         data.title = content(first_child(entries[entry].parent(), "Title"));
         for (const xml_node point : children(entries[entry], "Idata")) read_point(point, data);
+        const xml_node first = first_child(entries[entry], "Idata");
+        data.intensity_unit = intensity_unit(unit_of(first_child(first, "I"), {})).name;
+        data.states_q_unit = !lengths_.empty();
+        if (const std::string run = content(first_child(entries[entry].parent(), "Run")); !run.empty())
+            data.metadata.push_back({"run", run});
+        for (const char* part : {"SASsample", "SASinstrument"})
+            add_metadata(first_child(entries[entry].parent(), part), "", data.metadata);
         return data;
     }
 
@@ -96,7 +117,7 @@ private:
 
     double intensity_value(xml_node node, xml_node intensity, double if_absent) {
         const std::string_view unit = unit_of(node, intensity);
-        if (!factors_.contains(unit)) factors_[unit] = intensity_factor(unit);
+        if (!factors_.contains(unit)) factors_[unit] = intensity_unit(unit).factor;
         return number(node).value_or(if_absent) * factors_[unit];
     }
 

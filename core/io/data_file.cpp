@@ -76,7 +76,7 @@ Measurement read_any_text(std::string_view text, const std::string& file, std::s
                          "this looks like SESANS or NIST 2-D data, but the line that starts FileFormatVersion or "
                          "ASCII data is missing; get a whole copy");
     }
-    return read_column_text(text, file);
+    return read_column_text(text, file, entry);
 }
 
 }  // namespace

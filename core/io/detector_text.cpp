@@ -61,10 +61,11 @@ Measurement read_isis_image(std::string_view text, const std::string& file) {
     Measurement data{.title = std::string(reader.take("its title"))};
     std::array<double, 2> unit_lengths{};
     for (double& length : unit_lengths) {
-        const std::string_view unit = bracketed_unit(reader.take("its units"));
-        length = length_of_q_unit(unit, reader.place());
+        const std::string_view stated = bracketed_unit(reader.take("its units"));
+        length = length_of_q_unit(stated, reader.place());
     }
-    const double unit_factor = intensity_factor(bracketed_unit(reader.take("its units")));
+    const IntensityUnit unit = intensity_unit(bracketed_unit(reader.take("its units")));
+    data.intensity_unit = unit.name;
     const std::size_t comments = reader.as_count(reader.take_numbers(1, "the number of comments")[0], "that number");
     for (std::size_t line = 0; line < comments; ++line) reader.take("the end of its comments");
     std::vector<double> xs = take_isis_axis(reader, "x", unit_lengths[0]);
@@ -75,7 +76,7 @@ Measurement read_isis_image(std::string_view text, const std::string& file) {
     const std::size_t pixels = reader.as_count(shape[0] * shape[1], "the number of pixels");
     reader.take("its format");
     std::vector<double> values = reader.take_numbers(2 * pixels, "the intensities and their errors");
-    for (double& value : values) value *= shape[2] * unit_factor;
+    for (double& value : values) value *= shape[2] * unit.factor;
     data.intensity.assign(values.begin(), values.begin() + std::ssize(values) / 2);
     data.error.assign(values.begin() + std::ssize(values) / 2, values.end());
     for (const double qy : ys) {

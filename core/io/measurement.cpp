@@ -73,6 +73,15 @@ void clean(Measurement& measurement, const std::string& file) {
 
     keep_points(measurement, kept);
     drop_absent_columns(measurement);
+    // Past this, an angle is not small at any usual wavelength.
+    constexpr double usual_q_limit = 2;
+    if (!measurement.states_q_unit && !q.empty() && q.back() > usual_q_limit) {
+        measurement.warnings.push_back(
+            fmt::format("q has no unit and reaches {:.3g}, so it may be in 1/nm, but it is read as 1/Å. To say which "
+                        "it is, give the "
+                        "file a unit, as with a first line '# q (1/nm)'",
+                        q.back()));
+    }
 }
 
 std::string to_csv(const Measurement& measurement) {

@@ -8,6 +8,16 @@
 
 namespace concord::io {
 
+/// A fact about a measurement, such as sample/thickness. Its groups are canSAS's classes, without their SAS.
+struct Metadatum {
+    std::string path;
+    std::string value;
+    std::string unit;
+    bool is_number = false;
+
+    bool operator==(const Metadatum&) const = default;
+};
+
 /// q is in 1/Å. A column that the file lacks is empty; in place of q, 2-D data has qx and qy, and SESANS z.
 struct Measurement {
     std::vector<double> q;
@@ -27,7 +37,13 @@ struct Measurement {
     /// Of SESANS: the greatest q that the instrument accepts.
     std::vector<double> accepted_q;
 
+    /// "1/cm" for any reciprocal length. Any other is as the file has it, or empty.
+    std::string intensity_unit;
+    /// False where 1/Å was only assumed.
+    bool states_q_unit = true;
+
     std::string title;
+    std::vector<Metadatum> metadata;
     /// How many entries the file holds.
     std::size_t entries = 1;
     std::vector<std::string> warnings;

@@ -8,6 +8,8 @@
 namespace concord::io {
 
 /// Of shape (rows,) for one column, else (rows, columns). Throws InputError with the line.
-arrays::Array read_number_table(const std::filesystem::path& path, std::vector<std::string>& warnings);
+/// `headings` gets one for each column, or none.
+arrays::Array read_number_table(const std::filesystem::path& path, std::vector<std::string>& warnings,
+                                std::vector<std::string>* headings = nullptr);
 
 }  // namespace concord::io

@@ -18,18 +18,21 @@ bool may_group_thousands(std::string_view field) {
            std::all_of(field.begin() + comma + 1, field.end(), is_digit);
 }
 
-std::optional<Row> parse_fields(const std::vector<std::string_view>& fields, bool comma_may_be_decimal) {
+std::optional<Row> parse_fields(const std::vector<std::string_view>& fields, bool comma_may_be_decimal,
+                                bool may_have_text = false) {
     if (fields.size() < 2) return std::nullopt;
     Row row;
     for (const std::string_view field : fields) {
         const std::optional<double> number = parse_number(field, comma_may_be_decimal);
-        if (!number) return std::nullopt;
-        row.values.push_back(*number);
+        if (!number && !may_have_text) return std::nullopt;
+        row.values.push_back(number.value_or(NAN));
+        if (may_have_text) row.is_text.push_back(!number);
+        if (!number) continue;
         row.has_decimal_point =
             row.has_decimal_point || (std::isfinite(*number) && field.find('.') != std::string_view::npos);
         if (may_group_thousands(field)) row.ambiguous = field;
     }
-    return row;
+    return may_have_text && std::ranges::count(row.is_text, false) < 2 ? std::nullopt : std::optional(row);
 }
 
 }  // namespace
@@ -63,6 +66,35 @@ std::vector<std::string_view> split_fields(std::string_view line, std::string_vi
     }
     while (!fields.empty() && fields.back().empty()) fields.pop_back();
     return fields;
+}
+
+std::vector<std::string_view> split_cells(std::string_view line, std::string_view separators) {
+    std::vector<std::string_view> cells;
+    bool is_quoted = false;
+    int depth = 0;
+    for (std::size_t start = 0, end = 0; end <= line.size(); ++end) {
+        const char c = end < line.size() ? line[end] : '\0';
+        is_quoted = is_quoted != (c == '"');
+        depth += c == '(' || c == '[' ? 1 : (depth > 0 && (c == ')' || c == ']') ? -1 : 0);
+        if (end < line.size() && (is_quoted || depth > 0 || separators.find(c) == std::string_view::npos)) continue;
+        std::string_view cell = trim(line.substr(start, end - start));
+        start = end + 1;
+        if (cell.empty() && separators.find(' ') != std::string_view::npos) continue;
+        if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"'))
+            cell = trim(cell.substr(1, cell.size() - 2));
+        cells.push_back(cell);
+    }
+    return cells;
+}
+
+std::optional<Row> parse_row_with_text(std::string_view line) {
+    for (const std::string_view separators : {";", "\t", " \t", ","}) {
+        std::vector<std::string_view> cells = split_cells(line, separators);
+        while (!cells.empty() && cells.back().empty()) cells.pop_back();
+        if (separators == "\t") std::erase(cells, "");
+        if (std::optional<Row> row = parse_fields(cells, separators != ",", true)) return row;
+    }
+    return std::nullopt;
 }
 
 std::optional<Row> parse_row(std::string_view line) {

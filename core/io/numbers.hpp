@@ -15,6 +15,8 @@ std::vector<std::string_view> split_fields(std::string_view line, std::string_vi
 
 struct Row {
     std::vector<double> values;
+    /// For each field, whether it is text, whose value is NaN. Empty where none is.
+    std::vector<bool> is_text;
     bool has_decimal_point = false;
     /// A field such as 1,234, whose comma could be a decimal mark or could group thousands.
     std::string_view ambiguous;
@@ -22,5 +24,10 @@ struct Row {
 
 /// Nothing unless the line is two or more numbers and nothing else.
 std::optional<Row> parse_row(std::string_view line);
+/// The same, but other fields may hold text, and in double quotes also the separator.
+std::optional<Row> parse_row_with_text(std::string_view line);
+
+/// As `split_fields`, but it keeps empty fields at the end, and splits nothing within double quotes or brackets.
+std::vector<std::string_view> split_cells(std::string_view line, std::string_view separators);
 
 }  // namespace concord::io

@@ -7,7 +7,7 @@ namespace concord::io {
 
 Measurement read_nxcansas(std::string_view bytes, const std::string& file, std::size_t entry);
 
-/// The bytes of a file of one entry. It has no place for SESANS, nor for the resolution of 2-D data.
+/// The bytes of a file of one entry. It has no place for SESANS.
 std::string to_nxcansas(const Measurement& measurement, const std::string& file);
 
 }  // namespace concord::io

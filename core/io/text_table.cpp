@@ -41,6 +41,7 @@ public:
         const std::size_t end = read_rows(first);
         check_footer(end);
         check_header(first);
+        table_.is_text.resize(table_.columns.size());
         return std::move(table_);
     }
 
@@ -49,29 +50,45 @@ private:
     std::string_view text(std::size_t position) const { return lines_[content_[position]]; }
     int line_number(std::size_t position) const { return static_cast<int>(content_[position]) + 1; }
     std::optional<Row> row(std::size_t position) const {
-        return text(position).size() > row_length_limit ? std::nullopt : parse_row(text(position));
+        if (text(position).size() > row_length_limit) return std::nullopt;
+        if (!has_text_) return parse_row(text(position));
+        const std::optional<Row> found = parse_row_with_text(text(position));
+        return found && (table_.is_text.empty() || found->is_text == table_.is_text) ? found : std::nullopt;
     }
     std::size_t width(std::size_t position) const {
         const std::optional<Row> found = row(position);
         return found ? found->values.size() : 0;
     }
 
-    std::size_t find_start(const std::function<bool(std::string_view)>& is_heading) const {
+    std::optional<std::size_t> find_run(const std::function<bool(std::string_view)>& is_heading) const {
         std::size_t run = 0;
-        std::size_t run_width = 0;
+        Row last;
         for (std::size_t position = 0; position < content_.size(); ++position) {
-            const std::size_t found = width(position);
-            run = found == 0 ? 0 : (found == run_width ? run + 1 : 1);
-            run_width = found;
+            const Row found = row(position).value_or(Row{});
+            const bool goes_on = found.values.size() == last.values.size() && found.is_text == last.is_text;
+            run = found.values.empty() ? 0 : (goes_on ? run + 1 : 1);
+            last = found;
             if (run == starting_rows) return position + 1 - run;
         }
         const std::size_t before = content_.size() - run;
-        if (run > 0 && (before == 0 || (before == 1 && is_heading(text(0))))) return before;
+        const bool is_whole_file = run > 0 && ((before == 0 && !has_text_) || (before == 1 && is_heading(text(0))));
+        return is_whole_file ? std::optional(before) : std::nullopt;
+    }
+
+    /// Lines of a header can look like rows with text, so rows of numbers alone come first.
+    std::size_t find_start(const std::function<bool(std::string_view)>& is_heading) {
+        for (const bool has_text : {false, true}) {
+            has_text_ = has_text;
+            if (const std::optional<std::size_t> start = find_run(is_heading)) {
+                table_.is_text = row(*start).value_or(Row{}).is_text;
+                return *start;
+            }
+        }
         for (std::size_t position = content_.size(); position-- > 0;) {
             if (width(position) > 0 || !leading_number(position)) continue;
             throw InputError({file_, line_number(position)},
-                             fmt::format("found no table of data: a row is two or more numbers and nothing else, which "
-                                         "'{}' is not; remove any column of text",
+                             fmt::format("found no table of data: a row is two or more numbers, with text only in "
+                                         "columns that hold text throughout, which '{}' is not; mend it",
                                          excerpt(text(position))));
         }
         throw InputError({file_},
@@ -112,7 +129,7 @@ private:
         const std::size_t columns = table_.columns.size();
         for (const std::string_view separators : {" \t;", ","}) {
             const std::vector<std::string_view> fields = split_fields(text(position).substr(0, 1000), separators);
-            std::size_t numbers = 0;
+            auto numbers = static_cast<std::size_t>(std::ranges::count(table_.is_text, true));
             bool has_fraction = false;
             for (const std::string_view field : fields) {
                 const std::optional<double> number = parse_number(field, true);
@@ -157,6 +174,7 @@ private:
     std::vector<std::string_view> lines_;
     std::vector<std::size_t> content_;
     const std::string& file_;
+    bool has_text_ = false;
     TextTable table_;
 };
 

@@ -15,6 +15,8 @@ struct TextTable {
     /// The lines before the table, comments too, without the blank ones.
     std::vector<std::string_view> header;
     std::vector<std::vector<double>> columns;
+    /// For each column, whether it holds text throughout. Its values are then NaN.
+    std::vector<bool> is_text;
     std::vector<std::string> warnings;
 };
 

@@ -106,9 +106,19 @@ double length_of_q_unit(std::string_view unit, const Place& place) {
     throw InputError(place, "'" + excerpt(unit) + "' is not a unit of q; use 1/A, 1/nm, 1/um, 1/mm, 1/cm or 1/m");
 }
 
-double intensity_factor(std::string_view unit) {
+IntensityUnit intensity_unit(std::string_view unit) {
     constexpr double centimetre = 1e8;  // Å
-    return centimetre / reciprocal_length(trim(unit)).value_or(centimetre);
+    std::string plain = normalized(trim(unit));
+    for (const char* solid_angle : {"steradians", "steradian", "sterad", "ster", "srad"})
+        plain = replace_all(plain, solid_angle, "sr");
+    for (const char* per : {" per sr", "/sr", "sr-1", " sr", "*sr", ".sr", "·sr"}) plain = replace_all(plain, per, "");
+    plain = replace_all(replace_all(plain, "1/(", "(1/"), "·", " ");
+    if (const std::size_t open = plain.find_last_of("([");
+        open != std::string::npos && plain.find_first_of(")]", open) + 1 == plain.size())
+        plain = plain.substr(open + 1, plain.size() - open - 2);
+    while (plain.ends_with('*') || plain.ends_with('.')) plain.pop_back();
+    const std::optional<double> length = reciprocal_length(plain);
+    return length ? IntensityUnit{"1/cm", centimetre / *length} : IntensityUnit{std::string(trim(unit))};
 }
 
 std::vector<double> reciprocal_lengths_in(std::string_view line) {

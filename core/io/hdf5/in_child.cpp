@@ -53,7 +53,13 @@ bool receive_sequence(FILE* stream, Sequence& values) {
     }
     send_sequence(stream, cause);
     send_sequence(stream, data.title);
-    send_sequence(stream, std::vector{data.entries});
+    send_sequence(stream, data.intensity_unit);
+    send_sequence(stream, std::vector<std::size_t>{data.entries, data.metadata.size(),
+                                                   data.widths_follow_axes ? 1U : 0U, data.states_q_unit ? 1U : 0U});
+    for (const Metadatum& fact : data.metadata) {
+        for (const std::string& text : {fact.path, fact.value, fact.unit, std::string(fact.is_number ? "number" : "")})
+            send_sequence(stream, text);
+    }
     for (const MeasurementColumn& column : measurement_columns) send_sequence(stream, data.*column.values);
     _exit(std::fflush(stream));
 }
@@ -75,19 +81,28 @@ Measurement read_in_child(const std::function<Measurement()>& read, const std::s
 
     Measurement data;
     std::string cause;
-    std::vector<std::size_t> entries;
+    std::vector<std::size_t> counts;
     FILE* stream = from_child.get();
-    bool is_whole =
-        receive_sequence(stream, cause) && receive_sequence(stream, data.title) && receive_sequence(stream, entries);
+    bool is_whole = receive_sequence(stream, cause) && receive_sequence(stream, data.title) &&
+                    receive_sequence(stream, data.intensity_unit) && receive_sequence(stream, counts) &&
+                    counts.size() == 4;
+    while (is_whole && data.metadata.size() < counts[1]) {
+        Metadatum& fact = data.metadata.emplace_back();
+        std::string kind;
+        for (std::string* text : {&fact.path, &fact.value, &fact.unit, &kind})
+            is_whole = is_whole && receive_sequence(stream, *text);
+        fact.is_number = !kind.empty();
+    }
     for (const MeasurementColumn& column : measurement_columns)
         is_whole = is_whole && receive_sequence(stream, data.*column.values);
     kill(child, SIGKILL);
     while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
     }
-    if (!is_whole || entries.size() != 1)
-        throw InputError({file}, "the HDF5 data are damaged, so that reading them failed; get a whole copy");
+    if (!is_whole) throw InputError({file}, "the HDF5 data are damaged, so that reading them failed; get a whole copy");
     if (!cause.empty()) throw InputError({file}, cause);
-    data.entries = entries[0];
+    data.entries = counts[0];
+    data.widths_follow_axes = counts[2] != 0;
+    data.states_q_unit = counts[3] != 0;
     return data;
 }
 

@@ -110,6 +110,30 @@ std::vector<std::string> Node::groups() const {
     return paths;
 }
 
+std::vector<std::string> Node::members() const {
+    std::vector<std::string> names;
+    const auto note = [](hid_t, const char* name, const auto* about, void* found) -> herr_t {
+        if (about->type == H5L_TYPE_HARD) static_cast<std::vector<std::string>*>(found)->emplace_back(name);
+        return 0;
+    };
+    file_->check(H5Literate(*handle_, H5_INDEX_NAME, H5_ITER_INC, nullptr, note, &names));
+    return names;
+}
+
+bool Node::is_group() const {
+    return H5Iget_type(*handle_) == H5I_GROUP;
+}
+
+bool Node::is_text() const {
+    return H5Iget_type(*handle_) == H5I_DATASET && H5Tget_class(*file_->own(H5Dget_type(*handle_))) == H5T_STRING;
+}
+
+bool Node::is_numeric() const {
+    const H5T_class_t kind =
+        H5Iget_type(*handle_) == H5I_DATASET ? H5Tget_class(*file_->own(H5Dget_type(*handle_))) : H5T_NO_CLASS;
+    return kind == H5T_FLOAT || kind == H5T_INTEGER;
+}
+
 std::optional<Node> Node::find(const std::string& path) const {
     const Handle links = file_->own(H5Pcreate(H5P_LINK_ACCESS));
     const auto refuse = [](const char*, const char*, const char*, const char*, unsigned*, hid_t, void*) -> herr_t {
@@ -135,6 +159,16 @@ std::string Node::attribute(const std::string& name) const {
                             [&](void* to) { return H5Aread(*found, *type, to); });
 }
 
+std::vector<double> Node::number_attribute(const std::string& name) const {
+    if (file_->check(H5Aexists(*handle_, name.c_str())) == 0) return {};
+    const Handle found = file_->own(H5Aopen(*handle_, name.c_str(), H5P_DEFAULT));
+    const hssize_t count = file_->check(H5Sget_simple_extent_npoints(*file_->own(H5Aget_space(*found))));
+    if (H5Tget_class(*file_->own(H5Aget_type(*found))) == H5T_STRING || count == 0 || count > number_limit) return {};
+    std::vector<double> values(count);
+    file_->check(H5Aread(*found, H5T_NATIVE_DOUBLE, values.data()));
+    return values;
+}
+
 std::vector<std::size_t> Node::shape() const {
     const Handle space = file_->own(H5Dget_space(*handle_));
     std::vector<hsize_t> sides(file_->check(H5Sget_simple_extent_ndims(*space)));
@@ -143,7 +177,20 @@ std::vector<std::size_t> Node::shape() const {
 }
 
 std::vector<double> Node::numbers() const {
-    const hssize_t count = file_->check(H5Sget_simple_extent_npoints(*file_->own(H5Dget_space(*handle_))));
+    return numbers_at({});
+}
+
+std::vector<double> Node::numbers_at(std::span<const std::size_t> indices) const {
+    const Handle space = file_->own(H5Dget_space(*handle_));
+    if (!indices.empty()) {
+        const std::vector<std::size_t> sides = shape();
+        std::vector<hsize_t> start(indices.begin(), indices.end());
+        std::vector<hsize_t> counts(sides.begin(), sides.end());
+        start.resize(sides.size());
+        std::fill_n(counts.begin(), indices.size(), 1);
+        file_->check(H5Sselect_hyperslab(*space, H5S_SELECT_SET, start.data(), nullptr, counts.data(), nullptr));
+    }
+    const hssize_t count = file_->check(H5Sget_select_npoints(*space));
     if (count > number_limit)
         throw InputError({file_->name},
                          fmt::format("an array has {} values, and the limit is {}", count, number_limit));
@@ -153,7 +200,10 @@ std::vector<double> Node::numbers() const {
     if (H5Tget_class(*file_->own(H5Dget_type(*handle_))) == H5T_STRING)
         throw InputError({file_->name}, "an array holds text where numbers belong");
     std::vector<double> values(count);
-    if (count > 0) file_->check(H5Dread(*handle_, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+    const hsize_t length = count;
+    if (count > 0)
+        file_->check(H5Dread(*handle_, H5T_NATIVE_DOUBLE, *file_->own(H5Screate_simple(1, &length, nullptr)), *space,
+                             H5P_DEFAULT, values.data()));
     return values;
 }
 
@@ -168,16 +218,27 @@ Node Node::add_group(const std::string& name) const {
     return {file_, file_->own(H5Gcreate2(*handle_, name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT))};
 }
 
-Node Node::add_numbers(const std::string& name, std::span<const double> values) const {
-    const hsize_t count = values.size();
-    const Handle space = file_->own(H5Screate_simple(1, &count, nullptr));
+Node Node::add_flags(const std::string& name, std::span<const std::size_t> shape) const {
+    const std::vector<hsize_t> sides(shape.begin(), shape.end());
+    const Handle space = file_->own(H5Screate_simple(static_cast<int>(sides.size()), sides.data(), nullptr));
+    const Handle added =
+        file_->own(H5Dcreate2(*handle_, name.c_str(), H5T_STD_U8LE, *space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    const std::vector<std::uint8_t> zeros(H5Sget_simple_extent_npoints(*space));
+    file_->check(H5Dwrite(*added, H5T_NATIVE_UINT8, H5S_ALL, H5S_ALL, H5P_DEFAULT, zeros.data()));
+    return {file_, added};
+}
+
+Node Node::add_numbers(const std::string& name, std::span<const double> values,
+                       std::span<const std::size_t> shape) const {
+    const std::vector<hsize_t> sides(shape.begin(), shape.end());
+    const Handle space = file_->own(H5Screate_simple(static_cast<int>(sides.size()), sides.data(), nullptr));
     const Handle added =
         file_->own(H5Dcreate2(*handle_, name.c_str(), H5T_IEEE_F64LE, *space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
     file_->check(H5Dwrite(*added, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
     return {file_, added};
 }
 
-void Node::add_text(const std::string& name, const std::string& text) const {
+Node Node::add_text(const std::string& name, const std::string& text) const {
     const Handle type = file_->text_type();
     const hsize_t count = 1;
     const Handle space = file_->own(H5Screate_simple(1, &count, nullptr));
@@ -185,6 +246,7 @@ void Node::add_text(const std::string& name, const std::string& text) const {
         file_->own(H5Dcreate2(*handle_, name.c_str(), *type, *space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
     const char* pointer = text.c_str();
     file_->check(H5Dwrite(*added, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<const void*>(&pointer)));
+    return {file_, added};
 }
 
 const Node& Node::with(const std::string& name, const std::vector<std::string>& texts) const {
@@ -198,11 +260,12 @@ const Node& Node::with(const std::string& name, const std::vector<std::string>& 
     return *this;
 }
 
-const Node& Node::with_number(const std::string& name, int number) const {
-    const Handle space = file_->own(H5Screate(H5S_SCALAR));
+const Node& Node::with_numbers(const std::string& name, const std::vector<int>& numbers) const {
+    const hsize_t count = numbers.size();
+    const Handle space = file_->own(count == 1 ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &count, nullptr));
     const Handle added =
         file_->own(H5Acreate2(*handle_, name.c_str(), H5T_STD_I32LE, *space, H5P_DEFAULT, H5P_DEFAULT));
-    file_->check(H5Awrite(*added, H5T_NATIVE_INT, &number));
+    file_->check(H5Awrite(*added, H5T_NATIVE_INT, numbers.data()));
     return *this;
 }
 

@@ -18,22 +18,33 @@ public:
 
     /// The paths of all the groups of a file, in order.
     std::vector<std::string> groups() const;
+    /// Of a group: the names of what it holds, in order.
+    std::vector<std::string> members() const;
+    bool is_group() const;
     /// Links to other files are not followed.
     std::optional<Node> find(const std::string& path) const;
     /// Several strings are joined by commas. Empty if there is no such attribute, or it is not text.
     std::string attribute(const std::string& name) const;
+    /// Empty if there is no such attribute, or it is text.
+    std::vector<double> number_attribute(const std::string& name) const;
 
     // Of a dataset:
+    bool is_text() const;
+    bool is_numeric() const;
     std::vector<std::size_t> shape() const;
     std::vector<double> numbers() const;
+    /// Those at one index of the first axes, which may be none.
+    std::vector<double> numbers_at(std::span<const std::size_t> indices) const;
     std::string text() const;
 
     Node add_group(const std::string& name) const;
-    Node add_numbers(const std::string& name, std::span<const double> values) const;
-    void add_text(const std::string& name, const std::string& text) const;
+    Node add_numbers(const std::string& name, std::span<const double> values, std::span<const std::size_t> shape) const;
+    /// All false.
+    Node add_flags(const std::string& name, std::span<const std::size_t> shape) const;
+    Node add_text(const std::string& name, const std::string& text) const;
     /// Several strings make an array.
     const Node& with(const std::string& name, const std::vector<std::string>& texts) const;
-    const Node& with_number(const std::string& name, int number) const;
+    const Node& with_numbers(const std::string& name, const std::vector<int>& numbers) const;
     std::string file_bytes() const;
 
 private:

@@ -88,7 +88,7 @@ TEST(ColumnText, ConcordReadsItsOwnOutput) {
         EXPECT_EQ(io::to_csv(read_columns(text)), text);
     }
     EXPECT_EQ(io::to_csv(read_columns("q (1/A),I (1/cm),data (1/cm),error (1/cm),residual\n0.1,2,3,0.5,-2\n")),
-              "q,I\n0.1,2\n");
+              "q,I,dI\n0.1,3,0.5\n");
 }
 
 TEST(ColumnText, HalfACurveIsNeverLoadedInSilence) {
@@ -104,8 +104,6 @@ TEST(ColumnText, HalfACurveIsNeverLoadedInSilence) {
 TEST(ColumnText, ABadCellInTheFirstOrLastRowGetsAWarning) {
     EXPECT_THAT(read_columns("q,I,dI\nn/a,1.5,0.1\n" + table()).warnings, ElementsAre(HasSubstr("line 2")));
     EXPECT_THAT(read_columns(table() + ";1,5;0,1\n").warnings, ElementsAre(HasSubstr("line 6")));
-    EXPECT_THAT(refusal([] { read_columns(replace_all(table(), "\n", " ok\n")); }),
-                HasSubstr("f.dat:5: found no table of data: a row is"));
 }
 
 TEST(ColumnText, WhatIsNotACurveIsRefused) {
