@@ -83,7 +83,7 @@ if(CONCORD_WINDOW)
     endforeach()
 
     find_package(Qt6 REQUIRED COMPONENTS Test)
-    foreach(name window network_window device_dialog fits jobs)
+    foreach(name window network_window device_dialog fits jobs export)
         concord_test_program(${name}_tests ui/${name}_test.cpp)
         set_target_properties(${name}_tests PROPERTIES AUTOMOC ON UNITY_BUILD OFF)
         target_link_libraries(${name}_tests PRIVATE concord_ui Qt6::Test)

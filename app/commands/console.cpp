@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <ctime>
 
 namespace concord::app {
 namespace {
@@ -20,11 +21,20 @@ namespace {
 
 const std::atomic<bool>& catch_interrupt() {
     static std::atomic<bool> interrupted;  // a signal handler can reach nothing but a global
-    for (const int caught : {SIGINT, SIGTERM}) {
-        std::signal(caught, [](int signal) {
-            interrupted = true;
-            std::signal(signal, SIG_DFL);
+    static std::atomic<double> first_time;
+    for (const int caught : {SIGINT, SIGTERM, SIGHUP}) {
+        const auto earlier = std::signal(caught, [](int signal) {
+            timespec now{};
+            clock_gettime(CLOCK_MONOTONIC, &now);
+            const double time = static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+            if (!interrupted) first_time = time;
+            // `timeout` and job schedulers signal twice. Only a user who presses Ctrl+C again means to lose the work.
+            if (interrupted.exchange(true) && signal == SIGINT && time > first_time + 0.3) {
+                std::signal(signal, SIG_DFL);
+                std::raise(signal);
+            }
         });
+        if (caught == SIGHUP && earlier == SIG_IGN) std::signal(caught, SIG_IGN);  // as nohup asks
     }
     return interrupted;
 }
@@ -49,7 +59,7 @@ void report_driver_crashes() {
 }
 
 void print_warnings(const std::vector<std::string>& warnings) {
-    for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+    for (const std::string& warning : warnings) std::fputs(("warning: " + warning + "\n").c_str(), stderr);
 }
 
 void print_table(const std::vector<std::vector<std::string>>& rows) {
@@ -70,7 +80,15 @@ ProgressLine::~ProgressLine() {
 
 void ProgressLine::show_part(double done, const std::string& more) {
     // A line that wraps cannot be rewritten.
-    show(fmt::format("computing: {:.0f}%{}{:.60}", 100 * done, more.empty() ? "" : ", ", more));
+    show(fmt::format("{:.40}: {:.0f}%{}{:.60}", stage_, 100 * done, more.empty() ? "" : ", ", more));
+}
+
+Control ProgressLine::control() {
+    return {&catch_interrupt(),
+            [this](double done) {
+                if (is_due()) show_part(done);
+            },
+            [this](const std::string& stage) { stage_ = stage; }};
 }
 
 bool ProgressLine::is_due() const {
@@ -81,7 +99,7 @@ void ProgressLine::show(const std::string& text) {
     if (!is_due()) return;
     since_shown_ = {};
     is_shown_ = true;
-    fmt::print(stderr, "\r{}\x1B[K", text);
+    std::fputs(("\r" + text + "\x1B[K").c_str(), stderr);  // a terminal that has gone must not end the work
 }
 
 }  // namespace concord::app

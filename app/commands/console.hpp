@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/control.hpp"
 #include "core/base/stopwatch.hpp"
 
 namespace concord::app {
@@ -34,9 +35,12 @@ public:
     void show_part(double done, const std::string& more = {});
     /// What it is given now would be shown.
     bool is_due() const;
+    /// Shows the stages of the work here, and stops it on a signal. It must not outlive this.
+    Control control();
 
 private:
     Stopwatch since_shown_;
+    std::string stage_ = "computing";
     bool is_shown_ = false;
 };
 

@@ -51,8 +51,7 @@ void print_summary(const study::FitSummary& fit) {
 study::Results fit_with_progress(const study::Study& loaded, const study::Target& target,
                                  const study::FitOptions& options) {
     ProgressLine progress;
-    const Control control{&catch_interrupt(),
-                          [&](double part) { progress.show(fmt::format("sampling: {:.0f}%", 100 * part)); }};
+    const Control control = progress.control();
     return study::fit_study(loaded, target, options, control, [&](const study::Results& best) {
         if (progress.is_due())
             progress.show(

@@ -20,11 +20,10 @@ int run_command(const StudyOptions& options, const CheckpointOptions& checkpoint
     const double build_seconds = watch.seconds();
     const OpenedTarget opened(chosen_for(options.device, {loaded}), !options.skips_spot_check);
     std::optional<ProgressLine> progress(std::in_place);
-    const study::Results results = study::run_study(
-        loaded, opened.target(), {&catch_interrupt(), [&](double part) { progress->show_part(part); }});
+    const study::Results results = study::run_study(loaded, opened.target(), progress->control());
     progress.reset();
     print_warnings(results.warnings);
-    study::write_results(loaded, results, options.out, {build_seconds, watch.seconds()});
+    print_warnings(study::write_results(loaded, results, options.out, {build_seconds, watch.seconds()}));
     fmt::print("Wrote {} curve(s) to {} ({}, {} precision)\n", results.datasets.size(), options.out, results.device.id,
                to_string(results.precision));
     return results.failed_spot_check() ? diverged_status : 0;

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <functional>
+#include <string>
 
 #include "core/base/errors.hpp"
 
@@ -12,6 +13,15 @@ struct Control {
     const std::atomic<bool>* stop = nullptr;
     /// Called on the working thread, with the part of the current curve that is done.
     std::function<void(double)> on_progress;
+    /// Called with what that part is of, such as "sampling", when that changes.
+    std::function<void(const std::string&)> on_stage;
+
+    void report(double done) const {
+        if (on_progress) on_progress(done);
+    }
+    void begin(const std::string& stage) const {
+        if (on_stage) on_stage(stage);
+    }
 
     /// For `size` of `total` units of the work, from `first`. It must not outlive this.
     Control part(double first, double size, double total) const {

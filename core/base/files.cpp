@@ -12,6 +12,7 @@
 
 #ifndef _WIN32
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 #endif
 
@@ -106,7 +107,7 @@ FileBatch::Staged FileBatch::prepare(const fs::path& path) {
     if (fs::exists(earlier) && !fs::is_regular_file(earlier)) fail_to_write(path, "it exists and is not a file");
 
     std::random_device random;
-    return {target.parent_path() / fmt::format(".concord-{:08x}{:08x}.tmp", random(), random()), target};
+    return {target.parent_path() / fmt::format(".concord-{:08x}{:08x}.tmp", random(), random()), target, path};
 }
 
 void FileBatch::add(const fs::path& path, const Spool& spool) {
@@ -119,10 +120,10 @@ void FileBatch::add(const fs::path& path, const Spool& spool) {
 }
 
 void FileBatch::add_streamed(const fs::path& path, const std::function<void(const Sink&)>& write) {
-    const auto [temporary, target] = prepare(path);
-    const File file(std::fopen(temporary.string().c_str(), "wbx"));
+    const Staged staged = prepare(path);
+    const File file(std::fopen(staged.temporary.string().c_str(), "wbx"));
     if (!file) fail_to_write(path, last_system_error());
-    staged_.push_back({temporary, target});
+    staged_.push_back(staged);
     write([&](std::string_view part) {
         if (!part.empty() && std::fwrite(part.data(), part.size(), 1, file.get()) != 1)
             fail_to_write(path, last_system_error());
@@ -141,6 +142,28 @@ void FileBatch::commit() {
     staged_.clear();
     std::error_code missing;
     for (const fs::path& file : std::exchange(outdated_, {})) fs::remove(file, missing);
+}
+
+std::vector<fs::path> FileBatch::paths() const {
+    std::vector<fs::path> all;
+    all.reserve(staged_.size());
+    for (const Staged& file : staged_) all.push_back(file.given);
+    return all;
+}
+
+FolderLock::FolderLock([[maybe_unused]] const fs::path& folder) {
+#ifndef _WIN32
+    descriptor_ = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor_ >= 0) flock(descriptor_, LOCK_EX);
+#endif
+}
+
+FolderLock::~FolderLock() {
+#ifndef _WIN32
+    // A child that was forked meanwhile would keep it.
+    if (descriptor_ >= 0) flock(descriptor_, LOCK_UN);
+    if (descriptor_ >= 0) close(descriptor_);
+#endif
 }
 
 void write_file(const fs::path& path, std::string_view content) {

@@ -62,17 +62,32 @@ public:
     void add(const std::filesystem::path& path, const Spool& spool);
     /// For an earlier file that must not stand beside the new ones.
     void remove(const std::filesystem::path& path) { outdated_.push_back(path); }
+    /// As they were given.
+    std::vector<std::filesystem::path> paths() const;
     void commit();
 
 private:
     struct Staged {
         std::filesystem::path temporary;
         std::filesystem::path target;
+        std::filesystem::path given;
     };
     static Staged prepare(const std::filesystem::path& path);
 
     std::vector<Staged> staged_;
     std::vector<std::filesystem::path> outdated_;
+};
+
+/// Keeps other programs that ask for the same folder waiting, where the file system can.
+class FolderLock {
+public:
+    explicit FolderLock(const std::filesystem::path& folder);
+    FolderLock(const FolderLock&) = delete;
+    FolderLock& operator=(const FolderLock&) = delete;
+    ~FolderLock();
+
+private:
+    int descriptor_ = -1;
 };
 
 void write_file(const std::filesystem::path& path, std::string_view content);

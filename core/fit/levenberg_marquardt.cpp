@@ -17,27 +17,36 @@ using Eigen::VectorXd;
 constexpr double tolerance = 1e-10;
 /// The same, for a fit that rounding noise or a kink keeps from going further.
 constexpr double stalled_tolerance = 1e-4;
+/// Of chi-squared. The tolerance is too coarse for a block with less.
+constexpr double hidden_share = 1e-4;
 constexpr double least_damping = 1e-12;
 constexpr double greatest_damping = 1e10;
 
 /// Chi-squared near a point, as a quadratic.
 struct Quadratic {
-    Quadratic(Linearization given, Index size)
+    /// `is_settled` marks the blocks that it leaves out.
+    Quadratic(Linearization given, Index size, const std::vector<bool>& is_settled)
         : source(std::move(given)), gradient(VectorXd::Zero(size)), curvature(MatrixXd::Zero(size, size)) {
-        for (const Block& block : source) {
+        for (std::size_t b = 0; b < source.size(); ++b) {
+            const Block& block = source[b];
             const Eigen::Map<const VectorXd> residuals(block.residuals.data(), std::ssize(block.residuals));
             const Eigen::Map<const MatrixXd> jacobian(block.jacobian.data(), residuals.size(),
                                                       std::ssize(block.parameters));
-            chi2 += residuals.squaredNorm();
+            of_blocks.push_back(residuals.squaredNorm());
+            whole_chi2 += of_blocks.back();
+            if (!is_settled.empty() && is_settled[b]) continue;
+            chi2 += of_blocks.back();
             gradient(block.parameters) += jacobian.transpose().lazyProduct(residuals);
             curvature(block.parameters, block.parameters) += jacobian.transpose().lazyProduct(jacobian);
         }
     }
 
-    bool is_finite() const { return std::isfinite(chi2) && curvature.allFinite(); }
+    bool is_finite() const { return std::isfinite(whole_chi2) && curvature.allFinite(); }
     double gain_of(const VectorXd& step) const { return -step.dot(2 * gradient + curvature.lazyProduct(step)); }
 
     Linearization source;
+    std::vector<double> of_blocks;
+    double whole_chi2 = 0;
     double chi2 = 0;
     VectorXd gradient;
     MatrixXd curvature;
@@ -48,7 +57,8 @@ public:
     explicit Search(const Problem& problem)
         : problem_(problem),
           values_(Eigen::Map<const VectorXd>(problem.start.data(), std::ssize(problem.start))),
-          scale_(VectorXd::Zero(values_.size())) {}
+          scale_(VectorXd::Zero(values_.size())),
+          is_fixed_(problem.start.size()) {}
 
     Solution run() {
         std::optional<Quadratic> start = evaluate(values_);
@@ -57,13 +67,15 @@ public:
         move_to(values_, std::move(*start));
         Outcome outcome = Outcome::Stopped;
         try {
-            outcome = descend();
+            Outcome worst = descend();
+            while (worst != Outcome::OutOfEvaluations && settle_largest()) worst = std::max(worst, descend());
+            outcome = worst;
         } catch (const Stopped&) {
             // The best point so far stands.
         }
         return {{values_.begin(), values_.end()},
                 uncertainty_at(here_->source, problem_.start.size()),
-                here_->chi2,
+                here_->whole_chi2,
                 evaluations_,
                 outcome};
     }
@@ -73,7 +85,7 @@ private:
         std::optional<Linearization> found = problem_.evaluate({values.data(), problem_.start.size()});
         ++evaluations_;
         if (!found) return std::nullopt;
-        Quadratic quadratic(std::move(*found), values.size());
+        Quadratic quadratic(std::move(*found), values.size(), is_settled_);
         return quadratic.is_finite() ? std::optional(std::move(quadratic)) : std::nullopt;
     }
 
@@ -82,7 +94,23 @@ private:
         here_ = std::move(quadratic);
         // A scale that shrinks only slowly keeps a parameter from running off where the curve stops feeling it.
         scale_ = (scale_ / 2).cwiseMax(here_->curvature.diagonal().cwiseSqrt());
-        if (problem_.on_improvement) problem_.on_improvement({values_.data(), problem_.start.size()}, here_->chi2);
+        if (problem_.on_improvement)
+            problem_.on_improvement({values_.data(), problem_.start.size()}, here_->whole_chi2);
+    }
+
+    /// A block that is fitted very badly hides all progress in the others. So such blocks are set aside, with their
+    /// parameters. Gives whether any parameter is left.
+    bool settle_largest() {
+        is_settled_.resize(here_->source.size());
+        bool has_settled = false;
+        for (std::size_t b = 0; b < is_settled_.size(); ++b) {
+            if (is_settled_[b] || here_->of_blocks[b] < hidden_share * here_->chi2) continue;
+            has_settled = is_settled_[b] = true;
+            for (const std::size_t p : here_->source[b].parameters) is_fixed_[p] = true;
+        }
+        if (!has_settled || std::ranges::count(is_fixed_, false) == 0) return false;
+        here_ = Quadratic(std::move(here_->source), values_.size(), is_settled_);
+        return true;
     }
 
     /// The damped step for the parameters that are not held, given the steps of those that are.
@@ -98,7 +126,7 @@ private:
     std::vector<bool> pressed_against_limits() const {
         std::vector<bool> pressed(values_.size());
         for (Index p = 0; p < values_.size(); ++p) {
-            pressed[p] = values_[p] == (here_->gradient[p] > 0 ? problem_.min[p] : problem_.max[p]);
+            pressed[p] = is_fixed_[p] || values_[p] == (here_->gradient[p] > 0 ? problem_.min[p] : problem_.max[p]);
         }
         return pressed;
     }
@@ -167,6 +195,8 @@ private:
     const Problem& problem_;
     VectorXd values_;
     VectorXd scale_;
+    std::vector<bool> is_fixed_;
+    std::vector<bool> is_settled_;
     std::optional<Quadratic> here_;
     int evaluations_ = 0;
 };

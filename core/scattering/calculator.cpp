@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/kernel/passes.hpp"
+#include "core/scattering/grid_check.hpp"
 #include "core/scattering/interpolation.hpp"
 #include "core/scattering/pinhole.hpp"
 #include "core/scattering/pixel_resolution.hpp"
@@ -32,7 +33,7 @@ std::unique_ptr<Smearing> smearing_for(const Points& points) {
 
 Calculator::Calculator(device::Device& device, device::Precision precision, const Recipe& recipe, const Points& points,
                        std::vector<int> varied, double accuracy)
-    : points_(points), mixture_({device, precision, recipe, points.is_2d(), std::move(varied), accuracy}) {
+    : points_(points), mixture_({device, precision, recipe, points, std::move(varied), accuracy}) {
     if (std::ssize(mixture_.job().varied) > kernel::direction_limit - 2) {
         throw InputError(
             fmt::format("at most {} parameters of one dataset can vary in a fit", kernel::direction_limit - 2));
@@ -91,6 +92,12 @@ Smeared Calculator::smeared(const Control& control) {
                             job.device.workers(), control);
 }
 
+std::optional<std::string> Calculator::check_grids(std::span<const double> values, std::span<const double> intensity,
+                                                   const Control& control) {
+    const auto whole_curve = [&] { return evaluate(values, {control.stop}).columns[0]; };
+    return scattering::check_grids(mixture_, values, intensity, whole_curve, {control.stop});
+}
+
 Curve Calculator::evaluate(std::span<const double> values, const Control& control, Recording* recording) {
     mixture_.set(values, control, recording);
     const Job& job = mixture_.job();
@@ -98,7 +105,7 @@ Curve Calculator::evaluate(std::span<const double> values, const Control& contro
     Curve curve{.derived = job.recipe.has_derived() ? first.derived() : std::nullopt,
                 .volume = first.volume(),
                 .diameter = first.diameter()};
-    if (points_.dq.empty() && points_.slit_length.empty() && !points_.is_sesans()) {
+    if (!points_.is_smeared()) {
         curve.columns = at_many({points_.q, points_.qx, points_.qy}, control);
     } else {
         Smeared seen = smeared(control);
@@ -106,6 +113,7 @@ Curve Calculator::evaluate(std::span<const double> values, const Control& contro
         if (!seen.shortfall.empty()) curve.warnings.push_back(std::move(seen.shortfall));
     }
     for (const ComponentCalculator& component : mixture_.components()) {
+        curve.has_unsettled_average = curve.has_unsettled_average || component.form().orientation_error() > 0;
         for (std::string& warning : component.warnings()) curve.warnings.push_back(std::move(warning));
     }
     for (int slot = 0; job.precision == device::Precision::Single && slot < std::ssize(values); ++slot) {

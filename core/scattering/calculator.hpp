@@ -17,6 +17,8 @@ struct Curve {
     /// The greatest, by which the orientation average was planned.
     double diameter = 0;
     std::vector<std::string> warnings;
+    /// More directions kept changing it, which is the model's fault.
+    bool has_unsettled_average = false;
 };
 
 constexpr double default_accuracy = 1e-6;
@@ -34,6 +36,13 @@ public:
 
     /// For the values of the last `evaluate`, and without resolution or background. None but at 1-D points of q.
     std::vector<PartialCurve> partial_curves(const Control& control = {});
+
+    /// A warning, if grids leave `intensity`, the curve at these values, over 2% from that of whole distributions.
+    std::optional<std::string> check_grids(std::span<const double> values, std::span<const double> intensity,
+                                           const Control& control = {});
+
+    /// For tests of a device, which should launch nothing but the curve. Call it first.
+    void trust_built_in_models() { mixture_.job().checks_built_in = false; }
 
     double compile_seconds() const;
 

@@ -44,8 +44,8 @@ KernelPlan ComponentCalculator::plan_for(const Recipe::Part& part, std::span<con
     for (const int slot : job_.varied) nudged[slot] = 1;
     KernelPlan plan{.model = &model,
                     .real = device::real_type(job_.precision),
-                    .is_oriented = job_.is_2d && model.is_oriented(),
-                    .magnetised = job_.is_2d ? magnetised_slds(part, nudged) : std::vector<int>{},
+                    .is_oriented = job_.points.is_2d() && model.is_oriented(),
+                    .magnetised = job_.points.is_2d() ? magnetised_slds(part, nudged) : std::vector<int>{},
                     .wants_amplitude = is_form && is_on(component_.structure_mode, values)};
     for (int p = 0; p < plan.parameter_count(); ++p) {
         const int slot = part.slots[p];
@@ -70,17 +70,16 @@ Moments ComponentCalculator::load(std::unique_ptr<Evaluator>& evaluator, const R
     if (!evaluator || evaluator->plan() != plan) {
         const Stopwatch watch;
         evaluator = std::make_unique<Evaluator>(job_.device, job_.precision, plan, job_.accuracy);
+        evaluator->checks_orientation = job_.checks_built_in || !part.model->digest.empty();
         compile_seconds_ += watch.seconds();
     }
     std::vector<double> parameters(plan.parameter_count());
     for (std::size_t p = 0; p < parameters.size(); ++p) parameters[p] = values[part.slots[p]];
     parameters.push_back(component_.radius_mode < 0 ? 0 : values[component_.radius_mode]);
-    std::vector<std::vector<DistributionPoint>> distributions;
-    for (const std::vector<int>* spread : {&plan.disperse, &plan.jittered}) {
-        for (const int p : *spread) distributions.push_back(distribution_of(job_.recipe, values, part.slots[p]));
-    }
     const double compiled_before = evaluator->later_compile_seconds();
-    Moments moments = evaluator->set(parameters, distributions, control, recording);
+    DistributionPlanner& planner = &part == &component_.form ? form_planner_ : structure_planner_;
+    Moments moments = evaluator->set(parameters, planner.plan(*evaluator, parameters, values, job_.whole, control),
+                                     control, recording);
     compile_seconds_ += evaluator->later_compile_seconds() - compiled_before;
     return moments;
 }
@@ -211,6 +210,14 @@ std::vector<std::string> ComponentCalculator::warnings() const {
                         "particle is too large for these q, so the curve is less accurate there",
                         form_->unconverged_from()));
     }
+    if (form_->orientation_error() > 0) {
+        all.push_back(fmt::format(
+            "the orientation average of {} did not converge, and may be off by {:.1g}% or more: the model's diameter "
+            "is far too small, or its amplitude is not smooth",
+            component_.form.model->name, 100 * form_->orientation_error()));
+    }
+    for (const DistributionPlanner* planner : {&form_planner_, &structure_planner_})
+        all.insert(all.end(), planner->warnings().begin(), planner->warnings().end());
     for (const Rule* rule : broken_) all.push_back(rule->text);
     return all;
 }

@@ -3,8 +3,7 @@
 
 #include <optional>
 
-#include "core/scattering/evaluator.hpp"
-#include "core/scattering/slot_values.hpp"
+#include "core/scattering/distribution_planner.hpp"
 
 namespace concord::scattering {
 
@@ -13,22 +12,29 @@ struct Derived {
     double volume_ratio;
 };
 
-/// What all of a curve's components share. The device and the recipe outlive it.
+/// What all of a curve's components share. The device, the recipe and the points outlive it.
 struct Job {
     device::Device& device;
     device::Precision precision;
     const Recipe& recipe;
-    bool is_2d;
+    const Points& points;
     /// The slots to differentiate by.
     std::vector<int> varied;
     double accuracy;
+    /// If not, a built-in model's diameter is taken at its word.
+    bool checks_built_in = true;
+    WholeSlots whole;
 };
 
 class ComponentCalculator {
 public:
     /// The job outlives it. `scales` are the slots that its curve is multiplied by.
     ComponentCalculator(const Job& job, const Recipe::Component& component, std::vector<int> scales)
-        : job_(job), component_(component), scales_(std::move(scales)) {}
+        : job_(job),
+          component_(component),
+          scales_(std::move(scales)),
+          form_planner_(job.recipe, component.form, job.points),
+          structure_planner_(job.recipe, component.structure, job.points) {}
 
     /// Compiles only when a distribution, a mode or magnetism is turned on or off.
     void set(std::span<const double> values, const Control& control, Recording* recording);
@@ -68,6 +74,8 @@ private:
     const Job& job_;
     const Recipe::Component& component_;
     std::vector<int> scales_;
+    DistributionPlanner form_planner_;
+    DistributionPlanner structure_planner_;
     std::unique_ptr<Evaluator> form_;
     std::unique_ptr<Evaluator> structure_;
     double compile_seconds_ = 0;

@@ -7,6 +7,7 @@
 
 #include "core/base/stopwatch.hpp"
 #include "core/device/reference/reference_device.hpp"
+#include "core/scattering/orientation_check.hpp"
 
 namespace concord::scattering {
 namespace {
@@ -99,6 +100,9 @@ void Evaluator::upload_values(const std::vector<double>& parameters,
     for (Axes* axes : {&sizes_, &turns_}) axes->resize(direction_axes + plan_.disperse.size());
     values_.assign_reals(fields);
     unconverged_from_ = unlimited;
+    orientation_error_ = 0;
+    checked_q_ = 0;
+    if (is_breadth_raised_) checked_.clear();
     record_ = nullptr;
 }
 
@@ -109,8 +113,7 @@ Moments Evaluator::set(const std::vector<double>& parameters,
     if (recording != nullptr) {
         const std::size_t shares = recording->size_limit / (curve_->lanes * (curve_->columns + 2));
         const ShareSample sample(std::max(shares, least_shares_kept));
-        record_ =
-            &recording->records.emplace_back(Record{plan_, accuracy_, parameters, distributions, {}, sample, sample});
+        record_ = &recording->records.emplace_back(Record{plan_, accuracy_, parameters, distributions, sample, sample});
     }
     return compute_moments(control);
 }
@@ -125,10 +128,10 @@ Moments Evaluator::compute_moments(const Control& control) {
     std::vector<double> start(plan_.columns());
     start[0] = moments_kernel_ ? 0 : 1;
     Moments moments{start, start, start};
+    breadth_ = {};
     if (!moments_kernel_) return moments;
     TaskLauncher& launcher = moments_launcher();
 
-    breadth_ = {};
     possible_weight_ = start;
     const std::array means{&moments.volume, &moments.material_volume, &moments.effective_radius, &possible_weight_};
     launcher.queue.begin(launcher.queue.steps(sizes_), 1, [&](const std::vector<int>& tasks) {
@@ -163,8 +166,16 @@ Moments Evaluator::compute_moments(const Control& control) {
             normalise([&](std::size_t c) -> double& { return (*mean)[c]; });
     }
     moments.diameter = breadth_.diameter;
-    if (record_ != nullptr) record_->breadth = breadth_;
+    moments.cross_diameter = breadth_.cross_diameter;
     return moments;
+}
+
+double Evaluator::steps_with(const std::vector<std::vector<DistributionPoint>>& distributions) const {
+    Axes axes(direction_axes + plan_.disperse.size());
+    for (std::size_t d = 0; d < distributions.size(); ++d)
+        axes[d < plan_.disperse.size() ? direction_axes + d : d - plan_.disperse.size()].count =
+            static_cast<int>(distributions[d].size());
+    return curve_->queue.steps(axes);
 }
 
 double Evaluator::steps_at(double q) const {
@@ -202,6 +213,77 @@ std::vector<double> Evaluator::rule_q_of(std::span<const double> x, std::span<co
     return greatest;
 }
 
+std::vector<std::vector<double>> Evaluator::probe(const std::vector<Breadth>& breadths, double greatest_q, double cost,
+                                                  const Control& control) {
+    // The same points on every device: groups of eight, each a third as far out as the last. Too few directions for a
+    // faint and wide part of a particle show only at low q.
+    constexpr std::size_t group = 8;
+    constexpr std::size_t groups = 6;
+    const std::size_t lanes = curve_->lanes;
+    const std::size_t padded = (group + lanes - 1) / lanes * lanes;
+    std::vector<double> tops;
+    std::vector<double> x;
+    std::vector<double> y;
+    for (std::size_t k = 0; k < breadths.size() * groups * padded; ++k) {
+        const double top = greatest_q / std::pow(3, k / padded % groups);
+        if (k % padded == 0 && tops.size() < groups) tops.push_back(top);
+        const double q = top * (1 - 0.037 * static_cast<double>(k % padded % group));
+        x.push_back(plan_.reads_vectors() ? 0.8 * q : q);
+        if (plan_.reads_vectors()) y.push_back(0.6 * q);
+    }
+    xs_.assign_reals(x);
+    ys_.assign_reals(y);
+    std::vector<Quadrature::Rule> rules;
+    double directions = 0;
+    for (const Breadth& breadth : breadths) {
+        for (const Quadrature::Rule& rule : quadrature_.rules(tops, breadth, device_.workers())) {
+            rules.push_back(rule);
+            directions += static_cast<double>(rule.polar.count) * rule.azimuth.count;
+        }
+    }
+    // The largest particle needs the most directions.
+    Axes axes = sizes_;
+    for (Span& sizes : std::span(axes).subspan(direction_axes)) sizes = {sizes.begin + sizes.count - 1, 1};
+    std::vector<std::vector<double>> averages(breadths.size(), std::vector<double>(groups * group));
+    curve_->queue.begin(directions, cost, [&](const std::vector<int>& tasks) {
+        control.throw_if_stopped();
+        const std::span<const double> sums = curve_->run(tasks);
+        for (std::size_t task = 0; task < tasks.size() / task_size_; ++task) {
+            const std::size_t first = tasks[task * task_size_];
+            for (std::size_t lane = 0; lane < lanes && first % padded + lane < group; ++lane)
+                averages[first / padded / groups][first / padded % groups * group + first % padded + lane] +=
+                    sums[task * curve_->columns * lanes + lane];
+        }
+    });
+    for (std::size_t first = 0; first < x.size(); first += lanes) {
+        axes[0] = rules[first / padded].polar;
+        axes[1] = rules[first / padded].azimuth;
+        curve_->queue.add(static_cast<int>(first), axes);
+    }
+    curve_->queue.finish();
+    return averages;
+}
+
+void Evaluator::check_orientation(double greatest_q, std::size_t points, double cost, const Control& control) {
+    // A built-in body's diameter is a fact of its geometry, and is checked only where that adds a few per cent.
+    const bool is_known_body = plan_.model->digest.empty() && breadth_.extra_azimuths == 0;
+    const auto count = static_cast<double>(points);
+    if (is_known_body && (count * size_steps() < 4000 || count * steps_at(greatest_q) < 1e7)) return;
+    if (greatest_q <= checked_q_) return;
+    checked_q_ = greatest_q;
+    std::vector<double> values = largest_;
+    values.push_back(greatest_q);
+    if (!checked_.extend_to(values)) return;
+    const auto averages = [&](const std::vector<Breadth>& breadths) {
+        return probe(breadths, greatest_q, cost, control);
+    };
+    const CheckedBreadth found = check_breadth(
+        breadth_, {averages, quadrature_, greatest_q, accuracy_, precision_ == device::Precision::Single});
+    breadth_ = found.breadth;
+    is_breadth_raised_ = is_breadth_raised_ || found.is_raised;
+    orientation_error_ = std::max(orientation_error_, found.error);
+}
+
 Columns Evaluator::curve(std::span<const double> x, std::span<const double> y, const Control& control) {
     device::Commands commands;
     start_curve(x, y, control, commands);
@@ -216,6 +298,8 @@ void Evaluator::start_curve(std::span<const double> x, std::span<const double> y
     for (std::size_t i = 0; i < x.size(); ++i)
         greatest_square = std::max(greatest_square, x[i] * x[i] + (y.empty() ? 0 : y[i] * y[i]));
     const double cost = step_cost(std::sqrt(greatest_square));
+    if (checks_orientation && plan_.averages_orientation())
+        check_orientation(std::sqrt(greatest_square), x.size(), cost, control);
     upload_blocks(xs_, x, lanes);
     upload_blocks(ys_, y, lanes);
     pending_ = {x, y, &control, rule_q_of(x, y), {}, Columns(curve_->columns)};
@@ -262,6 +346,7 @@ Share Evaluator::share_of(std::span<const int> task, const double* sums) const {
     for (std::size_t c = 0; c < curve_->columns; ++c)
         share.sums.insert(share.sums.end(), sums + c * lanes, sums + c * lanes + x.size());
     if (pending_.rules.empty()) return share;
+    share.breadth = breadth_;
     share.rule_q = pending_.rule_q[task[0] / lanes];
     share.axes[0].begin -= pending_.rules[task[0] / lanes].polar.begin;
     share.axes[1].begin -= pending_.rules[task[0] / lanes].azimuth.begin;
@@ -301,7 +386,6 @@ Columns Evaluator::finish_curve() {
 
 void Evaluator::load(const Record& record) {
     upload_values(record.parameters, record.distributions);
-    breadth_ = record.breadth;
 }
 
 std::vector<std::vector<double>> Evaluator::replay(std::span<const Share* const> shares) {
@@ -313,7 +397,7 @@ std::vector<std::vector<double>> Evaluator::replay(std::span<const Share* const>
     for (const Share* share : shares) {
         Axes axes = share->axes;
         if (is_curve && plan_.averages_orientation()) {
-            const Quadrature::Rule rule = quadrature_.rules({&share->rule_q, 1}, breadth_, device_.workers())[0];
+            const Quadrature::Rule rule = quadrature_.rules({&share->rule_q, 1}, share->breadth, device_.workers())[0];
             axes[0].begin += rule.polar.begin;
             axes[1].begin += rule.azimuth.begin;
         }

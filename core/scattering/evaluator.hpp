@@ -3,6 +3,7 @@
 
 #include "core/base/control.hpp"
 #include "core/device/device.hpp"
+#include "core/scattering/checked_range.hpp"
 #include "core/scattering/columns.hpp"
 #include "core/scattering/task_launcher.hpp"
 
@@ -15,6 +16,7 @@ struct Moments {
     std::vector<double> effective_radius;
     /// The greatest, and not a mean.
     double diameter = 0;
+    double cross_diameter = 0;
 };
 
 class Evaluator {
@@ -47,10 +49,17 @@ public:
 
     /// The least q since `set` whose orientation average met the limit on work, or infinity.
     double unconverged_from() const { return unconverged_from_; }
+    /// The relative error, since `set`, of an orientation average that more directions did not settle; else 0.
+    double orientation_error() const { return orientation_error_; }
     /// How many times the model is evaluated for one point in one direction.
     double size_steps() const { return curve_->queue.steps(sizes_); }
+    /// The same for distributions that are not set yet, in all their directions.
+    double steps_with(const std::vector<std::vector<DistributionPoint>>& distributions) const;
     /// The same for all directions at this q.
     double steps_at(double q) const;
+
+    /// Whether the model's diameter is put to the test, and raised if it gives too few directions.
+    bool checks_orientation = true;
 
 private:
     /// A curve between its start and its finish.
@@ -74,6 +83,9 @@ private:
     std::vector<double> rule_q_of(std::span<const double> x, std::span<const double> y) const;
     /// What one evaluation of the model costs at |q| up to `q`, in the steps of a plain model. Refuses endless work.
     double step_cost(double q);
+    std::vector<std::vector<double>> probe(const std::vector<Breadth>& breadths, double greatest_q, double cost,
+                                           const Control& control);
+    void check_orientation(double greatest_q, std::size_t points, double cost, const Control& control);
     /// On the host where waiting for the device would take longer.
     TaskLauncher& moments_launcher();
     void add_curve_commands(device::Commands& commands, const std::vector<int>& tasks);
@@ -107,6 +119,12 @@ private:
     std::vector<double> possible_weight_;
     Breadth breadth_;
     double unconverged_from_ = unlimited;
+    CheckedRange checked_;
+    /// Since `set`.
+    double checked_q_ = 0;
+    /// A model that has once been wrong is checked with each set of values.
+    bool is_breadth_raised_ = false;
+    double orientation_error_ = 0;
     Record* record_ = nullptr;
 };
 

@@ -37,6 +37,7 @@ public:
     double steps_at(double q) const;
 
     const Job& job() const { return job_; }
+    Job& job() { return job_; }
     const std::deque<ComponentCalculator>& components() const { return components_; }
 
 private:

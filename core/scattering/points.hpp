@@ -32,6 +32,7 @@ struct Points {
     bool is_2d() const { return !qx.empty(); }
 
     bool is_sesans() const { return !z.empty(); }
+    bool is_smeared() const { return !dq.empty() || !slit_length.empty() || is_sesans(); }
     /// What a 1-D curve is drawn against.
     const std::vector<double>& abscissa() const { return is_sesans() ? z : q; }
 

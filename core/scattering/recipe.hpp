@@ -32,6 +32,9 @@ enum DistributionSlot { width_offset = 1, points_offset, reach_offset, shape_off
 enum class Magnetisation { Strength, Theta, Phi, Count };
 enum class Polarisation { UpBefore, UpAfter, Theta, Phi, Count };
 
+/// How distributions are integrated: on sasmodels' even grid, or whole.
+enum class Dispersity { Grid, Converged };
+
 struct Recipe {
     /// A model, and the slot of each of its parameters. Its magnetic slots, if it has any, follow those.
     struct Part {
@@ -64,6 +67,7 @@ struct Recipe {
     std::vector<Slot> slots;
     std::vector<Component> components;
     std::vector<Term> terms;
+    Dispersity dispersity = Dispersity::Grid;
 
     const Model& first_model() const { return *components[0].form.model; }
     /// Those that have a model.

@@ -11,7 +11,7 @@ constexpr std::size_t suspect_limit = 4;
 }  // namespace
 
 Share Share::lane(std::size_t number) const {
-    Share one{rule_q, axes};
+    Share one{.rule_q = rule_q, .axes = axes, .breadth = breadth};
     if (!x.empty()) one.x = {x[number]};
     if (!y.empty()) one.y = {y[number]};
     for (std::size_t i = number; i < sums.size(); i += lanes()) one.sums.push_back(sums[i]);

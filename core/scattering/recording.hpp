@@ -21,6 +21,8 @@ struct Share {
     std::vector<double> y;
     /// [column][lane]
     std::vector<double> sums;
+    /// The one that chose that rule.
+    Breadth breadth;
 
     std::size_t lanes() const { return std::max<std::size_t>(x.size(), 1); }
     Share lane(std::size_t number) const;
@@ -64,8 +66,6 @@ struct Record {
     double accuracy;
     std::vector<double> parameters;
     std::vector<std::vector<DistributionPoint>> distributions;
-    /// As the device found them.
-    Breadth breadth;
     ShareSample moments;
     ShareSample curve;
     /// The q of a total that the device made wrongly of its own shares.

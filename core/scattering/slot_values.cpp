@@ -55,7 +55,7 @@ std::optional<Objection> object_to_grid(const Recipe& recipe, const Recipe::Part
         counts.push_back(fmt::format("{}", values[count]));
         if (finest < 0 || values[count] >= values[finest]) finest = count;
     }
-    if (grid <= grid_limit) return std::nullopt;
+    if (grid <= grid_limit || recipe.dispersity == Dispersity::Converged) return std::nullopt;
     return Objection{finest,
                      fmt::format("the distributions make a grid of {:.3g} points ({}), and the limit is {:g}; lower {}",
                                  grid, join(counts, " × "), grid_limit, recipe.slots[finest].name)};
@@ -124,7 +124,8 @@ std::vector<int> magnetised_slds(const Recipe::Part& part, std::span<const doubl
 bool has_width(const Recipe& recipe, std::span<const double> values, int slot) {
     const Role role = recipe.slots[slot].role;
     return (role == Role::Size || role == Role::Orientation) && values[slot + width_offset] > 0 &&
-           values[slot + points_offset] > 1 && is_in_use(recipe, values, slot);
+           (values[slot + points_offset] > 1 || recipe.dispersity == Dispersity::Converged) &&
+           is_in_use(recipe, values, slot);
 }
 
 double phase_of(const Recipe& recipe, std::span<const double> values, int slot, const Points& points) {
@@ -134,11 +135,19 @@ double phase_of(const Recipe& recipe, std::span<const double> values, int slot, 
     return points.greatest_q * std::abs(values[slot]) * (1 + spread);
 }
 
+Distribution stated_distribution(std::span<const double> values, int slot) {
+    return {static_cast<Shape>(values[slot + shape_offset]), values[slot], values[slot + width_offset],
+            static_cast<int>(values[slot + points_offset]), values[slot + reach_offset]};
+}
+
 std::vector<DistributionPoint> distribution_of(const Recipe& recipe, std::span<const double> values, int slot) {
     const Slot& about = recipe.slots[slot];
-    const Distribution distribution{static_cast<Shape>(values[slot + shape_offset]), values[slot],
-                                    values[slot + width_offset], static_cast<int>(values[slot + points_offset]),
-                                    values[slot + reach_offset]};
+    Distribution distribution = stated_distribution(values, slot);
+    if (recipe.dispersity == Dispersity::Converged) {
+        const bool has_long_tail = distribution.shape == Shape::Lognormal || distribution.shape == Shape::Schulz;
+        distribution.points = 61;
+        distribution.reach = 4 + (has_long_tail ? 12 * std::min(distribution.width, 1.0) : 0);
+    }
     if (about.role != Role::Orientation) return sample(distribution, about.min, about.max);
     return sample_turns(distribution, about.min, about.max, about.name.ends_with("theta"));
 }

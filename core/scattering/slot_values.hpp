@@ -18,6 +18,8 @@ std::vector<double> values_of(const Recipe::Part& part, std::span<const double> 
 std::vector<int> magnetised_slds(const Recipe::Part& part, std::span<const double> values);
 /// Whether the slot is a size or an angle whose distribution has more than one point.
 bool has_width(const Recipe& recipe, std::span<const double> values, int slot);
+Distribution stated_distribution(std::span<const double> values, int slot);
+/// Its even grid. For a converged distribution, that is an outline, and not what is integrated.
 std::vector<DistributionPoint> distribution_of(const Recipe& recipe, std::span<const double> values, int slot);
 
 /// The greatest q times the greatest value of a size; 0 for any other slot.

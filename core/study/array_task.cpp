@@ -97,7 +97,7 @@ void write_array_results(const ArrayTask& task, const ArrayResults& results, Tim
         const Json particulars{{"expression", task.request.expression},
                                {"type", arrays::name_of(results.array.type)},
                                {"shape", results.array.shape()}};
-        batch.add(task.request.report, run_json(results.run, timing, particulars, task.warnings));
+        batch.add(task.request.report, io::json_text(run_json(results.run, timing, particulars, task.warnings)));
     }
     batch.commit();
 }

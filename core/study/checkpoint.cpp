@@ -122,6 +122,38 @@ void write_checkpoint(const std::filesystem::path& path, const Fingerprint& fing
     batch.commit();
 }
 
+void refuse_to_replace_with_checkpoint(const std::filesystem::path& path) {
+    std::error_code missing;
+    if (!std::filesystem::is_regular_file(path, missing) || std::filesystem::is_empty(path, missing)) return;
+    if (!as_chars(map_file(path)->bytes()).starts_with(signature))
+        throw InputError({path.string()},
+                         "this file is not a checkpoint, and would be lost; give the checkpoint another name");
+}
+
+std::optional<std::filesystem::path> keep_other_checkpoint(const std::filesystem::path& path,
+                                                           const Fingerprint& fingerprint, int step) {
+    std::error_code error;
+    if (!std::filesystem::is_regular_file(path, error) || std::filesystem::is_empty(path, error)) return std::nullopt;
+    try {
+        const std::shared_ptr<const Pages> pages = map_file(path);
+        std::string_view rest = as_chars(pages->bytes()).substr(0, header_limit);
+        rest.remove_prefix(rest.find('\n') + 1);
+        const Json header = io::parse_json(rest.substr(0, rest.find('\n')));
+        Fingerprint stored;
+        for (const Json& table : header.at("tables")) stored.emplace_back(table.at(0), table.at(1));
+        if (header.at("ticks").at(0) <= step && describe_change(stored, fingerprint).empty()) return std::nullopt;
+    } catch (const Json::exception&) {
+        // It may be a later release's.
+    }
+    const std::filesystem::path target = write_target(path);
+    std::filesystem::path aside;
+    for (int number = 1; aside.empty() || std::filesystem::exists(aside, error); ++number)
+        aside = fmt::format("{}.{}", target.string(), number);
+    std::filesystem::rename(target, aside, error);
+    if (error) fail_to_write(aside, error.message());
+    return aside;
+}
+
 Checkpoint::Checkpoint(const std::filesystem::path& path, const Fingerprint& fingerprint)
     : path_(path), pages_(map_file(path)) {
     std::string_view rest = as_chars(pages_->bytes());

@@ -16,6 +16,13 @@ struct Progress {
 void write_checkpoint(const std::filesystem::path& path, const Fingerprint& fingerprint,
                       const network::Network& network, const Progress& progress, const Recordings& recordings);
 
+/// Throws InputError if the file holds anything but a checkpoint.
+void refuse_to_replace_with_checkpoint(const std::filesystem::path& path);
+
+/// Renames a checkpoint that is past `step`, or of another network, and gives its new name.
+std::optional<std::filesystem::path> keep_other_checkpoint(const std::filesystem::path& path,
+                                                           const Fingerprint& fingerprint, int step);
+
 /// These throw InputError.
 class Checkpoint {
 public:

@@ -83,8 +83,14 @@ std::string free_dataset_name(const Study& study, std::string_view wish) {
     }
 }
 
+std::string with_dispersity(const std::string& text, const std::string& name, scattering::Dispersity dispersity) {
+    return with_value(text, {"datasets", name, "dispersity"},
+                      toml_string(dispersity == scattering::Dispersity::Grid ? "grid" : "converged"));
+}
+
 std::string with_dataset(const std::string& text, const std::string& name, const fs::path& file) {
-    const std::string edited = with_value(text, {"datasets", name, "model"}, toml_string("sphere"));
+    const std::string edited = with_dispersity(with_value(text, {"datasets", name, "model"}, toml_string("sphere")),
+                                               name, scattering::Dispersity::Converged);
     return file.empty() ? with_points(edited, name, PointKind::Curve) : with_file(edited, name, file);
 }
 
@@ -185,6 +191,7 @@ std::string with_settings_of(std::string text, const Study& study, int leader, i
     const Dataset& from = study.datasets[leader];
     const Dataset& to = study.datasets[follower];
     text = without_value(with_model(text, study, follower, from.recipe.name), {"datasets", to.name, "parameters"});
+    if (to.recipe.dispersity != from.recipe.dispersity) text = with_dispersity(text, to.name, from.recipe.dispersity);
     const Dataset next{.name = to.name, .recipe = from.recipe};
     for (int slot = 0; slot < std::ssize(from.settings); ++slot) {
         Setting setting = from.settings[slot];

@@ -10,6 +10,8 @@ std::string empty_study_text();
 /// A name from a file's that no dataset has yet, and that a constraint can spell.
 std::string free_dataset_name(const Study& study, std::string_view wish);
 
+std::string with_dispersity(const std::string& text, const std::string& name, scattering::Dispersity dispersity);
+
 /// Adds a sphere fitted to `file`, or without a file, over a usual range of q.
 std::string with_dataset(const std::string& text, const std::string& name, const std::filesystem::path& file);
 

@@ -36,6 +36,8 @@ Json fit_json(const FitSummary& fit, const RunRecord& run) {
               {"points", fit.misfit.points},
               {"evaluations", fit.evaluations},
               {"verdict", to_string(run.verdict)}};
+    for (const DatasetMisfit& own : fit.datasets)
+        json["datasets"][own.name] = {{"chi2", own.chi2}, {"points", own.points}};
     if (fit.coincidence) json["gamma"] = *fit.coincidence;
     if (fit.method != FitMethod::Lm) json["seed"] = fit.seed;
     if (fit.posterior) json.update({{"chains", fit.posterior->chains}, {"samples", fit.posterior->chi2.size()}});
@@ -64,7 +66,8 @@ FitMethod fit_method_named(const std::string& name) {
 }
 
 std::string to_string(Doubt doubt) {
-    constexpr std::array words{"", "at a limit", "poorly determined", "undetermined", "inseparable", "not converged"};
+    constexpr std::array words{
+        "", "at a limit", "poorly determined", "undetermined", "inseparable", "not converged", "a whole number"};
     return words.at(static_cast<std::size_t>(doubt));
 }
 
@@ -89,8 +92,7 @@ std::string samples_csv(const FitSummary& fit) {
 
 void add_fit_files(FileBatch& batch, const std::filesystem::path& folder, const FitSummary& fit, const RunRecord& run) {
     batch.add(folder / fit_files[0], io::json_text(fit_json(fit, run)));
-    if (!fit.posterior) return batch.remove(folder / fit_files[1]);
-    batch.add(folder / fit_files[1], samples_csv(fit));
+    if (fit.posterior) batch.add(folder / fit_files[1], samples_csv(fit));
 }
 
 }  // namespace concord::study

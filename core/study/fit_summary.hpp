@@ -18,7 +18,7 @@ inline const std::string& to_string(FitMethod method) {
 FitMethod fit_method_named(const std::string& name);
 
 /// Why a value and its error should not be quoted as they stand.
-enum class Doubt { None, AtLimit, Loose, Undetermined, Inseparable, Unconverged };
+enum class Doubt { None, AtLimit, Loose, Undetermined, Inseparable, Unconverged, WholeNumber };
 /// A few words; none for None.
 std::string to_string(Doubt doubt);
 
@@ -54,6 +54,14 @@ struct Misfit {
 /// Without errors on the data, the criteria take the noise from the residuals.
 Misfit misfit_of(double chi2, std::size_t points, std::size_t free, bool has_errors = true);
 
+struct DatasetMisfit {
+    std::string name;
+    double chi2 = 0;
+    std::size_t points = 0;
+    /// Whether a free parameter reaches it.
+    bool is_fitted = true;
+};
+
 /// The central 95% of the posterior's curves, at each point.
 struct Band {
     std::vector<double> lower;
@@ -75,6 +83,8 @@ struct FitSummary {
     int evaluations = 0;
     /// What was minimised; for spike times, its chi-squared is NaN and there is Γ.
     Misfit misfit;
+    /// Of those with data. A history does not keep them.
+    std::vector<DatasetMisfit> datasets;
     std::optional<double> coincidence;
     /// Empty when the fit gives none.
     fit::Points correlations;

@@ -67,7 +67,7 @@ void read_parameters(const Field& table, Dataset& dataset) {
 Dataset read_dataset(const Field& table, const std::filesystem::path& folder, DataFiles& files) {
     check_result_name(table, "dataset");
     table.allow_only({"model", "file", "entry", "q", "qx", "qy", "detector", "spin_echo_length", "q_range",
-                      "resolution", "accuracy", "parameters"});
+                      "resolution", "accuracy", "dispersity", "parameters"});
     Dataset dataset{.name = table.key()};
     const Field model = table.require("model");
     const std::string expression = model.text();
@@ -77,9 +77,34 @@ Dataset read_dataset(const Field& table, const std::filesystem::path& folder, Da
         model.fail(error.what());
     }
     if (const auto accuracy = table.find("accuracy")) dataset.accuracy = accuracy->number_from(1e-10, 0.1);
+    if (const auto dispersity = table.find("dispersity"))
+        dataset.recipe.dispersity =
+            static_cast<scattering::Dispersity>(dispersity->choice("dispersity", {"grid", "converged"}));
     read_parameters(table, dataset);
     read_points(table, folder, files, dataset);
     return dataset;
+}
+
+/// Values that are allowed, but seldom meant.
+void warn_of_slips(const Dataset& dataset, std::vector<std::string>& warnings) {
+    const auto warn = [&](const std::string& cause) {
+        warnings.push_back(fmt::format("dataset '{}': {}", dataset.name, cause));
+    };
+    const auto warn_of_percentage = [&](const std::string& name, double value) {
+        warn(fmt::format("{} = {:g} is a fraction, and so {:g}%; for {:g}%, write {:g}", name, value, 100 * value,
+                         value, value / 100));
+    };
+    if (dataset.pinhole && *dataset.pinhole >= 0.5) warn_of_percentage("pinhole", *dataset.pinhole);
+    for (std::size_t s = 0; s < dataset.settings.size(); ++s) {
+        const Slot& slot = dataset.recipe.slots[s];
+        if (slot.role != scattering::Role::Size && slot.role != scattering::Role::Orientation) continue;
+        const Setting& width = dataset.settings[s + scattering::width_offset];
+        const double points = dataset.settings[s + scattering::points_offset].value;
+        if (slot.role == scattering::Role::Size && width.value > 1) warn_of_percentage(slot.name + "_pd", width.value);
+        if ((width.value > 0 || width.fit) && points < 2 && dataset.recipe.dispersity == scattering::Dispersity::Grid)
+            warn(fmt::format("{0}_pd_n = {1:g} leaves {0} without a distribution, so {0}_pd has no effect", slot.name,
+                             points));
+    }
 }
 
 void check_header(const Field& root) {
@@ -145,9 +170,17 @@ Study parse_study(std::string_view text, const std::filesystem::path& path, Data
         points += dataset.points.q.size();
         if (points > total_point_limit)
             table.fail(fmt::format("with this, the study is over the limit of {} points", total_point_limit));
+        warn_of_slips(dataset, study.warnings);
         if (!dataset.measurement) continue;
         study.warnings.insert(study.warnings.end(), dataset.measurement->warnings.begin(),
                               dataset.measurement->warnings.end());
+        if (const std::size_t entries = dataset.measurement->entries; entries > 1 && !table.find("entry")) {
+            const std::string& title = dataset.measurement->title;
+            study.warnings.push_back(
+                fmt::format("{} holds {} entries, and only the first{} is open; choose the entry, from 0 to {}",
+                            dataset.file.filename().string(), entries, title.empty() ? "" : " (" + excerpt(title) + ")",
+                            entries - 1));
+        }
     }
     study.constraints = read_constraints(study);
     Resolver(study).resolve();  // refuses values that constraints put out of range

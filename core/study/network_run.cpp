@@ -7,8 +7,11 @@
 #include "core/base/bytes.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
+#include "core/network/wiring/doubts.hpp"
 #include "core/network/wiring/layer_values.hpp"
+#include "core/network/wiring/whole_numbers.hpp"
 #include "core/study/expected_work.hpp"
+#include "core/study/result_folder.hpp"
 #include "core/study/run_json.hpp"
 
 namespace concord::study {
@@ -62,6 +65,30 @@ std::string describe_infinite(const network::Network& network, const network::St
     return "";
 }
 
+/// Sparse coding leaves less than its input over, and no layer's activity is a billion times every input's.
+std::string describe_runaway(const network::Model& model, const LayerValues& values) {
+    const auto greatest_of = [&](int layer) {
+        double greatest = 0;
+        for (const double value : values.activities[layer]) greatest = std::max(greatest, std::abs(value));
+        return greatest;
+    };
+    double of_inputs = 1;
+    for (int layer = 0; layer < std::ssize(model.layers); ++layer) {
+        if (model.layers[layer].kind == network::LayerKind::Input) of_inputs = std::max(of_inputs, greatest_of(layer));
+    }
+    for (int layer = 0; layer < std::ssize(model.layers); ++layer) {
+        const network::Population& population = model.populations[model.layers[layer].population];
+        const double error = LayerSummary::of(model, values, layer).error.value_or(0);
+        if (error > 10)
+            return fmt::format("the run has diverged: '{}' is {:.3g} times as large as what it is the error of; {}",
+                               population.name, error, runaway_advice);
+        if (is_built_in(model, population) && greatest_of(layer) > 1e9 * of_inputs)
+            return fmt::format("the run has diverged: '{}' has reached {:.3g}; {}", population.name, greatest_of(layer),
+                               runaway_advice);
+    }
+    return "";
+}
+
 /// The fit's record, with what the run at its values adds.
 RunRecord after_fit(RunRecord fit, const RunRecord& run) {
     if (run.verdict == verify::Verdict::Diverges) fit.verdict = run.verdict;
@@ -98,13 +125,28 @@ NetworkRun::NetworkRun(const Study& study, const Target& target, const fs::path&
     build_seconds_ = watch.seconds();
 
     watch = {};
-    tune_if_worthwhile(target, {study}, control);
-    simulation_.emplace(network_, target.device, record_.precision);
+    device::Device* device = &target.device;
+    record_.warnings = network::excessive_rates(*network_);
+    if (const auto group =
+            record_.precision == device::Precision::Single ? network::with_large_integers(*network_) : std::nullopt) {
+        if (!record_.device.has_double && target.judge != nullptr) device = target.judge;
+        record_.device = device->info();
+        record_.precision = record_.device.has_double ? device::Precision::Double : device::Precision::Single;
+        record_.verdict = target.verdicts.find(record_.device, record_.precision).verdict;
+        record_.warnings.push_back(
+            fmt::format("the integers of '{}' may pass 2^24, which single precision cannot hold, so {}", *group,
+                        record_.device.has_double ? "the study ran in double precision on " + record_.device.id
+                                                  : "they may be wrong"));
+    } else {
+        tune_if_worthwhile(target, {study}, control);
+    }
+    simulation_.emplace(network_, *device, record_.precision);
     if (progress) {
         simulation_->restore(progress->state);
         earlier_distrust_ = progress->distrust;
     }
-    record_.warnings = network::serial_warnings(*network_, target.device.shape());
+    for (std::string& warning : network::serial_warnings(*network_, device->shape()))
+        record_.warnings.push_back(std::move(warning));
     record_.compile_seconds = watch.seconds();
     if (record_.device.is_external && target.spot_checks && target.judge != nullptr)
         spot_check_.emplace(network_, *simulation_, *target.judge, record_.precision);
@@ -163,7 +205,13 @@ double NetworkRun::part_done() const {
 
 void NetworkRun::conclude() {
     if (spot_check_ && !is_finished()) spot_check_->check_now();
-    infinite_ = describe_infinite(*network_, simulation_->state());
+    const network::State state = simulation_->state();
+    doubts_.clear();
+    if (record_.precision == device::Precision::Single)
+        doubts_ = network::lost_changes(*network_, state.values, simulation_->step());
+    std::string runaway = describe_infinite(*network_, state);
+    if (runaway.empty()) runaway = describe_runaway(*network_->model, layer_values(false));
+    if (!runaway.empty()) doubts_.push_back(runaway);
 }
 
 std::string NetworkRun::distrust() const {
@@ -180,10 +228,13 @@ RunRecord NetworkRun::record() const {
         record.verdict = verify::Verdict::Diverges;
         record.warnings.push_back(warning == earlier_distrust_ ? "before the checkpoint, " + warning : warning);
     }
-    for (const std::string& warning : {infinite_, failure_}) {
-        if (!warning.empty()) record.warnings.push_back(warning);
-    }
+    record.warnings.insert(record.warnings.end(), doubts_.begin(), doubts_.end());
+    if (!failure_.empty()) record.warnings.push_back(failure_);
     return record;
+}
+
+std::optional<fs::path> NetworkRun::keep_other_checkpoint(const fs::path& path) const {
+    return study::keep_other_checkpoint(path, study_.network->fingerprint, simulation_->step());
 }
 
 void NetworkRun::save_checkpoint(const fs::path& path) {
@@ -192,7 +243,8 @@ void NetworkRun::save_checkpoint(const fs::path& path) {
     write_checkpoint(path, study_.network->fingerprint, *network_, {simulation_->state(), distrust()}, *recordings_);
 }
 
-void NetworkRun::write_results(const fs::path& folder, Timing timing, bool is_final, const Results* fitted) {
+std::vector<std::string> NetworkRun::write_results(const fs::path& folder, Timing timing, bool is_final,
+                                                   const Results* fitted) {
     const Stopwatch watch;
     check_result_folder(study_, folder);
     FileBatch batch;
@@ -218,8 +270,7 @@ void NetworkRun::write_results(const fs::path& folder, Timing timing, bool is_fi
     timing.total += watch.seconds();
     const RunRecord whole = fitted != nullptr ? after_fit(*fitted, record()) : record();
     if (fitted != nullptr) add_fit_files(batch, folder, *fitted->fit, whole);
-    batch.add(folder / "run.json", run_json(whole, timing, particulars, study_.warnings));
-    batch.commit();
+    return commit_results(batch, folder, run_json(whole, timing, particulars, study_.warnings));
 }
 
 }  // namespace concord::study

@@ -32,11 +32,14 @@ public:
     RunRecord record() const;
     double build_seconds() const { return build_seconds_; }
 
+    /// See study::keep_other_checkpoint.
+    std::optional<std::filesystem::path> keep_other_checkpoint(const std::filesystem::path& path) const;
     void save_checkpoint(const std::filesystem::path& path);
     /// The files of monitors, layers and weights, and run.json: all or none. After `is_final` it must not advance.
     /// `fitted` is the fit that gave the constants, if one did.
-    void write_results(const std::filesystem::path& folder, Timing timing, bool is_final,
-                       const Results* fitted = nullptr);
+    /// Gives any warning of stale files.
+    std::vector<std::string> write_results(const std::filesystem::path& folder, Timing timing, bool is_final,
+                                           const Results* fitted = nullptr);
 
 private:
     void run_batch();
@@ -50,7 +53,8 @@ private:
     RunRecord record_;
     /// From a checkpoint.
     std::string earlier_distrust_;
-    std::string infinite_;
+    /// About the state at the last `conclude`.
+    std::vector<std::string> doubts_;
     /// Why it cannot go on.
     std::string failure_;
     double build_seconds_ = 0;

@@ -191,6 +191,7 @@ NetworkStudy read_network(const Field& root, const std::filesystem::path& folder
         for (const Field& plot : monitor.members()) study.expressions[plot.path()] = plot.text();
     }
     study.model = network::compile(description);
+    warnings.insert(warnings.end(), study.model->warnings.begin(), study.model->warnings.end());
     check_result_files(root, *study.model);
     study.fingerprint = fingerprint_of(description);
     try {

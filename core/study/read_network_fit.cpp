@@ -9,6 +9,7 @@
 #include "core/io/number_table.hpp"
 #include "core/io/numbers.hpp"
 #include "core/study/given_fields.hpp"
+#include "core/study/heading_units.hpp"
 
 namespace concord::study {
 namespace {
@@ -109,10 +110,10 @@ void take_columns(const Field& data, const arrays::Array& table, NetworkFit& fit
     for (auto next = cells.begin(); next != cells.end(); next += fit.traces + 1) {
         const double time = fit.first_time + row++ * fit.period;
         if (std::isnan(*next) || std::abs(*next - time) > 0.01 * fit.period)
-            data.fail(
-                fmt::format("row {} of the data is at {:g} s, and the monitor's at {:g} s; give the times in "
-                            "seconds, and the monitor the data's dt",
-                            row, *next, time));
+            data.fail(fmt::format(
+                "row {} of the data is at {:g} s, and the monitor's at {:g} s; head the times with their unit, "
+                "as in t (ms), and give the monitor the data's dt",
+                row, *next, time));
         fit.values.insert(fit.values.end(), next + 1, next + 1 + fit.traces);
     }
 }
@@ -147,12 +148,23 @@ void check_traces(const Field& data, const network::Model& model, const NetworkF
         data.fail("the data hold an infinite value; mark a gap with NaN");
 }
 
+arrays::Array in_si_units(const arrays::Array& table, const std::vector<std::string>& headings, const NetworkFit& fit) {
+    std::vector<double> cells = table.to_vector<double>();
+    for (std::size_t c = 0; c < (fit.is_of_spikes() ? 1 : headings.size()); ++c) {
+        const double unit = unit_in_heading(headings[c], c == 0 ? language::time_dimension : fit.dimension);
+        for (std::size_t k = c; k < cells.size(); k += headings.size()) cells[k] *= unit;
+    }
+    return arrays::Array::of(cells, table.shape());
+}
+
 void read_recorded(const Field& data, const std::filesystem::path& path, const network::Model& model, NetworkFit& fit) {
     const bool is_npy = lower_case(path.extension().string()) == ".npy";
     arrays::Array array;
     try {
         std::vector<std::string> about_headings;
-        array = is_npy ? io::read_npy(path, about_headings) : io::read_number_table(path, about_headings);
+        std::vector<std::string> headings;
+        array = is_npy ? io::read_npy(path, about_headings) : io::read_number_table(path, about_headings, &headings);
+        if (!headings.empty()) array = in_si_units(array, headings, fit);
     } catch (const InputError& error) {
         data.fail(error.what());
     }

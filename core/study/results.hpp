@@ -32,16 +32,26 @@ Misfit misfit(const Study& study, const Results& results);
 std::vector<double> residuals(const Dataset& dataset, const DatasetResult& result);
 
 /// For a file that goes out alone, with no run.json beside it.
+DatasetMisfit misfit(const Dataset& dataset, const DatasetResult& result);
+
+/// That of the measurement, which may be empty. A model alone gives 1/cm.
+std::string intensity_unit(const Dataset& dataset);
+
 struct CsvExtras {
     bool has_units = false;
     /// Adds a column of ones, whose heading is the warning.
     bool warns_of_device = false;
+    /// A plot of I q^y against q^x adds those columns.
+    int x_power = 1;
+    int y_power = 0;
 };
 std::string curve_csv(const Dataset& dataset, const DatasetResult& result, CsvExtras extras = {},
                       const Band* band = nullptr);
 
-/// Writes DATASET.csv for each dataset, run.json, and after a fit its files: all of them or none.
-void write_results(const Study& study, const Results& results, const std::filesystem::path& folder, Timing timing);
+/// Writes DATASET.csv for each dataset, run.json, and after a fit its files: all of them or none. Gives any
+/// warning of stale files.
+std::vector<std::string> write_results(const Study& study, const Results& results, const std::filesystem::path& folder,
+                                       Timing timing);
 
 /// Its data and models, and a network's files and folders.
 std::vector<std::filesystem::path> input_files(const Study& study);

@@ -1,4 +1,4 @@
-// The text of run.json. It is apart from run_record.hpp because the JSON library's header is heavy.
+// The content of run.json. It is apart from run_record.hpp because the JSON library's header is heavy.
 #pragma once
 
 #include "core/io/json.hpp"
@@ -11,7 +11,6 @@ using io::Json;
 constexpr int results_format = 1;
 
 /// `particulars` are the fields that only this kind of work has. `earlier_warnings` come before the run's own.
-std::string run_json(const RunRecord& run, Timing timing, const Json& particulars,
-                     std::vector<std::string> earlier_warnings);
+Json run_json(const RunRecord& run, Timing timing, const Json& particulars, std::vector<std::string> earlier_warnings);
 
 }  // namespace concord::study

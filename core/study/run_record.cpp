@@ -28,8 +28,7 @@ std::string mismatch_warning(const device::DeviceInfo& device, const verify::Spo
                        device.id, check.finding);
 }
 
-std::string run_json(const RunRecord& run, Timing timing, const Json& particulars,
-                     std::vector<std::string> earlier_warnings) {
+Json run_json(const RunRecord& run, Timing timing, const Json& particulars, std::vector<std::string> earlier_warnings) {
     Json json{{"format", results_format},
               {"version", CONCORD_VERSION},
               {"device", run.device.id},
@@ -41,11 +40,12 @@ std::string run_json(const RunRecord& run, Timing timing, const Json& particular
                {{"compile", run.compile_seconds},
                 {"build", timing.build},
                 {"compute", run.compute_seconds},
+                {"check", run.check_seconds},
                 {"total", timing.total}}}};
     json.update(particulars, true);
     earlier_warnings.insert(earlier_warnings.end(), run.warnings.begin(), run.warnings.end());
     json["warnings"] = earlier_warnings;
-    return io::json_text(json);
+    return json;
 }
 
 }  // namespace concord::study

@@ -15,6 +15,8 @@ struct RunRecord {
     std::optional<verify::SpotCheck> spot_check;
     double compile_seconds = 0;
     double compute_seconds = 0;
+    /// Of comparing grids with whole distributions.
+    double check_seconds = 0;
 
     bool failed_spot_check() const { return spot_check && spot_check->outcome == verify::SpotCheck::Outcome::Diverges; }
 };

@@ -63,8 +63,10 @@ network::StoredValues stored_images(const fs::path& path, const network::Extent&
             .read = [=](const Control& control) {
                 std::vector<double> frames;
                 frames.reserve(files.size() * extent.size());
+                control.begin("loading images");
                 for (const fs::path& file : files) {
                     control.throw_if_stopped();
+                    control.report(static_cast<double>(&file - files.data()) / static_cast<double>(files.size()));
                     const std::vector<double> frame =
                         io::fitted(io::read_image(file), extent.rows, extent.columns, extent.features);
                     frames.insert(frames.end(), frame.begin(), frame.end());

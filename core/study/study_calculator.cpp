@@ -97,7 +97,21 @@ double StudyCalculator::compile_seconds() const {
     return seconds;
 }
 
-void StudyCalculator::conclude(Results& results, const std::vector<const Evidence*>& evidence) const {
+void StudyCalculator::check_grids(Results& results) {
+    const Stopwatch watch;
+    for (std::size_t d = 0; d < calculators_.size() && !control_.is_stopped(); ++d) {
+        const DatasetResult& result = results.datasets[d];
+        try {
+            if (const auto warning = calculators_[d].check_grids(result.values, result.intensity, control_))
+                results.warnings.push_back(fmt::format("dataset '{}': {}", study_.datasets[d].name, *warning));
+        } catch (const Stopped&) {
+            break;  // the results are whole without it
+        }
+    }
+    results.check_seconds = watch.seconds();
+}
+
+void StudyCalculator::conclude(Results& results, const std::vector<const Evidence*>& evidence) {
     results.compile_seconds = compile_seconds();
     results.compute_seconds = watch_.seconds() - results.compile_seconds;
 
@@ -108,6 +122,7 @@ void StudyCalculator::conclude(Results& results, const std::vector<const Evidenc
         return;
     }
     require_finite(results);
+    check_grids(results);
     if (stored_verdict_ != verify::Verdict::Diverges) return;
     results.warnings.insert(results.warnings.begin(), divergence_warning(device_, precision_));
 }

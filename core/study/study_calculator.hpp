@@ -33,11 +33,12 @@ public:
 
     /// Spot-checks the evidence, and sets the results' times and verdict. Throws NeedsDouble; or ComputeError at the
     /// first value that is not finite, unless the device is to blame.
-    void conclude(Results& results, const std::vector<const Evidence*>& evidence) const;
+    void conclude(Results& results, const std::vector<const Evidence*>& evidence);
 
 private:
     std::optional<verify::SpotCheck> spot_check(const std::vector<const Evidence*>& evidence) const;
 
+    void check_grids(Results& results);
     void require_finite(const Results& results) const;
 
     Stopwatch watch_;

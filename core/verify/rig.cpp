@@ -72,7 +72,10 @@ Rig::Rig(const Bench& bench, const Trial& trial)
     : bench_(bench),
       trial_(trial),
       device_(bench.device, bench.precision, trial.recipe, trial.points, trial.varied, accuracy),
-      judge_(bench.judge, Precision::Double, trial.recipe, trial.points, trial.varied, accuracy) {}
+      judge_(bench.judge, Precision::Double, trial.recipe, trial.points, trial.varied, accuracy) {
+    device_.trust_built_in_models();
+    judge_.trust_built_in_models();
+}
 
 Reading Rig::on_device(std::span<const double> values) {
     return flattened(device_.evaluate(values, bench_.control));
@@ -82,7 +85,11 @@ Reading Rig::on_judge(std::span<const double> values) {
     if (const auto objection = scattering::find_objection(trial_.recipe, values, trial_.points))
         throw CannotJudge(objection->cause);
     try {
-        return flattened(judge_.evaluate(values, bench_.control));
+        const scattering::Curve curve = judge_.evaluate(values, bench_.control);
+        if (curve.has_unsettled_average)
+            throw CannotJudge(
+                "the orientation average does not converge on the CPU either; check the model's diameter");
+        return flattened(curve);
     } catch (const ComputeError& error) {
         throw CannotJudge(error.what());
     }
@@ -110,6 +117,7 @@ std::vector<double> Rig::jittered(std::span<const double> values, int seed,
     for (const std::size_t position : positions) points.add_from(trial_.points, position % count);
     const std::unique_ptr<device::Device> device = device::open_jittered(seed);
     scattering::Calculator calculator(*device, bench_.precision, trial_.recipe, points, trial_.varied, accuracy);
+    calculator.trust_built_in_models();
     const Reading reading = flattened(calculator.evaluate(values, bench_.control));
     std::vector<double> picked;
     for (const std::size_t position : positions) {

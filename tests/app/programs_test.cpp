@@ -50,7 +50,7 @@ TEST_F(Programs, FitWritesTheCurveTheParametersAndTheTimes) {
     EXPECT_EQ(run["device"], "opencl:0");
     EXPECT_EQ(run["precision"], "single");
     EXPECT_EQ(run["verdict"], "unchecked");
-    EXPECT_EQ(run["seconds"].size(), 4);
+    EXPECT_EQ(run["seconds"].size(), 5);
 }
 
 TEST_F(Programs, ConvertWritesCsvAndWarnsWithoutFailing) {

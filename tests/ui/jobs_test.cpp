@@ -161,7 +161,7 @@ private Q_SLOTS:
         user.picture("2e-reopened");
         QVERIFY(!user.window.isWindowModified());
         QCOMPARE(user.window.plot().name(), "shell");
-        QCOMPARE(user.window.plot().main_box()->axis(QCPAxis::atLeft)->label(), "I q² (cm⁻¹ Å⁻²)");
+        QCOMPARE(user.window.plot().main_box()->axis(QCPAxis::atLeft)->label(), "I q²");
         QCOMPARE(user.window.findChildren<ui::DatasetPlot*>().size(), 3);
         QVERIFY(!band.empty() && user.plotted("95% credible") == band);
         user.click_tab("curve_tabs", "Posterior");

@@ -229,7 +229,7 @@ private Q_SLOTS:
         user.window.setPalette(QPalette(QColor(50, 50, 50), QColor(40, 40, 40)));
         user.settle();
         QVERIFY(user.window.findChild<ui::DatasetPlot*>()->toPixmap().toImage().pixelColor(2, 2).lightness() < 100);
-        QCOMPARE(ui::plot_image(user.window.plot(), {}).pixelColor(2, 2), QColor(Qt::white));
+        QCOMPARE(ui::plot_image({&user.window.plot()}, {}).pixelColor(2, 2), QColor(Qt::white));
     }
 
     static void every_control_has_a_name_and_every_text_can_be_translated() {
@@ -387,6 +387,8 @@ private Q_SLOTS:
         user.enter("n.value", "2");
         user.click("thickness2.distribution");
         user.enter("thickness2_pd.value", "0.25");
+        QVERIFY(user.study_text().contains(R"(dispersity = "converged")"));
+        user.click("dispersity");
         const auto* plot = user.find<ui::DistributionPlot>("thickness2.plot");
         QVERIFY(plot->isVisible());
         QCOMPARE(plot->points().front().value, 10.0);

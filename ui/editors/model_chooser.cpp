@@ -1,5 +1,6 @@
 #include "ui/editors/model_chooser.hpp"
 
+#include <QCheckBox>
 #include <QCompleter>
 #include <QGridLayout>
 #include <QLineEdit>
@@ -16,7 +17,8 @@ ModelChooser::ModelChooser(Workspace& workspace)
     : workspace_(workspace),
       form_(new ChoiceBox("model", tr("Model"))),
       structure_(new ChoiceBox("structure", tr("Structure factor"))),
-      formula_(quiet_label({})) {
+      formula_(quiet_label({})),
+      whole_(new QCheckBox(tr("Integrate whole distributions"))) {
     form_->setEditable(true);
     form_->setInsertPolicy(QComboBox::NoInsert);
     form_->completer()->setCompletionMode(QCompleter::PopupCompletion);
@@ -27,6 +29,9 @@ ModelChooser::ModelChooser(Workspace& workspace)
     formula_->setTextInteractionFlags(Qt::TextSelectableByMouse);
 
     structure_->setToolTip(tr("The structure factor"));
+    whole_->setObjectName("dispersity");
+    whole_->setToolTip(
+        tr("To 0.01%, with as many points as that takes. Otherwise a distribution is SasView's even grid."));
     QPushButton* browse = push_button("browse_models", tr("Browse…"));
 
     auto* grid = new QGridLayout(this);
@@ -37,11 +42,19 @@ ModelChooser::ModelChooser(Workspace& workspace)
     grid->addWidget(plain_label(tr("S(q)")), 0, 3);
     grid->addWidget(structure_, 0, 4);
     grid->addWidget(formula_, 1, 0, 1, 5);
+    grid->addWidget(whole_, 2, 0, 1, 5);
     grid->setColumnStretch(1, 3);
     grid->setColumnStretch(4, 2);
     setFocusProxy(form_);
 
     connect(browse, &QPushButton::clicked, this, &ModelChooser::browse_clicked);
+    connect(whole_, &QCheckBox::clicked, this, [this](bool is_whole) {
+        workspace_.edit(tr("change of distributions"), [&] {
+            return study::with_dispersity(workspace_.document().text(), workspace_.selected_dataset().name,
+                                          is_whole ? scattering::Dispersity::Converged : scattering::Dispersity::Grid);
+        });
+        refresh();
+    });
     connect(form_, &QComboBox::activated, this, &ModelChooser::choose);
     connect(form_->lineEdit(), &QLineEdit::returnPressed, this, &ModelChooser::choose);
     connect(structure_, &QComboBox::activated, this, &ModelChooser::choose);
@@ -86,6 +99,8 @@ void ModelChooser::choose() {
 void ModelChooser::refresh() {
     const scattering::Recipe& recipe = workspace_.selected_dataset().recipe;
     show_formulas(recipe);
+    whole_->setChecked(recipe.dispersity == scattering::Dispersity::Converged);
+    whole_->setVisible(std::ranges::any_of(recipe.slots, [](const scattering::Slot& slot) { return slot.owner >= 0; }));
     if (recipe.name == shown_) return;
     shown_ = recipe.name;
     list_models();

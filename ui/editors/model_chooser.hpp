@@ -5,6 +5,7 @@
 
 #include "ui/workspace/workspace.hpp"
 
+class QCheckBox;
 class QComboBox;
 class QLabel;
 
@@ -29,6 +30,7 @@ private:
     QComboBox* form_;
     QComboBox* structure_;
     QLabel* formula_;
+    QCheckBox* whole_;
     std::string shown_;
     std::vector<std::string> user_models_;
 };

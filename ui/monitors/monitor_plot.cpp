@@ -131,7 +131,8 @@ void draw_map(QCPAxisRect& box, QCPColorScale& scale, const Series& series, cons
             return QString::number(index_of ? index_of(row) : row);
         },
         1, 4);
-    const double widening = sketch.values.size() > 0 ? 0 : std::max(std::abs(sketch.values.high) * 0.1, 1e-12);
+    const double widening =
+        sketch.values.size() > 0 ? 0 : (sketch.values.high == 0 ? 1e-12 : std::abs(sketch.values.high) * 0.1);
     scale.setDataRange({sketch.values.low - widening, sketch.values.high + widening});
     if (!sketch.cells.empty()) add_cells(box, sketch)->setColorScale(&scale);
     label_axis(*scale.axis(), series.quantity, series.unit, 4);
@@ -263,13 +264,22 @@ void MonitorPlot::draw_sketch() {
     if (sketch_.bin > 0) x.setLabel(tr("%1, in bins of %2 ms").arg(x.label(), format_number(sketch_.bin * 1000)));
 }
 
+std::string MonitorPlot::csv() const {
+    if (sketch_.bin == 0) return series_csv(*series_, earlier_.series.get());
+    const auto steps = std::llround(sketch_.bin / series_->x_step);
+    const std::optional<Series> before =
+        earlier_.series ? std::optional(binned(*earlier_.series, steps)) : std::nullopt;
+    return series_csv(binned(*series_, steps), before ? &*before : nullptr);
+}
+
 std::unique_ptr<QCustomPlot> MonitorPlot::paper_copy() const {
     auto copy = std::make_unique<MonitorPlot>(name_);
     copy->span_ = span_;
-    const auto finer = [&](const std::shared_ptr<const Series>& series) {
-        return Sketched{series, series ? sketch_of(*series, span_, {1000, 800}) : Sketch{}};
+    const auto finer = [&](const std::shared_ptr<const Series>& series, const Sketch& shown) {
+        // A rate keeps its bins, which its CSV file has too.
+        return Sketched{series, series && shown.bin == 0 ? sketch_of(*series, span_, {1000, 800}) : shown};
     };
-    copy->show_sketch(finer(series_), finer(earlier_.series));
+    copy->show_sketch(finer(series_, sketch_), finer(earlier_.series, earlier_.sketch));
     return on_paper(std::move(copy));
 }
 

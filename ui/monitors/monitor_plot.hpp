@@ -33,7 +33,7 @@ public:
     std::string name() const override { return name_; }
     bool has_results() const override { return series_ != nullptr; }
     std::unique_ptr<QCustomPlot> paper_copy() const override;
-    std::string csv() const override { return series_csv(*series_, earlier_.series.get()); }
+    std::string csv() const override;
     void show_all() override { Q_EMIT all_chosen(); }
 
 Q_SIGNALS:

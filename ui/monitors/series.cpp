@@ -180,6 +180,22 @@ std::shared_ptr<const Series> series_like(const RunView& earlier, const RunView&
     return nullptr;
 }
 
+Series binned(const Series& series, Index steps) {
+    const Index columns = series.values.shape()[1];
+    std::vector<double> means;
+    for (Index first = 0; first < columns; first += steps) {
+        const Index end = std::min(first + steps, columns);
+        double sum = 0;
+        for (Index k = first; k < end; ++k) sum += series.at(0, k);
+        means.push_back(sum / static_cast<double>(end - first));
+    }
+    Series result = series;
+    result.values = Array::of(means, {1, std::ssize(means)});
+    result.first_x += series.x_step * static_cast<double>(steps - 1) / 2;
+    result.x_step *= static_cast<double>(steps);
+    return result;
+}
+
 std::string series_csv(const Series& series, const Series* earlier) {
     const bool is_spikes = series.kind == Series::Kind::Spikes;
     const Index lines = series.values.shape()[is_spikes ? 0 : 1];

@@ -42,6 +42,9 @@ Series series_of(const RunView& view, int channel, const std::string& expression
 std::shared_ptr<const Series> series_like(const RunView& earlier, const RunView& view, int channel,
                                           const std::string& expression, const std::function<device::Device&()>& cpu);
 
+/// The means of a series of one row over bins of `steps` columns, at their centres. The last bin may have fewer.
+Series binned(const Series& series, arrays::Index steps);
+
 /// A row for each spike or column. Past 20 million numbers it keeps every n-th row, and its heading says so.
 /// `earlier` has lines over the same steps, and gets columns of its own.
 std::string series_csv(const Series& series, const Series* earlier = nullptr);

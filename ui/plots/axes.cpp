@@ -5,14 +5,18 @@
 
 namespace concord::ui {
 
-std::vector<Axes> all_axes() {
+std::vector<Axes> all_axes(const std::string& intensity_unit) {
+    const QString unit = intensity_unit == "1/cm" ? "cm⁻¹" : QString::fromStdString(intensity_unit);
+    const auto label = [&](const QString& quantity, const QString& more) {
+        return unit.isEmpty() ? quantity : QString("%1 (%2%3)").arg(quantity, unit, more);
+    };
     return {
-        {QObject::tr("Log-log"), "q (Å⁻¹)", "I (cm⁻¹)", true, true, 1, 0},
-        {QObject::tr("Log I"), "q (Å⁻¹)", "I (cm⁻¹)", false, true, 1, 0},
-        {QObject::tr("Linear"), "q (Å⁻¹)", "I (cm⁻¹)", false, false, 1, 0},
-        {QObject::tr("Guinier"), "q² (Å⁻²)", "I (cm⁻¹)", false, true, 2, 0},
-        {QObject::tr("Kratky"), "q (Å⁻¹)", "I q² (cm⁻¹ Å⁻²)", false, false, 1, 2},
-        {QObject::tr("Porod"), "q (Å⁻¹)", "I q⁴ (cm⁻¹ Å⁻⁴)", false, false, 1, 4},
+        {QObject::tr("Log-log"), "q (Å⁻¹)", label("I", ""), true, true, 1, 0},
+        {QObject::tr("Log I"), "q (Å⁻¹)", label("I", ""), false, true, 1, 0},
+        {QObject::tr("Linear"), "q (Å⁻¹)", label("I", ""), false, false, 1, 0},
+        {QObject::tr("Guinier"), "q² (Å⁻²)", label("I", ""), false, true, 2, 0},
+        {QObject::tr("Kratky"), "q (Å⁻¹)", label("I q²", " Å⁻²"), false, false, 1, 2},
+        {QObject::tr("Porod"), "q (Å⁻¹)", label("I q⁴", " Å⁻⁴"), false, false, 1, 4},
     };
 }
 

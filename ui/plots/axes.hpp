@@ -21,7 +21,7 @@ struct Axes {
 };
 
 /// In the order of `study::axes_names`.
-std::vector<Axes> all_axes();
+std::vector<Axes> all_axes(const std::string& intensity_unit = {});
 int axes_index(const study::FigureStyle& style);
 /// The only ones that suit SESANS, whose values are negative.
 Axes sesans_axes();

@@ -22,7 +22,8 @@ void DatasetPlot::show_dataset(const DatasetView& view) {
 }
 
 Axes DatasetPlot::axes() const {
-    return view_.dataset && view_.dataset->points.is_sesans() ? sesans_axes() : all_axes().at(axes_index(own_style()));
+    if (view_.dataset && view_.dataset->points.is_sesans()) return sesans_axes();
+    return all_axes(view_.dataset ? study::intensity_unit(*view_.dataset) : "").at(axes_index(own_style()));
 }
 
 DatasetView DatasetPlot::shown() const {
@@ -36,7 +37,10 @@ DatasetView DatasetPlot::shown() const {
 
 std::string DatasetPlot::csv() const {
     const DatasetView view = shown();
-    return study::curve_csv(*view.dataset, *view.result, {true, view.diverges}, view.band.get());
+    study::CsvExtras extras{true, view.diverges};
+    if (!view.dataset->points.is_2d())
+        std::tie(extras.x_power, extras.y_power) = std::pair{axes().x_power, axes().y_power};
+    return study::curve_csv(*view.dataset, *view.result, extras, view.band.get());
 }
 
 std::unique_ptr<QCustomPlot> DatasetPlot::paper_copy() const {

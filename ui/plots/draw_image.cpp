@@ -155,7 +155,7 @@ void draw_image(QCustomPlot& plot, const DatasetView& view, const Axes& axes, Se
     QCPColorScale* scale = add_colour_scale(upper, 1, static_cast<int>(images.size()), colours);
     scale->setDataRange(range_of(images[0].second, axes.is_log_y));
     scale->setDataScaleType(axes.is_log_y ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
-    scale->setLabel("I (cm⁻¹)");
+    scale->setLabel(all_axes(study::intensity_unit(dataset)).front().y_label);
     set_scale(*scale->axis(), axes.is_log_y);
     for (int i = 0; i < std::ssize(images); ++i)
         add_map(upper, i, *scale, dataset.points, images[i].second, images[i].first, sector, colours);

@@ -2,9 +2,13 @@
 
 #include <QBuffer>
 #include <QPdfWriter>
+#include <QRegularExpression>
 #include <QSvgGenerator>
 
 #include "core/base/errors.hpp"
+#include "core/base/text.hpp"
+#include "core/io/csv.hpp"
+#include "ui/plots/clipped_device.hpp"
 #include "ui/plots/figure.hpp"
 
 namespace concord::ui {
@@ -18,13 +22,23 @@ QSize pixels(FigureSize size, int dots_per_inch) {
     return (QSizeF(size.width_mm, size.height_mm) * dots_per_inch / millimetres_per_inch).toSize();
 }
 
-void paint(const Figure& plot, QPaintDevice& device, FigureSize size, double scale) {
-    const double growth = size.text_points * layout_dots_per_inch / 72 / QFontInfo(plot.font()).pixelSize();
+void paint(const Panels& plot, QPaintDevice& device, FigureSize size, double scale) {
+    const double growth = size.text_points * layout_dots_per_inch / 72 / QFontInfo(plot.front()->font()).pixelSize();
+    const auto count = static_cast<int>(plot.size());
+    const int columns = std::min(count, 2);
     const QSize layout = pixels(size, layout_dots_per_inch) / growth;
+    const QSize panel(layout.width() / columns, layout.height() / ((count + 1) / 2));
     QCPPainter painter(&device);
     painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching | QCPPainter::pmNonCosmetic);
     painter.scale(scale * growth, scale * growth);
-    plot.paper_copy()->toPainter(&painter, layout.width(), layout.height());
+    painter.fillRect(QRect({}, layout), Qt::white);
+    for (int k = 0; k < count; ++k) {
+        const QPoint corner(k % columns * panel.width(), k / columns * panel.height());
+        painter.save();
+        painter.translate(corner);
+        plot[k]->paper_copy()->toPainter(&painter, panel.width(), panel.height());
+        painter.restore();
+    }
 }
 
 std::string bytes_of(const std::function<void(QBuffer&)>& write) {
@@ -34,26 +48,29 @@ std::string bytes_of(const std::function<void(QBuffer&)>& write) {
     return buffer.data().toStdString();
 }
 
-std::string png(const Figure& plot, FigureSize size) {
+std::string png(const Panels& plot, FigureSize size) {
     return bytes_of([&](QBuffer& buffer) {
         if (!plot_image(plot, size).save(&buffer, "PNG"))
             throw ComputeError("the picture is too large; lower its size or resolution");
     });
 }
 
-std::string svg(const Figure& plot, FigureSize size) {
-    return bytes_of([&](QBuffer& buffer) {
+std::string svg(const Panels& plot, FigureSize size) {
+    const std::string written = bytes_of([&](QBuffer& buffer) {
         QSvgGenerator generator;
         generator.setOutputDevice(&buffer);
         generator.setResolution(layout_dots_per_inch);
         generator.setSize(pixels(size, layout_dots_per_inch));
         generator.setViewBox(QRect({}, generator.size()));
         generator.setDescription("Concord " CONCORD_VERSION);
-        paint(plot, generator, size, 1);
+        ClippedDevice clipped(generator);
+        paint(plot, clipped, size, 1);
     });
+    static const QRegularExpression not_in_xml(R"([\x00-\x08\x0B\x0C\x0E-\x1F\x{FFFE}\x{FFFF}])");
+    return QString::fromStdString(written).replace(not_in_xml, " ").toStdString();
 }
 
-std::string pdf(const Figure& plot, FigureSize size) {
+std::string pdf(const Panels& plot, FigureSize size) {
     return bytes_of([&](QBuffer& buffer) {
         QPdfWriter writer(&buffer);
         writer.setCreator("Concord " CONCORD_VERSION);
@@ -65,8 +82,22 @@ std::string pdf(const Figure& plot, FigureSize size) {
     });
 }
 
-std::string csv(const Figure& plot, FigureSize /*size*/) {
-    return plot.csv();
+/// Tables stand side by side, each under its name. A short one goes on with nan.
+std::string csv(const Panels& plot, FigureSize /*size*/) {
+    if (plot.size() == 1) return plot.front()->csv();
+    std::vector<std::string> tables;
+    std::size_t rows = 0;
+    for (const Figure* panel : plot) rows = std::max(rows, split(tables.emplace_back(panel->csv()), "\n").size() - 1);
+    std::vector<std::string> lines(rows + 1);
+    for (std::size_t k = 0; k < plot.size(); ++k) {
+        const std::vector<std::string_view> own = split(tables[k], "\n");
+        const std::string commas(std::ranges::count(own.at(1), ','), ',');
+        lines[0] += (k == 0 ? "# " : ",") + io::text_cell(plot[k]->name()) + commas;
+        const std::string missing = "nan" + replace_all(commas, ",", ",nan");
+        for (std::size_t row = 0; row < rows; ++row)
+            lines[row + 1].append(k == 0 ? "" : ",").append(row + 1 < own.size() ? own[row] : missing);
+    }
+    return join(lines, "\n") + "\n";
 }
 
 }  // namespace
@@ -77,7 +108,7 @@ const std::array<ExportFormat, 4>& export_formats() {
     return formats;
 }
 
-QImage plot_image(const Figure& plot, FigureSize size) {
+QImage plot_image(const Panels& plot, FigureSize size) {
     QImage image(pixels(size, size.dots_per_inch), QImage::Format_RGB32);
     if (image.isNull()) return image;
     image.fill(Qt::white);

@@ -4,10 +4,13 @@
 #include <QImage>
 #include <array>
 #include <string>
+#include <vector>
 
 namespace concord::ui {
 
 class Figure;
+/// One figure, or several that stand two abreast.
+using Panels = std::vector<const Figure*>;
 
 struct FigureSize {
     double width_mm = 180;
@@ -20,11 +23,11 @@ struct FigureSize {
 struct ExportFormat {
     const char* ending;
     const char* name;
-    std::string (*render)(const Figure& plot, FigureSize size);
+    std::string (*render)(const Panels& plot, FigureSize size);
 };
 /// PNG, SVG, PDF and CSV.
 const std::array<ExportFormat, 4>& export_formats();
 
-QImage plot_image(const Figure& plot, FigureSize size);
+QImage plot_image(const Panels& plot, FigureSize size);
 
 }  // namespace concord::ui

@@ -205,7 +205,8 @@ void frame(QCPAxis& axis, QVector<double> values) {
     const auto [least, greatest] = std::minmax_element(values.begin(), values.end());
     const double high = is_log ? std::log10(*greatest) : *greatest;
     const double low = is_log ? std::max(std::log10(*least), high - 16) : *least;
-    const double margin = high > low ? (high - low) * 0.04 : std::max(std::abs(high) * 0.1, 0.5);
+    const double about_constant = is_log || high == 0 ? 0.5 : std::abs(high) * 0.1;
+    const double margin = high - low > std::abs(high) * 1e-12 ? (high - low) * 0.04 : about_constant;
     axis.setRange(is_log ? std::pow(10, low - margin) : low - margin,
                   is_log ? std::pow(10, high + margin) : high + margin);
 }

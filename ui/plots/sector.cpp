@@ -22,7 +22,8 @@ std::vector<Ring> rings_of(const DatasetView& image, Sector sector) {
     const double count = std::clamp(std::round(0.6 * std::sqrt(points.q.size())), 4.0, 300.0);
     std::vector<Ring> rings(static_cast<std::size_t>(count));
     for (std::size_t i = 0; i < points.q.size(); ++i) {
-        if (points.q[i] == 0 || !sector.holds(points.qx[i], points.qy[i])) continue;
+        // A pixel that a fit leaves out is dead, or behind the beam stop.
+        if (points.q[i] == 0 || study::weight(dataset, i) == 0 || !sector.holds(points.qx[i], points.qy[i])) continue;
         Ring& ring = rings[static_cast<std::size_t>(std::min(count * points.q[i] / points.greatest_q, count - 1))];
         ring.pixels += 1;
         ring.q += points.q[i];
@@ -51,8 +52,8 @@ DatasetView sector_average(const DatasetView& image, Sector sector) {
         result->intensity.push_back(ring.model / ring.pixels);
     }
     if (whole.measurement)
-        dataset->measurement =
-            std::make_shared<io::Measurement>(io::Measurement{.q = dataset->points.q, .intensity = dataset->data});
+        dataset->measurement = std::make_shared<io::Measurement>(io::Measurement{
+            .q = dataset->points.q, .intensity = dataset->data, .intensity_unit = whole.measurement->intensity_unit});
     return {dataset, image.result ? result : nullptr, image.diverges};
 }
 

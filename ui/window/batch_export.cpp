@@ -32,7 +32,7 @@ void add_figure(FileBatch& batch, const Figure& figure, const Workspace& workspa
     for (const ExportFormat& format : export_formats()) {
         const std::filesystem::path file = folder / (name + "." + format.ending);
         study::refuse_to_overwrite_input(workspace.study(), file);
-        batch.add(file, format.render(figure, {}));
+        batch.add(file, format.render({&figure}, {}));
     }
 }
 

@@ -163,17 +163,17 @@ void FileActions::export_file(const QString& path, const std::function<void(cons
     });
 }
 
-void FileActions::export_plot(const Figure& plot, const ExportFormat& format) {
+void FileActions::export_plot(const Panels& plot, const ExportFormat& format) {
     // A run that starts or fails meanwhile takes its plots away.
-    const QPointer<const Figure> alive(&plot);
-    const QString name = from_utf8(plot.name()) + "-plot";
+    const std::vector<QPointer<const Figure>> alive(plot.begin(), plot.end());
+    const QString name = (plot.size() == 1 ? from_utf8(plot.front()->name()) : workspace_.document().name()) + "-plot";
     const std::string_view ending = format.ending;
     const std::optional<FigureSize> size = ending == "csv" ? size_ : ask_figure_size(size_, ending == "png", &window_);
     if (!size) return;
     size_ = *size;
     export_file(ask_where(tr("Export as %1").arg(format.name), name, format.name, format.ending),
                 [&](const Sink& sink) {
-                    if (!alive || !plot.has_results())
+                    if (std::ranges::any_of(alive, [](const auto& panel) { return !panel || !panel->has_results(); }))
                         throw ComputeError(tr("There is nothing to export. Press Run first.").toStdString());
                     sink(format.render(plot, size_));
                 });
@@ -196,11 +196,7 @@ void FileActions::export_report() {
 void FileActions::export_results() {
     const QString folder = QFileDialog::getExistingDirectory(&window_, tr("Folder for the results"), folder_);
     if (folder.isEmpty()) return;
-    attempt([&] {
-        workspace_.write_results(to_path(folder));
-        if (!workspace_.is_network())
-            workspace_.notify(Message{Message::Level::Note, tr("Exported the results to %1").arg(folder)});
-    });
+    attempt([&] { workspace_.write_results(to_path(folder)); });
 }
 
 void FileActions::save_run() {

@@ -30,7 +30,7 @@ public:
     /// Offers to save any changes. False when the user cancels.
     bool may_discard();
 
-    void export_plot(const Figure& plot, const ExportFormat& format);
+    void export_plot(const Panels& plot, const ExportFormat& format);
     void export_pvp(const PicturePlot& plot);
     void export_report();
     void export_results();

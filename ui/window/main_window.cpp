@@ -141,6 +141,10 @@ Figure* MainWindow::figure() const {
     return workspace_.can_change() && workspace_.view(workspace_.selected()).result ? &plot_pane_->plot() : nullptr;
 }
 
+Panels MainWindow::panels() const {
+    return figure() == &plot_pane_->plot() ? plot_pane_->shown_plots() : Panels{figure()};
+}
+
 void MainWindow::refresh() {
     const bool is_open = workspace_.is_open();
     pages_->setCurrentIndex(workspace_.is_network() ? 2 : static_cast<int>(is_open));

@@ -56,6 +56,8 @@ private:
     void add_help_menu();
     /// The plot that an export takes, or null.
     Figure* figure() const;
+    /// It, with any that stand beside it.
+    Panels panels() const;
     void restyle_figure();
     void show_plot_menu(QPoint position);
     void show_manual();

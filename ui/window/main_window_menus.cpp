@@ -246,10 +246,10 @@ void MainWindow::add_export_menu(QToolBar& bar) {
         const QString text =
             std::string_view(format.ending) == "csv" ? tr("The plot's numbers as %1…") : tr("The plot as %1…");
         add_action(menu, QString("export_") + format.ending, text.arg(format.name), {}, has_curve,
-                   [this, &format] { files_.export_plot(*figure(), format); });
+                   [this, &format] { files_.export_plot(panels(), format); });
     }
     add_action(menu, "copy_plot", tr("&Copy the plot"), tr("Ctrl+Shift+C"), has_curve, [this] {
-        if (figure()->has_results()) QApplication::clipboard()->setImage(plot_image(*figure(), {}));
+        if (figure()->has_results()) QApplication::clipboard()->setImage(plot_image(panels(), {}));
     });
     QAction* pvp = add_action(
         menu, "export_pvp", tr("The picture's values as P&VP…"), {},

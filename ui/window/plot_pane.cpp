@@ -133,6 +133,12 @@ void PlotPane::add_plot() {
     });
 }
 
+Panels PlotPane::shown_plots() const {
+    Panels shown;
+    std::ranges::copy_if(plots_, std::back_inserter(shown), &DatasetPlot::has_results);
+    return shown;
+}
+
 void PlotPane::restyle(const std::function<void(study::FigureStyle&)>& change) {
     const std::string name = workspace_.selected_dataset().name;
     study::FigureStyle style = workspace_.document().figure(name);

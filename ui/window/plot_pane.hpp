@@ -3,6 +3,7 @@
 
 #include <QWidget>
 
+#include "ui/plots/plot_export.hpp"
 #include "ui/workspace/workspace.hpp"
 
 class QCheckBox;
@@ -21,6 +22,7 @@ public:
     explicit PlotPane(Workspace& workspace);
     /// That of the selected dataset.
     DatasetPlot& plot() const { return *plots_[current_]; }
+    Panels shown_plots() const;
 
 private:
     QLayout* top_row();

@@ -14,7 +14,12 @@ namespace {
 
 QString describe_run(const NetworkRunner& runner) {
     using Phase = NetworkRunner::Phase;
-    if (!runner.view()) return runner.is_running() ? QObject::tr("Making the network…") : QString();
+    if (!runner.view() && !runner.is_running()) return {};
+    if (!runner.view()) {
+        const auto [stage, part] = runner.building();
+        return stage.isEmpty() ? QObject::tr("Making the network…")
+                               : QObject::tr("Making the network: %1, %2%").arg(stage).arg(qRound(100 * part));
+    }
     const QString time = format_number(runner.view()->time, 5);
     switch (runner.phase()) {
         case Phase::Running: return QObject::tr("Simulated %1 s").arg(time);
@@ -52,6 +57,9 @@ StatusBar::StatusBar(Workspace& workspace)
 
     delay_.setSingleShot(true);
     delay_.setInterval(200);
+    watch_building_.setSingleShot(true);
+    watch_building_.setInterval(200);
+    connect(&watch_building_, &QTimer::timeout, this, &StatusBar::refresh);
     connect(&delay_, &QTimer::timeout, this, &StatusBar::refresh);
     connect(device_, &QToolButton::clicked, this, &StatusBar::device_clicked);
     connect(&workspace, &Workspace::changed, this, &StatusBar::refresh);
@@ -73,6 +81,8 @@ void StatusBar::refresh() {
     if (workspace_.runner().phase() != NetworkRunner::Phase::Running) first_part_.reset();
     const bool is_slow = is_busy && !delay_.isActive();
     progress_->setVisible(is_slow);
+    if (workspace_.runner().phase() == NetworkRunner::Phase::Building && !watch_building_.isActive())
+        watch_building_.start();
 
     const auto results = workspace_.current_results();
     const auto fit = workspace_.shown_fit();
@@ -113,7 +123,8 @@ void StatusBar::show_progress(double part_done) {
     progress_->setValue(static_cast<int>(100 * part_done));
     activity_->setText(
         tr("%1: about %2 s left")
-            .arg(is_running ? activity_->text() : (workspace_.is_fitting() ? tr("Sampling") : tr("Computing")))
+            .arg(is_running ? activity_->text()
+                            : (workspace_.is_fitting() && workspace_.shown_fit() ? tr("Sampling") : tr("Computing")))
             .arg(std::ceil(busy_for_.seconds() * (1 - part_done) / gained), 0, 'f', 0));
 }
 

@@ -36,6 +36,7 @@ private:
     std::optional<double> first_part_;
     /// Keeps the progress bar from flashing for work that ends at once.
     QTimer delay_;
+    QTimer watch_building_;
 };
 
 }  // namespace concord::ui

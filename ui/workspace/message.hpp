@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QString>
+#include <filesystem>
 
 #include "core/study/study.hpp"
 
@@ -20,6 +21,9 @@ struct Message {
 };
 
 /// A mistake in a field loses its line number, which means nothing to someone who never saw the file.
+/// `stale` is what writing the results warned of.
+Message export_message(const std::filesystem::path& folder, const std::vector<std::string>& stale);
+
 Message message_for(const std::exception& error);
 
 }  // namespace concord::ui

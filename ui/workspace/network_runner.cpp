@@ -1,5 +1,6 @@
 #include "ui/workspace/network_runner.hpp"
 
+#include <mutex>
 #include "core/base/stopwatch.hpp"
 #include "core/study/network_run.hpp"
 #include "ui/workspace/qt_text.hpp"
@@ -29,11 +30,14 @@ std::shared_ptr<const RunView> records_of(RunView view) {
 
 }  // namespace
 
-/// But for the atomics, the working thread alone uses this.
+/// But for the atomics and the stage, the working thread alone uses this.
 struct NetworkRunner::Live {
     std::atomic<bool> is_halted = false;
     std::atomic<Phase> halted_as = Phase::Stopped;
     std::atomic<bool> is_cancelled = false;
+    std::atomic<double> part_built = 0;
+    std::mutex naming;
+    std::string stage;
     std::shared_ptr<const study::Study> study;
     std::optional<OpenedDevice> device;
     std::optional<study::NetworkRun> run;
@@ -65,13 +69,24 @@ void NetworkRunner::start(const std::shared_ptr<const study::Study>& study, cons
     phase_ = Phase::Building;
     background_.submit([this, live = live_, device, resumed] {
         return attempt(live, [&] {
+            const Control control{&live->is_cancelled, [&](double part) { live->part_built = part; },
+                                  [&](const std::string& stage) {
+                                      const std::scoped_lock lock(live->naming);
+                                      live->stage = stage;
+                                  }};
             live->run.emplace(*live->study,
                               live->device.emplace(catalogue_, device, &live->is_cancelled).target(device),
-                              recordings_folder(), resumed, Control{&live->is_cancelled});
+                              recordings_folder(), resumed, control);
             return Phase::Running;
         });
     });
     Q_EMIT changed();
+}
+
+std::pair<QString, double> NetworkRunner::building() const {
+    if (!live_) return {};
+    const std::scoped_lock lock(live_->naming);
+    return {from_utf8(live_->stage), live_->part_built.load()};
 }
 
 void NetworkRunner::go_on(const std::shared_ptr<Live>& live) {
@@ -149,13 +164,13 @@ void NetworkRunner::clear() {
     Q_EMIT changed();
 }
 
-void NetworkRunner::write(const std::function<void(Live&)>& work, const QString& success) {
+void NetworkRunner::write(const std::function<Message(Live&)>& work) {
     if (!view_) throw ComputeError(tr("Nothing has been recorded. Press Run first.").toStdString());
     ++writes_;
-    background_.submit([this, work, success, live = live_]() -> Background::Outcome {
-        Message message{Message::Level::Note, success};
+    background_.submit([this, work, live = live_]() -> Background::Outcome {
+        Message message;
         try {
-            work(*live);
+            message = work(*live);
         } catch (const std::exception& error) {
             message = message_for(error);
         }
@@ -168,18 +183,19 @@ void NetworkRunner::write(const std::function<void(Live&)>& work, const QString&
 }
 
 void NetworkRunner::save_state(const fs::path& file) {
-    write([file](Live& live) { live.run->save_checkpoint(file); }, tr("Saved the run in %1").arg(from_path(file)));
+    write([file](Live& live) {
+        live.run->save_checkpoint(file);
+        return Message{Message::Level::Note, tr("Saved the run in %1").arg(from_path(file))};
+    });
 }
 
 void NetworkRunner::write_results(const fs::path& folder, const std::shared_ptr<const study::Results>& fitted) {
-    write(
-        [folder, fitted](Live& live) {
-            const study::RunRecord record = live.run->record();
-            const double build = live.run->build_seconds();
-            live.run->write_results(folder, {build, build + record.compile_seconds + record.compute_seconds}, false,
-                                    fitted.get());
-        },
-        tr("Exported the results to %1").arg(from_path(folder)));
+    write([folder, fitted](Live& live) {
+        const study::RunRecord record = live.run->record();
+        const double build = live.run->build_seconds();
+        const study::Timing timing{build, build + record.compile_seconds + record.compute_seconds};
+        return export_message(folder, live.run->write_results(folder, timing, false, fitted.get()));
+    });
 }
 
 }  // namespace concord::ui

@@ -42,6 +42,8 @@ public:
     void pause() { halt(Phase::Paused); }
     void stop() { halt(Phase::Stopped); }
     void resume();
+    /// While the network is made: the stage, such as "wiring S", and the part of it that is done.
+    std::pair<QString, double> building() const;
     void clear();
 
     /// These two work in the background, and say how it went by `noticed`.
@@ -74,7 +76,7 @@ private:
     void go_on(const std::shared_ptr<Live>& live);
     /// On the working thread.
     Background::Outcome attempt(const std::shared_ptr<Live>& live, const std::function<Phase()>& work);
-    void write(const std::function<void(Live&)>& work, const QString& success);
+    void write(const std::function<Message(Live&)>& work);
 
     device::DeviceCatalogue catalogue_;
     std::shared_ptr<Live> live_;

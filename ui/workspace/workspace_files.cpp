@@ -58,12 +58,19 @@ void Workspace::write_results(const std::filesystem::path& folder) {
     study::Results results = *current_results();
     if (fit != nullptr) {
         results.fit = *fit->summary;
+        results.fit->datasets.clear();
+        for (std::size_t d = 0; d < results.datasets.size(); ++d) {
+            const study::Dataset& dataset = study().datasets[d];
+            if (dataset.measurement) results.fit->datasets.push_back(study::misfit(dataset, results.datasets[d]));
+        }
         if (results.verdict != verify::Verdict::Diverges || fit->diverges) results.warnings.clear();
         results.warnings.insert(results.warnings.end(), fit->run.warnings.begin(), fit->run.warnings.end());
         if (fit->diverges) results.verdict = verify::Verdict::Diverges;
     }
     for (study::DatasetResult& result : results.datasets) result.parts.clear();
-    study::write_results(study(), results, folder, {0, results.compile_seconds + results.compute_seconds});
+    const std::vector<std::string> stale =
+        study::write_results(study(), results, folder, {0, results.compile_seconds + results.compute_seconds});
+    notify(export_message(folder, stale));
 }
 
 }  // namespace concord::ui

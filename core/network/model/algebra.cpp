@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace concord::network {
 namespace {
@@ -44,7 +45,8 @@ Parts each_of(const Parts& parts, Combine combine) {
 
 class Splitter {
 public:
-    Splitter(Graph& graph, std::span<const Expr> unknowns) : graph_(graph), unknowns_(unknowns) {}
+    Splitter(Graph& graph, std::span<const Expr> unknowns, Functions functions)
+        : graph_(graph), unknowns_(unknowns), functions_(functions) {}
 
     /// False when the node is not linear.
     bool visit(Expr at) {
@@ -52,10 +54,14 @@ public:
         if (const auto unknown = std::find(unknowns_.begin(), unknowns_.end(), at); unknown != unknowns_.end()) {
             Parts& parts = split_[at.id] = parts_of(graph_.constant(0));
             parts[unknown - unknowns_.begin()] = graph_.constant(1);
+            readers_.insert(at.id);
             return true;
         }
+        if (std::ranges::any_of(node.operands, [&](int id) { return readers_.contains(id); })) readers_.insert(at.id);
+        if (functions_ == Functions::Frozen && is_function(node)) return true;
         if (std::none_of(node.operands.begin(), node.operands.end(), [&](int id) { return split_.contains(id); }))
             return true;
+        if (functions_ == Functions::Frozen && node.op == Op::Divide && !split_.contains(node.operands[0])) return true;
         Parts parts = combined(node.op, at.operand(0), at.operand(1), at.operand(2));
         if (parts.empty()) return false;
         split_[at.id] = std::move(parts);
@@ -67,6 +73,14 @@ public:
         Parts parts(unknowns_.size(), graph_.constant(0));
         parts.push_back(x);
         return parts;
+    }
+
+    /// Of an unknown, and no polynomial in it.
+    bool is_function(const Node& node) const {
+        if (node.kind != Kind::Operation) return true;
+        if (node.op == Op::Select) return readers_.contains(node.operands[0]);
+        return node.op != Op::Add && node.op != Op::Subtract && node.op != Op::Negate && node.op != Op::Multiply &&
+               node.op != Op::Divide;
     }
 
 private:
@@ -81,7 +95,9 @@ private:
                 if (is_free(a)) std::swap(a, b);
                 return is_free(b) ? each_of(parts_of(a), [&](Expr x, std::size_t) { return times(x, b); }) : Parts{};
             case Op::Divide:
-                return is_free(b) ? each_of(parts_of(a), [&](Expr x, std::size_t) { return over(x, b); }) : Parts{};
+                return is_free(b) || functions_ == Functions::Frozen
+                           ? each_of(parts_of(a), [&](Expr x, std::size_t) { return over(x, b); })
+                           : Parts{};
             case Op::Select:
                 return each_of(parts_of(c), [&](Expr x, std::size_t i) { return select(a, second[i], x); });
             default: return {};
@@ -90,7 +106,9 @@ private:
 
     Graph& graph_;
     std::span<const Expr> unknowns_;
+    Functions functions_;
     std::map<int, Parts> split_;
+    std::set<int> readers_;
 };
 
 }  // namespace
@@ -129,12 +147,20 @@ Expr gathered(Expr formula) {
     return {&graph, now.at(formula.id)};
 }
 
-std::optional<Linear> as_linear(Expr formula, std::span<const Expr> unknowns) {
+std::optional<Linear> as_linear(Expr formula, std::span<const Expr> unknowns, Functions functions) {
     Graph& graph = *formula.graph;
-    Splitter splitter(graph, unknowns);
+    Splitter splitter(graph, unknowns, functions);
+    // What stands inside a function may be anything, so only a failure that reaches the whole counts.
+    std::set<int> failed;
     for (const int id : graph.reach(Exprs{formula})) {
-        if (!splitter.visit({&graph, id})) return std::nullopt;
+        const Node node = graph[id];
+        const bool is_linear = splitter.visit({&graph, id});
+        if (!is_linear && functions == Functions::Refused) return std::nullopt;
+        const auto counted = std::span(node.operands).first(node.op == Op::Divide ? 1 : 3);
+        const bool inherits = std::ranges::any_of(counted, [&](int operand) { return failed.contains(operand); });
+        if (!is_linear || (inherits && !splitter.is_function(node))) failed.insert(id);
     }
+    if (failed.contains(formula.id)) return std::nullopt;
     const Parts parts = splitter.parts_of(formula);
     return Linear{{parts.begin(), parts.end() - 1}, parts.back()};
 }

@@ -20,7 +20,10 @@ struct Linear {
     Expr rest;
 };
 
+/// What to make of an unknown inside a function or a divisor. Frozen, such a term counts among the coefficients.
+enum class Functions { Refused, Frozen };
+
 /// Nothing when the formula is not linear in the unknowns.
-std::optional<Linear> as_linear(Expr formula, std::span<const Expr> unknowns);
+std::optional<Linear> as_linear(Expr formula, std::span<const Expr> unknowns, Functions functions = Functions::Refused);
 
 }  // namespace concord::network

@@ -28,6 +28,9 @@ void add_all(Compiler& compiler, const Description& description) {
     Given dt = description.dt ? description.dt : Given("0.1*ms");
     if (!description.dt) dt.origin = description.duration.origin;
     compiler.clock_of(dt);
+    if (model.dt() > model.duration && model.duration > 0)
+        model.warnings.push_back(fmt::format("dt is {:g} s, longer than the whole run of {:g} s; check their units",
+                                             model.dt(), model.duration));
 
     for (const TimedArrayText& text : description.timed_arrays) compiler.add_timed_array(text);
     for (const GroupText& text : description.groups) compiler.add_group(text);

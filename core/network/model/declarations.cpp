@@ -1,5 +1,6 @@
 // Equations, initial values and regular operations: what groups and synapses have in common.
 #include <fmt/core.h>
+#include <cmath>
 
 #include "core/base/text.hpp"
 #include "core/network/model/compiler.hpp"
@@ -204,6 +205,32 @@ private:
     Declared declared_;
 };
 
+/// A number without a unit is in SI units, in which no neuron's values are large.
+void warn_of_bare_numbers(Model& model, const Variable& variable, const Given& given) {
+    struct Scale {
+        const char* unit;
+        double limit;
+        const char* usual;
+    };
+    const auto scales = std::to_array<Scale>({{"volt", 1, "mV"},
+                                              {"amp", 1e-3, "nA"},
+                                              {"siemens", 1e-3, "nS"},
+                                              {"farad", 1e-3, "pF"},
+                                              {"second", std::max(1.0, model.duration), "ms"}});
+    if (given.text || given.numbers.empty()) return;
+    const double greatest = std::ranges::max(given.numbers, {}, [](double number) { return std::abs(number); });
+    for (const auto& [unit, limit, usual] : scales) {
+        // A time long past, or never, is a usual first value.
+        const double size = variable.dimension == language::time_dimension ? greatest : std::abs(greatest);
+        if (variable.dimension != language::find_unit(unit).value_or(language::Quantity{}).dimension || size <= limit ||
+            size >= 1e4)
+            continue;
+        model.warnings.push_back(fmt::format(
+            "{} = {:g} in '{}' has no unit, so it is in {}; if you mean {}, write \"{:g}*{}\"", variable.name, greatest,
+            model.populations[variable.population].name, unit, usual, greatest, usual));
+    }
+}
+
 }  // namespace
 
 int Compiler::add_population(const std::string& name, const Origin& origin) {
@@ -255,6 +282,7 @@ void Compiler::add_initial(int population, const Named& initial, const Names& sc
     }
     const int number = names[population].at(name).variable;
     const Variable& variable = model.variables[number];
+    warn_of_bare_numbers(model, variable, given);
     Expr formula;
     if (!given.is_list) {
         Translator translator(globals, scope, given, model.populations[population].name + " initial " + name);

@@ -62,8 +62,9 @@ public:
         refuse_noise();
         Exprs next = x_;
         for (std::size_t i = 0; i < size(); ++i) {
-            const std::optional<Linear> parts = as_linear(f_[i], Exprs{x_[i]});
-            if (!parts) refuse(i, "it is not linear in its own variable; use euler, rk2 or rk4");
+            // As in Brian, an instantaneous gate keeps its value through the step.
+            const std::optional<Linear> parts = as_linear(f_[i], Exprs{x_[i]}, Functions::Frozen);
+            if (!parts) refuse(i, "it is not linear in its own variable, but has a power of it; use euler, rk2 or rk4");
             const Expr z = times(parts->coefficients[0], h);
             const Expr growth = fused(z, x_[i], times(parts->rest, h));
             next[i] = parts->rest.is(0) ? fused(apply(Op::Expm1, {z}), x_[i], x_[i]) : fused(growth, exprel(z), x_[i]);

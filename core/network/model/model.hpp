@@ -206,6 +206,8 @@ struct Model {
     std::vector<Channel> channels;
     std::vector<Operation> schedule;
     Origin origin;
+    /// Of what is allowed, but is likely a slip.
+    std::vector<std::string> warnings;
 
     double dt() const { return clocks[0].period; }
     /// How often a clock ticks before the end.

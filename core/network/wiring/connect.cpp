@@ -224,8 +224,10 @@ Pairs connect(const Model& model, const Values& values, const Population& synaps
         return in_all_copies(std::move(pairs), model.copies);
     }
     const Range& outer = synapses.end(rule.outer);
+    control.begin("wiring " + synapses.name);
     for (int neuron = outer.first; neuron < outer.end(); neuron += model.copies) {
         control.throw_if_stopped();
+        control.report(static_cast<double>(neuron - outer.first) / outer.size);
         connector.try_row(neuron, connector.row_of(neuron));
     }
     return in_all_copies(std::move(pairs), model.copies);

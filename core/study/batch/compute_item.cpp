@@ -7,6 +7,7 @@
 #include "core/base/text.hpp"
 #include "core/device/kernel_cache.hpp"
 #include "core/study/network_run.hpp"
+#include "core/study/result_folder.hpp"
 
 namespace concord::study {
 namespace {
@@ -38,6 +39,21 @@ ItemOutcome stored_outcome(const Study& study, const fs::path& folder) {
     const auto is_there = [&](const std::string& file) { return fs::exists(folder / file, unknown); };
     if (!is_there("item.json") || !std::ranges::all_of(result_files(study), is_there)) return {};
     return read_outcome(read_file(folder / "item.json", 16), (folder / "item.json").string());
+}
+
+/// What an earlier batch left in the item's folder stays, but no longer passes for its result.
+ItemOutcome failed(const fs::path& folder, const std::string& cause) {
+    std::vector<std::string> said{cause};
+    try {
+        // This throws for a later release's folder, which must stay as it is.
+        if (fs::exists(folder / "item.json"))
+            read_outcome(read_file(folder / "item.json", 16), (folder / "item.json").string());
+        fs::remove(folder / "item.json");
+        for (std::string& warning : mark_results_stale(folder, cause)) said.push_back(std::move(warning));
+    } catch (const std::runtime_error& error) {
+        if (error.what() != cause) said.emplace_back(error.what());
+    }
+    return {Status::Failed, {}, join(said, " | ")};
 }
 
 ItemOutcome outcome_of(Status status, const Study& study, const RunRecord& run) {
@@ -72,8 +88,9 @@ ItemOutcome fit_item(const Study& study, const FitOptions& options, const Target
 ItemOutcome run_curves(const Study& study, const Target& target, const Control& control, const fs::path& folder,
                        const Stopwatch& watch) {
     const double build_seconds = watch.seconds();
-    const Results results = run_study(study, target, control);
-    write_results(study, results, folder, {build_seconds, watch.seconds()});
+    Results results = run_study(study, target, control);
+    for (std::string& warning : write_results(study, results, folder, {build_seconds, watch.seconds()}))
+        results.warnings.push_back(std::move(warning));
     ItemOutcome outcome = outcome_of(Status::Done, study, results);
     if (const Misfit found = misfit(study, results); found.points > 0) add_misfit(outcome, found);
     return outcome;
@@ -128,9 +145,9 @@ ItemOutcome compute_item(const Batch& batch, const Item& item, const std::vector
     } catch (const Stopped&) {
         return {};
     } catch (const std::bad_alloc&) {
-        return {Status::Failed, {}, "out of memory; use fewer threads"};
+        return failed(folder, "out of memory; use fewer threads");
     } catch (const std::runtime_error& error) {
-        return {Status::Failed, {}, error.what()};
+        return failed(folder, error.what());
     }
 }
 

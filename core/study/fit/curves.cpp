@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <utility>
 
 #include "core/device/ensemble.hpp"
@@ -13,14 +14,14 @@ namespace {
 constexpr std::size_t seated_point_limit = 4'000'000;
 
 fit::Block block_of(const Study& study, std::size_t d, const std::vector<int>& varied,
-                    const StudyCalculator::Evaluation& evaluation, const Resolver::Resolved& resolved,
-                    std::size_t free) {
+                    const StudyCalculator::Evaluation& evaluation, const Resolver::Resolved& resolved, std::size_t free,
+                    double scatter) {
     const Dataset& dataset = study.datasets[d];
     const std::size_t rows = dataset.data.size();
     fit::Block block;
     std::vector<double> weights(rows);
     for (std::size_t i = 0; i < rows; ++i) {
-        weights[i] = weight(dataset, i);
+        weights[i] = weight(dataset, i) / scatter;
         block.residuals.push_back((evaluation.results.datasets[d].intensity[i] - dataset.data[i]) * weights[i]);
     }
     for (std::size_t f = 0; f < free; ++f) {
@@ -67,11 +68,13 @@ public:
         : study_(study),
           target_(target),
           control_(control),
+          stop_only_{control.stop},
           free_(marked_free(study)),
           resolver_(study, free_),
           calculator_(study, target, resolver_.resolve(plan.column(&FittedParameter::value)), control),
           ensemble_(target.device, std::min(width, seated_point_limit / plan.points)),
-          seats_(ensemble_.size()) {}
+          seats_(ensemble_.size()),
+          scatters_(study.datasets.size(), 1) {}
 
     std::optional<fit::Linearization> linearize(std::span<const double> values) override {
         Resolver::Resolved resolved;
@@ -85,8 +88,11 @@ public:
             return std::nullopt;
         }
         fit::Linearization found;
-        for (std::size_t d = 0; d < study_.datasets.size(); ++d)
-            found.push_back(block_of(study_, d, calculator_.varied(d), latest_, resolved, free_.size()));
+        for (std::size_t d = 0; d < study_.datasets.size(); ++d) {
+            if (is_reached(d))
+                found.push_back(
+                    block_of(study_, d, calculator_.varied(d), latest_, resolved, free_.size(), scatters_[d]));
+        }
         if (at_start_.empty()) {
             at_start_ = std::exchange(latest_.evidence, {});
         } else if (!latest_.evidence.empty() && not_finite_.empty() && !is_finite(found)) {
@@ -101,7 +107,12 @@ public:
             if (seat) seat->least = {HUGE_VAL, 0};
         }
         try_all(points, [&](Seat& seat, std::size_t k, StudyCalculator::Evaluation& evaluation) {
-            costs[k] = misfit(study_, evaluation.results).chi2;
+            costs[k] = 0;
+            for (std::size_t d = 0; d < study_.datasets.size(); ++d) {
+                if (is_reached(d))
+                    costs[k] +=
+                        misfit(study_.datasets[d], evaluation.results.datasets[d]).chi2 / std::pow(scatters_[d], 2);
+            }
             if (!std::isfinite(costs[k]) || std::pair{costs[k], k} >= seat.least) return;
             seat.least = {costs[k], k};
             seat.best = std::move(evaluation);
@@ -119,6 +130,28 @@ public:
         has_best_ = true;
     }
 
+    bool estimate_noise() override {
+        std::vector<double> changes;
+        for (std::size_t d = 0; d < study_.datasets.size(); ++d) {
+            const Dataset& dataset = study_.datasets[d];
+            if (!is_reached(d)) continue;
+            const DatasetMisfit own = misfit(dataset, best_.results.datasets[d]);
+            const double greatest =
+                std::abs(std::ranges::max(dataset.data, {}, [](double value) { return std::abs(value); }));
+            const std::size_t free = std::min(calculator_.varied(d).size(), free_.size());
+            const double scatter = dataset.error.empty() ? scatter_of(own.chi2, own.points, free, greatest) : 1;
+            changes.push_back(scatter / std::exchange(scatters_[d], scatter));
+        }
+        return !changes.empty() && std::ranges::max(changes) > 1.01 * std::ranges::min(changes);
+    }
+
+    double chi2_of_best(double cost) const override {
+        bool is_cost = true;
+        for (std::size_t d = 0; d < study_.datasets.size(); ++d)
+            is_cost = is_cost && is_reached(d) && scatters_[d] == 1;
+        return is_cost || best_.results.datasets.empty() ? cost : misfit(study_, best_.results).chi2;
+    }
+
     Results best() const override {
         Results results = best_.results;
         results.fit.emplace();
@@ -130,6 +163,11 @@ public:
         Results results = best();
         if (results.datasets.empty()) return results;
         calculator_.conclude(results, {&at_start_, &best_.evidence, &not_finite_, &of_population_});
+        for (std::size_t d = 0; d < results.datasets.size(); ++d) {
+            if (!study_.datasets[d].measurement) continue;
+            results.fit->datasets.push_back(misfit(study_.datasets[d], results.datasets[d]));
+            results.fit->datasets.back().is_fitted = is_reached(d);
+        }
         // The seats compile at the same time.
         const double seconds = seats_[0] ? seats_[0]->calculator.compile_seconds() : 0;
         results.compile_seconds += seconds;
@@ -157,13 +195,22 @@ public:
     }
 
 private:
+    /// Any other dataset adds a constant, which could only hide the progress of the rest.
+    bool is_reached(std::size_t dataset) const { return !calculator_.varied(dataset).empty(); }
+
     /// `take` is called on the seats' threads, for each point at which the model is defined.
     void try_all(const fit::Points& points,
                  const std::function<void(Seat&, std::size_t, StudyCalculator::Evaluation&)>& take) {
         control_.throw_if_stopped();
+        std::mutex reporting;
+        double started = 0;
         ensemble_.run(points.size(), [&](std::size_t number, std::size_t k) {
+            if (control_.on_progress) {
+                const std::scoped_lock lock(reporting);
+                control_.on_progress(started++ / static_cast<double>(points.size()));
+            }
             std::optional<Seat>& seat = seats_[number];
-            if (!seat) seat.emplace(study_, free_, target_, ensemble_.seat(number), control_).least = {HUGE_VAL, 0};
+            if (!seat) seat.emplace(study_, free_, target_, ensemble_.seat(number), stop_only_).least = {HUGE_VAL, 0};
             StudyCalculator::Evaluation evaluation;
             try {
                 evaluation = seat->calculator.evaluate(seat->resolver.resolve(points[k]), true);
@@ -179,11 +226,13 @@ private:
     const Study& study_;
     const Target& target_;
     const Control& control_;
+    Control stop_only_;
     std::vector<ParameterId> free_;
     Resolver resolver_;
     StudyCalculator calculator_;
     device::Ensemble ensemble_;
     std::vector<std::optional<Seat>> seats_;
+    std::vector<double> scatters_;
 
     StudyCalculator::Evaluation latest_;
     StudyCalculator::Evaluation best_;

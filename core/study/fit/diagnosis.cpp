@@ -31,14 +31,14 @@ std::string outcome_warning(const FitSummary& summary) {
 }
 
 /// `local_error` is the curvature's, which unlike a posterior's knows nothing of the limits.
-Doubt doubt_about(const FittedParameter& parameter, double local_error, bool has_partners, bool has_errors) {
+Doubt doubt_about(const FittedParameter& parameter, double local_error, bool has_partners) {
     if (std::isinf(local_error)) return has_partners ? Doubt::Inseparable : Doubt::Undetermined;
     const double span = parameter.max - parameter.min;
     // Where the slope vanishes at a limit, the error is huge and says nothing of how near that is.
     const double near = 1e-3 * std::min({span, std::abs(parameter.value) + 1e-3 * span, local_error});
     if (std::min(parameter.value - parameter.min, parameter.max - parameter.value) <= near) return Doubt::AtLimit;
     const bool is_loose = local_error > span / 2 || (parameter.min >= 0 && local_error > parameter.value);
-    return is_loose && has_errors ? Doubt::Loose : Doubt::None;
+    return is_loose ? Doubt::Loose : Doubt::None;
 }
 
 std::string parameter_warning(const FitSummary& summary, std::size_t p, const std::vector<std::size_t>& partners) {
@@ -53,6 +53,9 @@ std::string parameter_warning(const FitSummary& summary, std::size_t p, const st
                                join(others, " and "));
         case Doubt::Undetermined:
             return fmt::format("the data do not determine {}: it has no effect on the fit; fix it", name);
+        case Doubt::WholeNumber:
+            return fmt::format("{} is a whole number, so it was fitted by trying its neighbours, and has no error",
+                               name);
         case Doubt::AtLimit:
             return fmt::format("{} ended at its limit, {:g}, so its error is only a guide", name,
                                parameter.value / parameter.unit_size);
@@ -89,21 +92,31 @@ void warn_of_misfit(const Misfit& misfit, std::vector<std::string>& warnings) {
 
 }  // namespace
 
-void diagnose(const FitPlan& plan, const fit::Uncertainty& uncertainty, FitSummary& summary,
-              std::vector<std::string>& warnings) {
+void diagnose(const FitPlan& plan, const Descent& descent, FitSummary& summary, std::vector<std::string>& warnings) {
+    const fit::Uncertainty& uncertainty = descent.uncertainty;
     const bool has_converged = summary.outcome == fit::Outcome::Converged;
     if (!has_converged) warnings.push_back(outcome_warning(summary));
     for (std::size_t p = 0; p < summary.parameters.size(); ++p) {
         FittedParameter& parameter = summary.parameters[p];
         const bool is_known = !uncertainty.errors.empty();
         const std::vector<std::size_t> partners = is_known ? uncertainty.inseparable[p] : std::vector<std::size_t>{};
-        parameter.doubt =
-            doubt_about(parameter, is_known ? uncertainty.errors[p] : NAN, !partners.empty(), plan.has_errors);
+        parameter.doubt = doubt_about(parameter, is_known ? uncertainty.errors[p] : NAN, !partners.empty());
+        if (std::ranges::count(descent.whole_numbers, p) > 0)
+            parameter.doubt = summary.posterior ? Doubt::None : Doubt::WholeNumber;
         if (parameter.doubt != Doubt::None) warnings.push_back(parameter_warning(summary, p, partners));
         if (parameter.doubt == Doubt::None && !has_converged) parameter.doubt = Doubt::Unconverged;
     }
     warn_of_correlations(summary, warnings);
-    if (plan.has_errors && has_converged) warn_of_misfit(summary.misfit, warnings);
+    double chi2 = summary.datasets.empty() ? summary.misfit.chi2 : 0;
+    std::size_t points = summary.misfit.points;
+    for (const DatasetMisfit& dataset : summary.datasets) {
+        chi2 += dataset.is_fitted ? dataset.chi2 : 0;
+        if (dataset.is_fitted) continue;
+        points -= dataset.points;
+        warnings.push_back(fmt::format("no free parameter reaches dataset '{}', so it only adds {:.4g} to chi-squared",
+                                       dataset.name, dataset.chi2));
+    }
+    if (plan.has_errors && has_converged) warn_of_misfit(misfit_of(chi2, points, summary.parameters.size()), warnings);
 }
 
 }  // namespace concord::study

@@ -7,6 +7,7 @@
 #include "core/base/stopwatch.hpp"
 #include "core/study/expected_work.hpp"
 #include "core/study/fit/bands.hpp"
+#include "core/study/fit/descent.hpp"
 #include "core/study/fit/diagnosis.hpp"
 #include "core/study/fit/wide_network.hpp"
 #include "core/study/network_run.hpp"
@@ -25,12 +26,13 @@ public:
           options_(options),
           control_(control),
           on_improvement_(on_improvement),
-          stop_only_{control.stop},
+          subject_control_(control),
           values_(plan.column(&FittedParameter::value)),
-          subject_(study.network ? network_subject(study, plan, target, stop_only_)
-                                 : curves_subject(study, plan, target, stop_only_, width())) {}
+          subject_(study.network ? network_subject(study, plan, target, subject_control_)
+                                 : curves_subject(study, plan, target, subject_control_, width())) {}
 
     Results run() {
+        control_.begin("first evaluation");
         try {
             search();
         } catch (const Stopped&) {
@@ -46,7 +48,7 @@ public:
         results.warnings.insert(results.warnings.begin() + (leads_with_verdict ? 1 : 0), plan_.warnings.begin(),
                                 plan_.warnings.end());
         // A wrong device's errors would only mislead.
-        if (!results.failed_spot_check()) diagnose(plan_, uncertainty_, *results.fit, results.warnings);
+        if (!results.failed_spot_check()) diagnose(plan_, descent_, *results.fit, results.warnings);
         return results;
     }
 
@@ -75,17 +77,17 @@ private:
     }
 
     fit::Outcome descend() {
-        uncertainty_ = {};
-        const fit::Solution solution =
-            fit::levenberg_marquardt({values_, plan_.column(&FittedParameter::min), plan_.column(&FittedParameter::max),
-                                      [&](std::span<const double> values) {
-                                          ++evaluations_;
-                                          return subject_->linearize(values);
-                                      },
-                                      [&](std::span<const double> values, double chi2) { keep(values, chi2); },
-                                      options_.evaluation_limit.value_or(1000)});
-        uncertainty_ = solution.uncertainty;
-        return solution.outcome;
+        descent_ = {};
+        descent_ = study::descend({*subject_, plan_, options_.evaluation_limit.value_or(1000), [this] { count(1); },
+                                   [this](std::span<const double> values, double cost) { keep(values, cost); }},
+                                  values_);
+        return descent_.outcome;
+    }
+
+    /// After the first evaluation, the best point so far shows the progress.
+    void count(std::size_t evaluations) {
+        evaluations_ += static_cast<int>(evaluations);
+        subject_control_ = {control_.stop};
     }
 
     fit::PopulationProblem population_problem() {
@@ -93,8 +95,9 @@ private:
                 plan_.column(&FittedParameter::min),
                 plan_.column(&FittedParameter::max),
                 [this](const fit::Points& points) {
-                    evaluations_ += static_cast<int>(points.size());
-                    return subject_->costs(points);
+                    std::vector<double> costs = subject_->costs(points);
+                    count(points.size());
+                    return costs;
                 },
                 [this](std::span<const double> values, double cost) {
                     if (cost < cost_) keep(values, cost);
@@ -106,19 +109,22 @@ private:
     void sample() {
         for (std::size_t p = 0; p < values_.size(); ++p) {
             const FittedParameter& parameter = plan_.parameters[p];
-            if (std::isinf(uncertainty_.errors[p]) && std::isinf(parameter.max - parameter.min))
+            if (std::isinf(descent_.uncertainty.errors[p]) && std::isinf(parameter.max - parameter.min))
                 fail_at(
                     study_, plan_, p,
                     fmt::format(
                         "the data do not determine {}, so its posterior has no end; fix it, or give it a min and a max",
                         parameter.name()));
         }
+        control_.begin("sampling");
         const double least_by_descent = cost_;
         fit::Posterior posterior = fit::sample_posterior(
             population_problem(),
-            {uncertainty_.curvature, static_cast<double>(options_.effective_samples), control_.on_progress});
+            {descent_.uncertainty.curvature, static_cast<double>(options_.effective_samples), control_.on_progress});
         outcome_ = posterior.outcome;
         if (posterior.samples.empty()) return;
+        const double of_idle_datasets = plan_.has_errors ? subject_->chi2_of_best(cost_) - cost_ : 0;
+        for (double& chi2 : posterior.chi2) chi2 += of_idle_datasets;
         posterior_ = std::make_shared<const fit::Posterior>(std::move(posterior));
         if (outcome_ == fit::Outcome::Stopped) return;
         if (cost_ < least_by_descent - 1e-3) descend();
@@ -139,7 +145,8 @@ private:
         summary.evaluations = evaluations_;
         summary.parameters = plan_.parameters;
         for (std::size_t p = 0; p < values_.size(); ++p) summary.parameters[p].value = values_[p];
-        summary.misfit = misfit_of(plan_.is_of_spikes() ? NAN : cost_, plan_.points, values_.size(), plan_.has_errors);
+        summary.misfit = misfit_of(plan_.is_of_spikes() ? NAN : subject_->chi2_of_best(cost_), plan_.points,
+                                   values_.size(), plan_.has_errors);
         return results;
     }
 
@@ -149,9 +156,10 @@ private:
         summary.outcome = outcome_;
         summary.posterior = posterior_;
         summary.bands = bands_;
-        summary.correlations = posterior_ ? posterior_->correlations : uncertainty_.correlations;
+        summary.correlations = posterior_ ? posterior_->correlations : descent_.uncertainty.correlations;
         for (std::size_t p = 0; p < summary.correlations.size(); ++p)
-            summary.parameters[p].error = posterior_ ? posterior_->marginals[p].deviation : uncertainty_.errors[p];
+            summary.parameters[p].error =
+                posterior_ ? posterior_->marginals[p].deviation : descent_.uncertainty.errors[p];
         return results;
     }
 
@@ -160,13 +168,13 @@ private:
     const FitOptions& options_;
     const Control& control_;
     const std::function<void(const Results&)>& on_improvement_;
-    Control stop_only_;
+    Control subject_control_;
     fit::Point values_;
     std::unique_ptr<Subject> subject_;
     double cost_ = HUGE_VAL;
     int evaluations_ = 0;
     fit::Outcome outcome_ = fit::Outcome::Converged;
-    fit::Uncertainty uncertainty_;
+    Descent descent_;
     std::shared_ptr<const fit::Posterior> posterior_;
     std::vector<Band> bands_;
 };
@@ -189,7 +197,10 @@ Results fit_study(const Study& study, const Target& target, const FitOptions& op
 void write_fit(const Study& study, const Target& target, Results& results, const std::filesystem::path& folder,
                Timing timing) {
     for (const char* file : fit_files) refuse_to_overwrite_input(study, folder / file);
-    if (!study.network) return write_results(study, results, folder, timing);
+    const auto warn = [&](const std::vector<std::string>& more) {
+        results.warnings.insert(results.warnings.end(), more.begin(), more.end());
+    };
+    if (!study.network) return warn(write_results(study, results, folder, timing));
     const Stopwatch watch;
     fit::Point values;
     for (const FittedParameter& parameter : results.fit->parameters) values.push_back(parameter.value);
@@ -206,7 +217,7 @@ void write_fit(const Study& study, const Target& target, Results& results, const
     }
     run.conclude();
     timing.total += watch.seconds();
-    run.write_results(folder, timing, true, &results);
+    warn(run.write_results(folder, timing, true, &results));
     if (const RunRecord record = run.record(); record.failed_spot_check()) {
         results.spot_check = record.spot_check;
         results.verdict = record.verdict;

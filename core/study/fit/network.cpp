@@ -53,6 +53,15 @@ public:
 
     void keep_latest() override { std::swap(best_, latest_); }
 
+    bool estimate_noise() override {
+        double greatest = 0;
+        for (const double value : recorded_.values) greatest = std::fmax(greatest, std::abs(value));
+        scatter_ = scatter_of(chi2_of_best(cost_of(best_.records)), plan_.points, plan_.parameters.size(), greatest);
+        return false;
+    }
+
+    double chi2_of_best(double cost) const override { return cost * scatter_ * scatter_; }
+
     Results best() const override {
         Results results{wide_.record()};
         FitSummary& summary = results.fit.emplace();
@@ -98,7 +107,7 @@ private:
     }
 
     void add_differences(const fit::Point& a, const fit::Point& b, double step, std::vector<double>& all) const {
-        const double weight = 1 / (step * recorded_.error.value_or(1));
+        const double weight = 1 / (step * recorded_.error.value_or(scatter_));
         for (std::size_t k = 0; k < a.size(); ++k)
             all.push_back(std::isnan(recorded_.values[k]) ? 0 : (a[k] - b[k]) * weight);
     }
@@ -112,7 +121,7 @@ private:
         double sum = 0;
         for (std::size_t k = 0; k < records.size(); ++k)
             sum += std::isnan(recorded_.values[k]) ? 0 : std::pow(records[k] - recorded_.values[k], 2);
-        return sum / std::pow(recorded_.error.value_or(1), 2);
+        return sum / std::pow(recorded_.error.value_or(scatter_), 2);
     }
 
     struct Trial {
@@ -124,6 +133,7 @@ private:
     const FitPlan& plan_;
     const NetworkFit& recorded_;
     WideNetwork wide_;
+    double scatter_ = 1;
     Trial latest_;
     Trial best_;
 };

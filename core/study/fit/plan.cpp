@@ -33,8 +33,8 @@ FitPlan plan_curves(const Study& study) {
                                                 dataset.name, unusable));
         if (dataset.measurement && dataset.error.empty()) {
             plan.warnings.push_back(
-                fmt::format("dataset '{}' has no dI, so every point has dI = 1, and chi-squared and the errors have no "
-                            "absolute scale",
+                fmt::format("dataset '{}' has no dI, so its points count alike, chi-squared has no absolute scale, and "
+                            "the errors follow from the scatter of the residuals",
                             dataset.name));
         }
     }
@@ -67,7 +67,8 @@ FitPlan plan_network(const Study& study, FitMethod method) {
     plan.has_errors = fit.error.has_value();
     if (!plan.has_errors)
         plan.warnings.emplace_back(
-            "[fit] has no error, so it is 1 in SI units, and chi-squared and the errors have no absolute scale");
+            "[fit] has no error, so chi-squared has no absolute scale, and the errors follow from the scatter of the "
+            "residuals");
     return plan;
 }
 
@@ -116,9 +117,10 @@ FitPlan plan_fit(const Study& study, const FitOptions& options) {
         const double start = options.start.size() == free ? options.start[p] : parameter.value;
         parameter.value = std::clamp(start, parameter.min, parameter.max);
         const int owner = study.network ? -1 : study.slot(parameter.id).owner;
-        if (owner >= 0 && study.slot({parameter.id.dataset, owner}).role == scattering::Role::Size &&
-            parameter.value == 0)
-            parameter.value = std::min(least_starting_width, parameter.max / 2);
+        const bool is_width = owner >= 0 && parameter.id.slot == owner + scattering::width_offset;
+        const bool is_of_size = is_width && study.slot({parameter.id.dataset, owner}).role == scattering::Role::Size;
+        plan.least_widths.push_back(is_width ? (is_of_size ? 1e-4 : 1e-2) : 0);
+        if (is_of_size && parameter.value == 0) parameter.value = std::min(least_starting_width, parameter.max / 2);
     }
     return plan;
 }

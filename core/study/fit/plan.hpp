@@ -8,6 +8,8 @@ namespace concord::study {
 struct FitPlan {
     /// At their starting values.
     std::vector<FittedParameter> parameters;
+    /// For the width of a distribution, the least at which its slope can be computed. 0 for any other parameter.
+    std::vector<double> least_widths;
     std::size_t points = 0;
     bool has_errors = true;
     /// Null for a scattering study.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/stopwatch.hpp"
+#include "core/network/wiring/whole_numbers.hpp"
 #include "core/verify/network_spot_check.hpp"
 
 namespace concord::study {
@@ -58,6 +59,8 @@ WideNetwork::WideNetwork(const NetworkStudy& study, const NetworkFit& fit, const
     record_.precision = record_.device.choose(target.precision);
     record_.verdict = target.verdicts.find(record_.device, record_.precision).verdict;
     const auto plain = network::build(network::compile(study.description), memory_bytes_, control);
+    if (record_.device.has_double && network::with_large_integers(*plain))
+        record_.precision = device::Precision::Double;
     if (fit.kind == network::MonitorKind::State) {
         const network::Monitor& monitor = plain->model->monitors[fit.monitor];
         const int population = monitor.source.population;
@@ -106,8 +109,10 @@ fit::Points WideNetwork::run(const network::Description& description) {
         check.emplace(network, simulation, *target_.judge, record_.precision);
     const int steps =
         static_cast<int>(std::clamp(batch_work / std::max(std::ranges::max(network->sizes), 1), 1.0, 2048.0));
+    control_.begin("first evaluation");
     while (!simulation.is_finished()) {
         control_.throw_if_stopped();
+        control_.report(simulation.step() / static_cast<double>(network->model->ticks(0)));
         if (check) check->check_if_due(0);
         // A copy that turns NaN shows it in its own records, and the others go on.
         simulation.run_batch(check ? std::min(steps, check->steps_to_next()) : steps, recorder);

@@ -13,8 +13,8 @@ struct NamesOf<FitMethod> {
 
 template <>
 struct NamesOf<Doubt> {
-    static constexpr std::array names{"none",         "at a limit",  "poorly determined",
-                                      "undetermined", "inseparable", "not converged"};
+    static constexpr std::array names{"none",        "at a limit",    "poorly determined", "undetermined",
+                                      "inseparable", "not converged", "a whole number"};
 };
 
 template <>

@@ -11,6 +11,7 @@ namespace {
 
 std::string dataset_key(const Dataset& dataset) {
     std::string key = fmt::format("{} {}", dataset.name, dataset.accuracy);
+    if (dataset.recipe.dispersity == scattering::Dispersity::Converged) key += " converged";
     for (const char c : dataset.recipe.name)
         key.append(std::string_view("@+*").find(c) == std::string::npos ? 0 : 1, c);
     for (const scattering::Recipe::Part* part : dataset.recipe.parts())

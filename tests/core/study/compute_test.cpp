@@ -67,7 +67,7 @@ TEST_F(Studies, DataWithoutErrorsGetUnitWeightsButNoInventedColumn) {
     const study::Study loaded = constant("q,I\n1,2\n2,4\n");
     const study::Results results = fit(loaded);
     EXPECT_NEAR(study::misfit(loaded, results).chi2, 2, 1e-8);
-    EXPECT_THAT(results.warnings, Contains(HasSubstr("dI = 1")));
+    EXPECT_THAT(results.warnings, Contains(HasSubstr("has no dI")));
     EXPECT_THAT(study::curve_csv(loaded.datasets[0], results.datasets[0]), testing::EndsWith(",4,,\n"));
 }
 

@@ -104,7 +104,8 @@ TEST(Searches, KeepTheBestSoFarWhenStopped) {
         std::atomic<bool> stop = false;
         double least = HUGE_VAL;
         const study::Results results =
-            study::fit_study(loaded, {shared_device("cpu")}, {method}, {&stop, [&](double) { stop = true; }},
+            study::fit_study(loaded, {shared_device("cpu")}, {method},
+                             {&stop, {}, [&](const std::string& stage) { stop = stage == "sampling"; }},
                              [&](const study::Results& best) {
                                  least = best.fit->misfit.chi2;
                                  stop = method == FitMethod::De && best.fit->evaluations > 100;

@@ -188,7 +188,7 @@ monitor = "m")";
     };
     const std::string data = "0,0\n1e-4,0\n2e-4,0\n";
     using testing::HasSubstr;
-    EXPECT_THAT(refused(tables, "0,0\n0.1,0\n0.2,0\n"), HasSubstr("give the times in seconds"));
+    EXPECT_THAT(refused(tables, "0,0\n0.1,0\n0.2,0\n"), HasSubstr("head the times with their unit"));
     EXPECT_THAT(refused(tables, "0,0\n1e-4,0\n"), HasSubstr("1 trace(s) of 2 times, and the monitor 1 of 3"));
     EXPECT_THAT(refused(replace_all(tables, "2*ms", "2*mV"), data),
                 HasSubstr("s.toml:4: constants.tau.min: this needs the unit second"));
