@@ -126,6 +126,7 @@ int ClippedDevice::metric(PaintDeviceMetric metric) const {
         case PdmPhysicalDpiX: return target_.logicalDpiX();
         case PdmDpiY:
         case PdmPhysicalDpiY: return target_.logicalDpiY();
+        case PdmDevicePixelRatio: return 1;
         default: return QPaintDevice::metric(metric);
     }
 }
