@@ -1,10 +1,10 @@
 find_package(CLI11 REQUIRED)
 
 concord_library(concord_devices app/devices PUBLIC concord_device
-    PRIVATE $<TARGET_NAME_IF_EXISTS:concord_cpu> concord_reference concord_isolated concord_opencl concord_cuda)
+    PRIVATE $<TARGET_NAME_IF_EXISTS:concord_cpu> concord_reference concord_isolated concord_io concord_opencl concord_cuda)
 target_compile_definitions(concord_devices PRIVATE $<$<BOOL:${CONCORD_SLIM}>:CONCORD_SLIM>)
 concord_library(concord_commands app/commands PUBLIC concord_batch concord_devices
-    PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+    PRIVATE concord_study_array nlohmann_json::nlohmann_json)
 
 file(RELATIVE_PATH modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/concord)
 target_compile_definitions(concord_commands PRIVATE CONCORD_MODULES_FROM_BIN="${modules}")
@@ -13,7 +13,7 @@ add_executable(concord-cli cli_main.cpp)
 target_link_libraries(concord-cli PRIVATE concord_commands CLI11::CLI11)
 concord_optimise(1 concord-cli concord_commands)
 
-if(NOT CONCORD_SLIM)
+if(NOT CONCORD_SLIM AND NOT SKBUILD)
     set(MPI_CXX_SKIP_MPICXX ON)
     find_package(MPI COMPONENTS CXX)
 endif()
@@ -25,12 +25,12 @@ if(MPI_CXX_FOUND)
     add_dependencies(concord-cli concord_mpi)
 endif()
 
-if(NOT CONCORD_SLIM)
+if(NOT CONCORD_SLIM AND NOT SKBUILD)
     add_library(concord_api SHARED library/library.cpp)
     target_include_directories(concord_api PUBLIC
         $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/library/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
     target_compile_features(concord_api PUBLIC cxx_std_17)
-    target_link_libraries(concord_api PRIVATE concord_study_fit concord_devices)
+    target_link_libraries(concord_api PRIVATE concord_runtime concord_devices)
     # Only the public header's names can be linked to, so all else is free to change.
     target_link_options(concord_api PRIVATE LINKER:--exclude-libs,ALL)
     set_target_properties(concord_api PROPERTIES OUTPUT_NAME concord EXPORT_NAME concord

@@ -2,13 +2,13 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <csignal>
 #include <utility>
 
 #include "app/commands/commands.hpp"
 #include "app/devices/all_devices.hpp"
 #include "core/base/errors.hpp"
 #include "core/base/text.hpp"
+#include "core/platform/signals.hpp"
 
 namespace {
 
@@ -47,11 +47,11 @@ void add_study_options(CLI::App& command, app::StudyOptions& options) {
 
 /// Unlike the parser's own, it refuses NaN and says its limits plainly.
 CLI::Validator between(double least, double most) {
-    const auto objection = [=](const std::string& text) {
+    const auto invalid = [=](const std::string& text) {
         const double number = std::strtod(text.c_str(), nullptr);
         return number >= least && number <= most ? "" : fmt::format("give a number from {} to {}", least, most);
     };
-    return {objection, ""};
+    return {invalid, ""};
 }
 
 void add_search_options(CLI::App& command, app::SearchOptions& options) {
@@ -175,6 +175,7 @@ int dispatch(int argc, char** argv) {
     CLI::App& devices = *program.add_subcommand("devices", "List the devices, and why a back end is missing");
     CLI::App& models = *program.add_subcommand("models", "List the scattering models, or one model's parameters");
     CLI::App& examples = *program.add_subcommand("examples", "List the examples, or write them to a folder");
+    const CLI::App& keys = *program.add_subcommand("keys", "List the keys of a study");
     CLI::App& run = *program.add_subcommand("run", "Compute a study's curves, or simulate its network");
     CLI::App& fit = *program.add_subcommand("fit", "Fit the free parameters of a study");
     CLI::App& verify = *program.add_subcommand("verify", "Test a device against the CPU");
@@ -206,6 +207,7 @@ int dispatch(int argc, char** argv) {
     }
     if (devices) return app::devices_command(as_json);
     if (models) return app::models_command(name, as_json);
+    if (keys) return app::keys_command();
     if (examples) return app::examples_command(name);
     if (run) return app::run_command(options, checkpoints);
     if (fit) return app::fit_command(options, search);
@@ -222,7 +224,7 @@ int dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     concord::app::serve_if_asked(argc, argv);
-    std::signal(SIGXFSZ, SIG_IGN);  // a write then fails, and says so
+    concord::survive_size_limit();
     try {
         return dispatch(argc, argv);
     } catch (const std::bad_alloc&) {

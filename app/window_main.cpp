@@ -2,14 +2,14 @@
 #include <CLI/CLI.hpp>
 #include <QApplication>
 #include <clocale>
-#include <csignal>
 
 #include "app/devices/all_devices.hpp"
-#include "core/study/examples.hpp"
-#include "core/study/fastest_device.hpp"
-#include "core/study/load.hpp"
-#include "ui/window/batch_export.hpp"
-#include "ui/window/preferences.hpp"
+#include "core/platform/signals.hpp"
+#include "core/study/document/examples.hpp"
+#include "core/study/runtime/fastest_device.hpp"
+#include "core/study/runtime/kinds.hpp"
+#include "ui/window/appearance/preferences.hpp"
+#include "ui/window/files/batch_export.hpp"
 #include "ui/workspace/translation.hpp"
 
 namespace {
@@ -51,7 +51,7 @@ ui::DeviceChoice chosen_for_start(ui::DeviceChoice choice, const Options& option
     std::vector<std::string> notes;
     try {
         choice =
-            study::with_fastest_device(choice, app::all_devices(), {study::load_study(path), repeats}, notes, false);
+            study::with_fastest_device(choice, app::all_devices(), {*study::load_study(path), repeats}, notes, false);
     } catch (const std::runtime_error&) {
         // There is no study, or the window will say what is wrong with it.
         choice.id = ui::DeviceChoice().id;
@@ -91,10 +91,10 @@ int show_window(const Options& options, char** program_name) {
 
     QObject::connect(&window.workspace(), &ui::Workspace::changed,
                      [&workspace = window.workspace(), has_warned = false]() mutable {
-                         const bool diverges = workspace.verdict() == verify::Verdict::Diverges;
+                         const bool diverges = workspace.devices().verdict() == verify::Verdict::Diverges;
                          if (std::exchange(has_warned, diverges) || !diverges) return;
                          std::fprintf(stderr, "warning: %s diverges from the CPU, so its results may be wrong\n",
-                                      workspace.device().id.c_str());
+                                      workspace.devices().choice().id.c_str());
                      });
     window.restore_layout();
     window.show();
@@ -135,7 +135,7 @@ int start(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     concord::app::serve_if_asked(argc, argv);
-    std::signal(SIGXFSZ, SIG_IGN);  // a write then fails, and says so
+    concord::survive_size_limit();
     try {
         return start(argc, argv);
     } catch (const std::exception& error) {

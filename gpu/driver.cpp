@@ -1,6 +1,5 @@
 #include "gpu/driver.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -30,20 +29,6 @@ void require_room(const kernel::Kernel& kernel, const device::Shape& shape) {
 }
 
 }  // namespace
-
-SharedLibrary::SharedLibrary(const std::vector<std::string>& names) {
-    for (const std::string& name : names) {
-        name_ = name;
-        handle_ = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
-        if (handle_ != nullptr) return;
-    }
-}
-
-void* SharedLibrary::symbol(const char* name) const {
-    void* found = dlsym(handle_, name);
-    if (found == nullptr) throw ComputeError(fmt::format("{} lacks {}; install a newer version", name_, name));
-    return found;
-}
 
 GroupSizes::GroupSizes(const Source& source, std::size_t largest, int usual)
     : least_(source.is_grouped || source.has_shuffles ? source.block_size : 1),

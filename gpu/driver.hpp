@@ -7,31 +7,10 @@
 #include <map>
 #include "core/base/errors.hpp"
 #include "core/device/device.hpp"
+#include "core/platform/shared_library.hpp"
 #include "gpu/source_printer.hpp"
 
 namespace concord::gpu {
-
-/// Opened at run time, so that Concord starts without it, and never closed, since drivers keep threads of their own.
-class SharedLibrary {
-public:
-    /// The first of `names` that loads.
-    explicit SharedLibrary(const std::vector<std::string>& names);
-    explicit operator bool() const { return handle_ != nullptr; }
-
-    /// The one that loaded.
-    const std::string& name() const { return name_; }
-
-    /// Throws ComputeError when the library lacks it.
-    void* symbol(const char* name) const;
-    template <typename Function>
-    void bind(const char* name, Function*& function) const {
-        function = reinterpret_cast<Function*>(symbol(name));
-    }
-
-private:
-    void* handle_ = nullptr;
-    std::string name_;
-};
 
 /// Where neither the kernel nor the launch asks for another.
 constexpr int usual_group_size = 128;

@@ -2,7 +2,8 @@ find_package(GTest REQUIRED)
 # The tests' own code takes a third less time to compile so, and the work is in the libraries.
 string(REPLACE -O2 -O1 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
-concord_library(concord_test_support tests/support PUBLIC concord_history concord_devices GTest::gmock)
+concord_library(concord_test_support tests/support
+    PUBLIC concord_history concord_study_scattering concord_study_network concord_study_array concord_devices GTest::gmock)
 target_compile_definitions(concord_test_support PRIVATE CONCORD_ROOT="${PROJECT_SOURCE_DIR}")
 
 function(concord_test_program name)
@@ -23,7 +24,7 @@ if(CONCORD_SLIM)
     return()
 endif()
 
-concord_library(concord_parsers tests/fuzz/parsers PUBLIC concord_history PRIVATE ${XXHASH_LIBRARY})
+concord_library(concord_parsers tests/fuzz/parsers PUBLIC concord_history concord_study_network PRIVATE ${XXHASH_LIBRARY})
 target_compile_definitions(concord_parsers PRIVATE CONCORD_ROOT="${PROJECT_SOURCE_DIR}")
 add_library(concord_fuzzer OBJECT fuzz/fuzzer.cpp)
 target_link_libraries(concord_fuzzer PUBLIC concord_parsers)
@@ -41,15 +42,15 @@ target_compile_definitions(concord_test_support PUBLIC
 set(scratch ${PROJECT_BINARY_DIR}/test-home)
 set(own_folders XDG_CACHE_HOME=${scratch}/cache XDG_CONFIG_HOME=${scratch}/config XDG_DATA_HOME=${scratch}/data)
 set(test_environment ${own_folders} CUDA_HOME= CUDA_PATH= LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/drivers)
-set(patience 1200)
+set(timeout 1200)
 if(CMAKE_CXX_FLAGS MATCHES sanitize)
-    set(patience 3600)
+    set(timeout 3600)
 endif()
 
 function(concord_test name program)
     add_dependencies(${program} concord-cli)
     add_test(NAME ${name} COMMAND ${program} ${ARGN})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT ${patience})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT ${timeout})
 endfunction()
 
 foreach(folder

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks NXcanSAS against programs that are not Concord: sasdata reads what it writes, and it reads what sasdata writes.
+"""Checks NXcanSAS against sasdata, which reads what Concord writes. Concord then reads what sasdata writes.
 
 Usage: check_nxcansas.py CONCORD_CLI. Needs sasdata.
 """
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.testing import assert_allclose
+from numpy.typing import NDArray
 from sasdata.dataloader.data_info import Data1D, Data2D
 from sasdata.dataloader.loader import Loader
 from sasdata.file_converter.nxcansas_writer import NXcanSASWriter
@@ -21,7 +22,7 @@ def convert(source: Path, target: Path) -> Path:
     return target
 
 
-def through_concord(folder: Path, heading: str, *columns: np.ndarray) -> Data1D | Data2D:
+def through_concord(folder: Path, heading: str, *columns: NDArray[np.float64]) -> Data1D | Data2D:
     np.savetxt(folder / "in.csv", np.column_stack(columns), delimiter=",", header=heading, comments="")
     (data,) = Loader().load(str(convert(folder / "in.csv", folder / "out.h5")))
     return data

@@ -2,9 +2,10 @@
 """Runs the examples of the manual's pages, each page in an empty folder.
 
 A block that opens with ```sh is run. One that opens with a language and a file's name is written to that file. Indented
-blocks show a command's form, and are not run.
+blocks show a command's form, and are not run. With --python, a page's ```python blocks are run instead, as one script.
 """
 
+import argparse
 import re
 import subprocess
 import sys
@@ -29,6 +30,16 @@ def run_page(page: Path) -> int:
     return commands
 
 
+def run_python(page: Path) -> int:
+    blocks = [text for language, _, text in BLOCK.findall(page.read_text()) if language == "python"]
+    with tempfile.TemporaryDirectory() as folder:
+        script = [sys.executable, "-W", "error::UserWarning", "-c", "\n".join(blocks)]
+        done = subprocess.run(script, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"{page.name}: its Python ended with status {done.returncode}:\n{done.stderr}")
+    return len(blocks)
+
+
 def check_links(page: Path) -> None:
     for path, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", BLOCK.sub("", page.read_text())):
         target = page.parent / path if path else page
@@ -39,10 +50,14 @@ def check_links(page: Path) -> None:
 
 
 def main() -> None:
-    pages = [Path(name) for name in sys.argv[1:]]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pages", type=Path, nargs="+")
+    parser.add_argument("--python", action="store_true")
+    options = parser.parse_args()
+    pages = options.pages
     for page in pages:
         check_links(page)
-    blocks = sum(run_page(page) for page in pages)
+    blocks = sum(map(run_python if options.python else run_page, pages))
     if blocks == 0:
         sys.exit("these pages have no commands")
     print(f"{blocks} blocks of commands in {len(pages)} pages ran")

@@ -2,7 +2,8 @@ find_package(Qt6 6.2 REQUIRED COMPONENTS Widgets Svg PrintSupport Charts)
 find_library(QCUSTOMPLOT_LIBRARY NAMES QCustomPlotQt6 qcustomplot-qt6 REQUIRED)
 set(CMAKE_AUTOMOC ON)
 
-concord_library(concord_workspace ui/workspace PUBLIC concord_history Qt6::Widgets Threads::Threads)
+concord_library(concord_workspace ui/workspace
+    PUBLIC concord_history concord_study_scattering concord_study_network Qt6::Widgets Threads::Threads)
 concord_library(concord_plots ui/plots PUBLIC concord_workspace Qt6::Svg Qt6::PrintSupport ${QCUSTOMPLOT_LIBRARY})
 target_compile_definitions(concord_plots PUBLIC QCUSTOMPLOT_USE_LIBRARY)
 concord_library(concord_editors ui/editors PUBLIC concord_workspace)
@@ -12,7 +13,7 @@ concord_library(concord_layers ui/layers PUBLIC concord_plots concord_editors)
 concord_library(concord_fits ui/fits PUBLIC concord_plots concord_editors)
 concord_library(concord_model_dialogs ui/models PUBLIC concord_plots concord_editors)
 concord_library(concord_network_editor ui/network PUBLIC concord_editors)
-concord_library(concord_ui ui/window
+concord_library(concord_ui ui/window FOLDERS panes files appearance
     PUBLIC concord_fits concord_monitors concord_layers concord_model_dialogs concord_network_editor concord_device_dialog)
 file(GLOB shown CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
     ${PROJECT_SOURCE_DIR}/docs/* ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/resources/desktop/*.svg)

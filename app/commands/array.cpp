@@ -2,8 +2,8 @@
 
 #include "app/commands/commands.hpp"
 #include "app/commands/console.hpp"
-#include "app/commands/opened_target.hpp"
-#include "core/study/array_task.hpp"
+#include "app/commands/devices_in_use.hpp"
+#include "core/study/array/array_task.hpp"
 
 namespace concord::app {
 
@@ -16,15 +16,14 @@ int array_command(const ArrayOptions& options) {
     const double build_seconds = watch.seconds();
     print_warnings(task.warnings);
 
-    DeviceOptions chosen = options.device;
-    // One pass over an array takes the CPU less time than sending it to a card and back.
-    if (chosen.id == study::automatic_device) chosen.id = DeviceOptions().id;
-    const OpenedTarget opened(chosen);
+    // "auto" is the CPU: one pass over an array takes it less time than sending the array to a card and back.
+    study::Runtime runtime = runtime_for(options.device);
+    const study::Target target = open_target(runtime);
     const Control control{&catch_interrupt()};
     report_lost_files();
     const study::ArrayResults results = [&] {
         ProgressLine progress;
-        return study::compute_array(task.formula, request.is_fortran_order, opened.target(),
+        return study::compute_array(task.formula, request.is_fortran_order, target,
                                     {control.stop, [&](double part) { progress.show_part(part); }});
     }();
     print_warnings(results.run.warnings);

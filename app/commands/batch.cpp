@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include "app/commands/console.hpp"
+#include "app/commands/devices_in_use.hpp"
 #include "app/commands/mpi_job.hpp"
-#include "app/commands/opened_target.hpp"
 #include "app/commands/study_command.hpp"
 #include "core/base/text.hpp"
 #include "core/study/batch/ranks.hpp"
-#include "core/study/load.hpp"
+#include "core/study/runtime/kinds.hpp"
 
 namespace concord::app {
 namespace {
@@ -25,49 +25,52 @@ study::Batch read_batch(const StudyOptions& options, const std::optional<study::
     return batch;
 }
 
-DeviceOptions chosen_for_batch(DeviceOptions options, const study::Batch& batch) {
-    if (options.id != study::automatic_device) return options;
-    for (const study::Item& item : study::list_items(batch)) {
+/// "auto" goes by the first item that can be read.
+study::Target open_for_batch(study::Runtime& runtime, const DeviceOptions& options, const study::Batch& batch) {
+    for (const study::Item& item :
+         options.id == study::automatic_device ? study::list_items(batch) : std::vector<study::Item>{}) {
         try {
-            return chosen_for(options, {study::study_of(batch, item), study::expected_repeats(batch)});
+            const std::shared_ptr<const study::Study> first = study::study_of(batch, item);
+            const study::ExpectedWork work{*first, study::expected_repeats(batch)};
+            return open_target(runtime, &work, true);
         } catch (const InputError&) {
             // Its row of the table will say why.
         }
     }
-    options.id = DeviceOptions().id;
-    return options;
+    return open_target(runtime, nullptr, true);
 }
 
-int report(const study::Batch& batch, const study::Ledger& ledger) {
+int report(const study::Batch& batch, const study::BatchScheduler& scheduler) {
     std::vector<std::string> counts;
     for (const ItemStatus status : {ItemStatus::Done, ItemStatus::Converged, ItemStatus::NotConverged,
                                     ItemStatus::Diverges, ItemStatus::Failed, ItemStatus::Waiting}) {
-        if (ledger.count(status) > 0) counts.push_back(fmt::format("{} {}", ledger.count(status), to_string(status)));
+        if (scheduler.count(status) > 0)
+            counts.push_back(fmt::format("{} {}", scheduler.count(status), to_string(status)));
     }
-    fmt::print("{} item(s): {}{}\nWrote {}\n", ledger.items().size(), join(counts, ", "),
-               ledger.reused() > 0 ? fmt::format("; {} were already done", ledger.reused()) : "",
+    fmt::print("{} item(s): {}{}\nWrote {}\n", scheduler.items().size(), join(counts, ", "),
+               scheduler.reused() > 0 ? fmt::format("; {} were already done", scheduler.reused()) : "",
                (batch.folder / "table.csv").string());
-    if (ledger.count(ItemStatus::Waiting) > 0) fmt::print(stderr, "stopped; the same command goes on from here\n");
-    if (ledger.count(ItemStatus::Diverges) > 0) return diverged_status;
-    return ledger.count(ItemStatus::Failed) + ledger.count(ItemStatus::Waiting) > 0 ? 1 : 0;
+    if (scheduler.count(ItemStatus::Waiting) > 0) fmt::print(stderr, "stopped; the same command goes on from here\n");
+    if (scheduler.count(ItemStatus::Diverges) > 0) return diverged_status;
+    return scheduler.count(ItemStatus::Failed) + scheduler.count(ItemStatus::Waiting) > 0 ? 1 : 0;
 }
 
 int lead(const study::Batch& batch, Messenger* job, const study::Target& target, const Control& control) {
     std::optional<ProgressLine> progress(std::in_place);
     std::size_t finished = 0;
     std::vector<std::string> failures;
-    study::Ledger ledger(batch, [&](const study::Item& item, const study::ItemOutcome& outcome) {
+    study::BatchScheduler scheduler(batch, [&](const study::Item& item, const study::ItemOutcome& outcome) {
         progress->show(fmt::format("{} item(s) done", ++finished));
         if ((outcome.status == ItemStatus::Failed || outcome.status == ItemStatus::Diverges) &&
             failures.size() < printed_failure_limit)
             failures.push_back(item.folder + ": " + outcome.note);
     });
-    job != nullptr ? lead_ranks(batch, ledger, *job, target, control)
-                   : work_through(batch, ledger, ledger.items().size(), target, control);
+    job != nullptr ? lead_ranks(batch, scheduler, *job, target, control)
+                   : work_through(batch, scheduler, scheduler.items().size(), target, control);
     progress.reset();
     print_warnings(failures);
-    ledger.write_table();
-    return report(batch, ledger);
+    scheduler.write_table();
+    return report(batch, scheduler);
 }
 
 }  // namespace
@@ -78,10 +81,9 @@ int batch_command(const StudyOptions& options, const std::optional<study::FitOpt
     try {
         const Control control{&catch_interrupt()};
         // The driver has a process of its own, which can be started afresh after an error that would outlast its item.
-        const OpenedTarget opened(
-            chosen_for_batch(job ? share_of_machine(options.device, *job) : options.device, batch),
-            !options.skips_spot_check, control.stop);
-        const study::Target target = opened.target();
+        study::Runtime runtime = runtime_for(job ? share_of_machine(options.device, *job) : options.device,
+                                             !options.skips_spot_check, control.stop);
+        const study::Target target = open_for_batch(runtime, options.device, batch);
         if (!job || job->rank() == 0) return lead(batch, job.get(), target, control);
         follow_rank_zero(batch, *job, target, control);
         return 0;

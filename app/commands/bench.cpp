@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "app/commands/console.hpp"
-#include "app/commands/opened_target.hpp"
+#include "app/commands/devices_in_use.hpp"
 #include "app/devices/all_devices.hpp"
 #include "core/bench/summary.hpp"
 
@@ -9,8 +9,8 @@ namespace concord::app {
 
 int bench_command(const DeviceOptions& options, bool is_quick, bool as_json) {
     require_named_device(options);
-    const OpenedTarget opened(options);
-    const study::Target target = opened.target();
+    study::Runtime runtime = runtime_for(options);
+    const study::Target target = open_target(runtime);
     const std::string cpu_id = DeviceOptions().id;
     const auto cpu = target.device.info().id == cpu_id ? nullptr : all_devices().open(cpu_id, options.threads);
     std::optional<ProgressLine> progress(std::in_place);

@@ -82,6 +82,7 @@ struct ArrayOptions {
 
 int devices_command(bool as_json);
 int models_command(const std::string& name, bool as_json);
+int keys_command();
 int examples_command(const std::string& folder);
 int run_command(const StudyOptions& options, const CheckpointOptions& checkpoints);
 int fit_command(const StudyOptions& options, const SearchOptions& search);

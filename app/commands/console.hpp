@@ -7,16 +7,9 @@
 
 #include "core/base/control.hpp"
 #include "core/base/stopwatch.hpp"
+#include "core/platform/signals.hpp"
 
 namespace concord::app {
-
-/// From now on, Ctrl+C or a request to terminate sets this flag, and a second one ends the program.
-const std::atomic<bool>& catch_interrupt();
-
-/// From now on, a mapped file that another program cuts short ends this one with a message.
-void report_lost_files();
-/// From now on, a crash ends the program with a message and status 1.
-void report_driver_crashes();
 
 void print_warnings(const std::vector<std::string>& warnings);
 

@@ -3,12 +3,12 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/console.hpp"
 #include "core/base/errors.hpp"
-#include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/io/array_file.hpp"
-#include "core/io/data_file.hpp"
-#include "core/io/nxcansas.hpp"
-#include "core/io/pvp.hpp"
+#include "core/io/arrays/array_file.hpp"
+#include "core/io/arrays/pvp.hpp"
+#include "core/io/measurements/data_file.hpp"
+#include "core/io/measurements/nxcansas.hpp"
+#include "core/platform/files.hpp"
 
 namespace concord::app {
 namespace {

@@ -1,11 +1,17 @@
-#include "core/study/examples.hpp"
+#include "core/study/document/examples.hpp"
 
 #include <fmt/core.h>
 
 #include "app/commands/commands.hpp"
 #include "app/commands/console.hpp"
+#include "core/study/document/schema.hpp"
 
 namespace concord::app {
+
+int keys_command() {
+    fmt::print("{}", study::schema_manual());
+    return 0;
+}
 
 int examples_command(const std::string& folder) {
     if (!folder.empty()) study::unpack_examples(folder);

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "app/commands/console.hpp"
-#include "app/commands/opened_target.hpp"
+#include "app/commands/devices_in_use.hpp"
 #include "app/commands/study_command.hpp"
 
 namespace concord::app {
@@ -48,15 +48,19 @@ void print_summary(const study::FitSummary& fit) {
     if (!fit.coincidence) fmt::print("AIC {:.6g}, BIC {:.6g}\n", misfit.aic, misfit.bic);
 }
 
-study::Results fit_with_progress(const study::Study& loaded, const study::Target& target,
-                                 const study::FitOptions& options) {
+std::unique_ptr<study::Task> fit_with_progress(study::Runtime& runtime,
+                                               const std::shared_ptr<const study::Study>& loaded,
+                                               study::TaskRequest request) {
     ProgressLine progress;
     const Control control = progress.control();
-    return study::fit_study(loaded, target, options, control, [&](const study::Results& best) {
+    request.on_improvement = [&](const study::Results& best) {
         if (progress.is_due())
             progress.show(
                 fmt::format("fitting: {} after {} evaluations", describe_misfit(*best.fit), best.fit->evaluations));
-    });
+    };
+    std::unique_ptr<study::Task> task = runtime.start(loaded, request, control);
+    task->run(control);
+    return task;
 }
 
 }  // namespace
@@ -70,20 +74,22 @@ int fit_command(const StudyOptions& options, const SearchOptions& search) {
     if (options.is_chained) throw InputError("--chain needs --each or --sweep");
 
     const Stopwatch watch;
-    const study::Study loaded = open_study(options);
-    const double build_seconds = watch.seconds();
-    const OpenedTarget opened(chosen_for(options.device, {loaded, study::usual_evaluations(chosen.method)}),
-                              !options.skips_spot_check);
-    const study::Target target = opened.target();
-    study::Results results = fit_with_progress(loaded, target, chosen);
-    study::write_fit(loaded, target, results, options.out, {build_seconds, watch.seconds()});
-    print_warnings(results.warnings);
-    print_parameters(*results.fit);
-    print_summary(*results.fit);
-    fmt::print("Wrote the fit to {} ({}, {} precision)\n", options.out, results.device.id,
-               to_string(results.precision));
-    if (results.failed_spot_check()) return diverged_status;
-    return results.fit->outcome == fit::Outcome::Stopped ? 1 : 0;
+    const std::shared_ptr<const study::Study> loaded = open_study(options);
+    const double reading_seconds = watch.seconds();
+    study::Runtime runtime = runtime_for(options.device, !options.skips_spot_check);
+    const study::ExpectedWork work{*loaded, study::usual_evaluations(chosen.method)};
+    open_target(runtime, &work);
+    const std::unique_ptr<study::Task> task = fit_with_progress(runtime, loaded, {chosen, options.out});
+    const std::vector<std::string> stale = task->write_results(options.out, {reading_seconds, watch.seconds()}, true);
+    const study::RunRecord record = task->record();
+    const study::FitSummary& fit = *task->results()->fit;
+    print_warnings(record.warnings);
+    print_warnings(stale);
+    print_parameters(fit);
+    print_summary(fit);
+    fmt::print("Wrote the fit to {} ({}, {} precision)\n", options.out, record.device.id, to_string(record.precision));
+    if (record.failed_spot_check()) return diverged_status;
+    return fit.outcome == fit::Outcome::Stopped ? 1 : 0;
 }
 
 }  // namespace concord::app

@@ -1,11 +1,12 @@
 #include "app/commands/mpi_job.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <thread>
 
 #include "app/devices/all_devices.hpp"
+#include "core/platform/shared_library.hpp"
+#include "core/platform/system.hpp"
 
 namespace concord::app {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 /// As Open MPI, MPICH and Slurm tell it.
 long launched_processes() {
     for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-        if (const char* value = std::getenv(name)) return std::strtol(value, nullptr, 10);
+        if (const auto value = environment_variable(name)) return std::strtol(value->c_str(), nullptr, 10);
     }
     return 1;
 }
@@ -23,18 +24,17 @@ long launched_processes() {
 std::unique_ptr<Messenger> join_job() {
     const long launched = launched_processes();
     if (launched <= 1) return nullptr;
-    const std::filesystem::path beside = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    const std::filesystem::path beside = module_file().parent_path();
     std::filesystem::path module = beside / "libconcord_mpi.so";
     if (!std::filesystem::exists(module)) module = beside / CONCORD_MODULES_FROM_BIN / module.filename();
     // Open MPI's own plug-ins look for its symbols among the global ones.
-    void* library = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
-    void* entry = library == nullptr ? nullptr : dlsym(library, "concord_join_job");
-    if (entry == nullptr)
+    const SharedLibrary library({module.string()}, true);
+    if (!library)
         throw InputError(
             fmt::format("{} ranks were started, but this build cannot use MPI ({}); start one process, or "
                         "build where MPI is installed",
-                        launched, dlerror()));
-    std::unique_ptr<Messenger> job(reinterpret_cast<Messenger* (*)()>(entry)());
+                        launched, library.failure()));
+    std::unique_ptr<Messenger> job(reinterpret_cast<Messenger* (*)()>(library.symbol("concord_join_job"))());
     if (job->size() == 1)
         throw InputError(
             fmt::format("{} ranks were started, but they cannot reach each other; use the mpirun of the MPI "

@@ -4,13 +4,12 @@
 
 #include "app/commands/commands.hpp"
 #include "app/commands/console.hpp"
-#include "app/commands/opened_target.hpp"
+#include "app/commands/devices_in_use.hpp"
 #include "app/devices/all_devices.hpp"
-#include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/study/load.hpp"
-#include "core/study/results.hpp"
-#include "core/study/subjects.hpp"
+#include "core/platform/files.hpp"
+#include "core/study/runtime/kinds.hpp"
+#include "core/verify/plan.hpp"
 #include "core/verify/report.hpp"
 
 namespace concord::app {
@@ -49,10 +48,10 @@ verify::Plan plan_of(const VerifyOptions& options) {
     }
     if (!options.models.empty() || !options.parts.empty())
         throw InputError("--models and --parts narrow the suite, and a study takes its place; give one or the other");
-    const study::Study study = study::load_study(options.study, options.overrides);
-    print_warnings(study.warnings);
-    for (const std::string& output : {options.csv, options.report}) study::refuse_to_overwrite_input(study, output);
-    study::aim_at(plan, study);
+    const auto study = study::load_study(options.study, options.overrides);
+    print_warnings(study->warnings);
+    for (const std::string& output : {options.csv, options.report}) study::refuse_to_overwrite_input(*study, output);
+    study->add_to(plan);
     for (const std::string& change : options.overrides)
         plan.study_arguments.insert(plan.study_arguments.end(), {"--set", change});
     return plan;
@@ -73,7 +72,8 @@ void print_counts(const verify::Findings& findings) {
         }
     }
     fmt::print("{} ({}) against {}, in {:.1f} s\n\n", findings.device.id,
-               findings.device.name.empty() ? "not opened" : findings.device.name, findings.judge.id, findings.seconds);
+               findings.device.name.empty() ? "not opened" : findings.device.name, findings.reference.id,
+               findings.seconds);
     print_table(table);
     fmt::print("\n");
 }
@@ -128,12 +128,7 @@ int verify_command(const VerifyOptions& options) {
     if (!options.report.empty()) batch.add(options.report, verify::findings_report(plan, findings));
     batch.commit();
     if (findings.count(Status::Fail) > 0) return diverged_status;
-    if (findings.was_stopped) throw Stopped();
-    if (findings.lacked_memory)
-        throw ComputeError(
-            "the device ran out of memory in some cases; close other programs that use it, and test again");
-    if (findings.count(Status::Pass) == 0 && verify::models_needing_double(findings).empty())
-        throw ComputeError("nothing could be compared: " + findings.rows.at(0).note);
+    verify::require_complete(findings);
     return 0;
 }
 

@@ -12,6 +12,7 @@
 
 #ifndef CONCORD_SLIM
 #include "core/device/cpu/cpu_device.hpp"
+#include "core/io/measurements/nxcansas.hpp"
 #endif
 
 namespace concord::app {
@@ -103,25 +104,28 @@ std::unique_ptr<device::Device> open_device(const std::string& id, int threads) 
 }  // namespace
 
 device::DeviceCatalogue all_devices(const std::filesystem::path& server) {
-    return {.list = [server] { return list_devices(server); },
-            .describe =
-                [server](const std::string& id) {
-                    return find_device(id, [&] { return list_safely(back_end_of(id), server); }).second;
-                },
-            .open = open_device,
-            .open_isolated = [server](const std::string& id, int threads,
-                                      const std::atomic<bool>* stop) -> std::unique_ptr<device::Device> {
-                if (!back_end_of(id).has_driver) return open_device(id, threads);
-                const device::Timeout timeout{
-                    .seconds = hang_seconds, .stop = stop, .stop_seconds = stop_seconds, .is_for_each_request = true};
-                return std::make_unique<device::IsolatedDevice>(server, id, 1, timeout, threads);
+    return {
+        .list = [server] { return list_devices(server); },
+        .describe =
+            [server](const std::string& id) {
+                return find_device(id, [&] { return list_safely(back_end_of(id), server); }).second;
             },
-            .open_judge = [](const std::string& id,
-                             int threads) { return open_device(id == "cpu" ? "reference" : "cpu", threads); },
-            .server = server};
+        .open = open_device,
+        .open_isolated = [server](const std::string& id, int threads,
+                                  const std::atomic<bool>* stop) -> std::unique_ptr<device::Device> {
+            if (!back_end_of(id).has_driver) return open_device(id, threads);
+            const Timeout timeout{
+                .seconds = hang_seconds, .stop = stop, .stop_seconds = stop_seconds, .is_for_each_request = true};
+            return std::make_unique<device::IsolatedDevice>(server, id, 1, timeout, threads);
+        },
+        .open_reference_device = [](const std::string& id,
+                                    int threads) { return open_device(id == "cpu" ? "reference" : "cpu", threads); },
+        .server = server};
 }
 
 void serve_if_asked(int argc, char** argv) {
+    offer_as_helper();
+    if (argc == 2 && argv[1] == io::hdf5_helper_argument) io::serve_hdf5();
     gpu::provide_pocl_cache();
     if (argc == 2 && argv[1] == device::serve_argument)
         device::serve({[](const std::string& back_end) { return back_end_of(back_end).list(); }, open_device});

@@ -8,8 +8,8 @@
 #include <functional>
 
 #include "core/arrays/layout.hpp"
-#include "core/base/pages.hpp"
 #include "core/kernel/ir.hpp"
+#include "core/platform/pages.hpp"
 
 namespace concord::arrays {
 

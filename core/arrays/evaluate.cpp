@@ -3,9 +3,9 @@
 
 #include <utility>
 
-#include "core/arrays/pieces.hpp"
-#include "core/arrays/scan.hpp"
-#include "core/arrays/window.hpp"
+#include "core/arrays/execution/pieces.hpp"
+#include "core/arrays/execution/scan.hpp"
+#include "core/arrays/execution/window.hpp"
 #include "core/base/stopwatch.hpp"
 
 namespace concord::arrays {
@@ -43,9 +43,9 @@ std::span<const std::byte> reach_of(const Array& view, Index limit) {
     return reach.size() > view.bytes.size() / 2 && std::ssize(view.bytes) <= limit ? view.bytes : reach;
 }
 
-class Evaluator {
+class FormulaEvaluator {
 public:
-    Evaluator(device::Device& device, const Tuning& tuning, const Control& control, double effort)
+    FormulaEvaluator(device::Device& device, const Tuning& tuning, const Control& control, double effort)
         : control_(control), effort_(effort), launcher_(device, tuning, [this](Index size) { after_launch(size); }) {}
 
     double load_seconds() const { return load_seconds_; }
@@ -54,7 +54,7 @@ public:
     void fill(Formula formula, const Leaf& result) {
         resolve(formula, &result);
         if (formula.steps.size() > 1 || formula.leaves.back().buffer != result.buffer)
-            run_job(Job::of(formula, result), launcher_);
+            run_job(ArrayPass::of(formula, result), launcher_);
     }
 
     /// Each piece has buffers of its own. Its result travels to the host while the next is sent and computed.
@@ -92,25 +92,26 @@ private:
         for (const Lent& lent : lent_) lent.view.pages->evict();
     }
 
-    /// Puts every leaf in a buffer. One may go in `room`, which has the formula's shape.
-    void resolve(Formula& formula, const Leaf* room) {
-        Leaf* lodger = nullptr;
+    /// Puts every leaf in a buffer. One may go in `destination`, which has the formula's shape.
+    void resolve(Formula& formula, const Leaf* destination) {
+        Leaf* in_place = nullptr;
         for (std::size_t i = 0; i < formula.leaves.size(); ++i) {
             Leaf& leaf = formula.leaves[i];
-            const bool fits = room != nullptr && leaf.view.type == room->view.type && !formula.has_list(i) &&
-                              leaf.view.layout.distinct_size() == formula.size();
+            const bool fits = destination != nullptr && leaf.view.type == destination->view.type &&
+                              !formula.has_list(i) && leaf.view.layout.distinct_size() == formula.size();
             if (!leaf.pending) {
                 lend(leaf, formula.has_list(i));
-            } else if (fits && lodger == nullptr) {
-                lodger = &leaf;
+            } else if (fits && in_place == nullptr) {
+                in_place = &leaf;
             } else {
                 leaf = computed_apart(leaf, formula.has_list(i));
             }
         }
-        if (lodger == nullptr) return;
-        const Window window = Window::of(lodger->view.layout, lodger->pending->shape());
-        compute(*lodger->pending, window.ranges, room->viewed(room->view.layout.rearranged(window.view_axes)));
-        *lodger = *room;
+        if (in_place == nullptr) return;
+        const Window window = Window::of(in_place->view.layout, in_place->pending->shape());
+        compute(*in_place->pending, window.ranges,
+                destination->viewed(destination->view.layout.rearranged(window.view_axes)));
+        *in_place = *destination;
     }
 
     /// A device with memory of its own gets only the part that is read.
@@ -143,12 +144,13 @@ private:
         const Work& work = *leaf.pending;
         const Layout whole = Layout::dense(work.shape());
         const Window window = Window::of(has_list ? whole : leaf.view.layout, work.shape());
-        Leaf room = blank_leaf(work.type(), window.shape(), work.source);
-        if (has_list) room.view.layout = whole;  // as the list's offsets take it to be
-        spares_memory_ = spares_memory_ || room.view.layout.size() * bytes_of(work.type()) > large_bytes;
-        compute(work, window.ranges, room);
-        return room.viewed(has_list ? leaf.view.layout
-                                    : room.view.layout.rearranged(window.result_axes).broadcast(leaf.view.shape()));
+        Leaf destination = blank_leaf(work.type(), window.shape(), work.source);
+        if (has_list) destination.view.layout = whole;  // as the list's offsets take it to be
+        spares_memory_ = spares_memory_ || destination.view.layout.size() * bytes_of(work.type()) > large_bytes;
+        compute(work, window.ranges, destination);
+        return destination.viewed(
+            has_list ? leaf.view.layout
+                     : destination.view.layout.rearranged(window.result_axes).broadcast(leaf.view.shape()));
     }
 
     /// Stores the `wanted` part of a work's result.
@@ -175,7 +177,8 @@ private:
 
     void reduce(const Work& work, Formula source, const Leaf& result) {
         resolve(source, nullptr);
-        Job job = Job::of(source, result.viewed(result.view.layout.broadcast(source.shape())), work.runs[0]);
+        ArrayPass job =
+            ArrayPass::of(source, result.viewed(result.view.layout.broadcast(source.shape())), work.runs[0]);
         job.fold = {.accumulator = Accumulator::of(work.combine, work.type(), launcher_.tuning().has_double),
                     .divisor = work.is_mean ? size_of(job.sequence) : 0};
         run_job(std::move(job), launcher_);
@@ -201,13 +204,13 @@ Evaluation evaluate(const Formula& formula, device::Device& device, const Tuning
     const auto pages = std::make_shared<Pages>(formula.size() * bytes_of(formula.type()));
     const Array result{formula.type(), Layout::dense(formula.shape()), pages->bytes(), pages};
     if (formula.size() == 0) return {result};
-    Evaluator evaluator(device, tuning, control, effort_of(formula));
+    FormulaEvaluator evaluator(device, tuning, control, effort_of(formula));
     if (const std::optional<Cut> cut = cut_into_pieces(formula, tuning.piece_bytes)) {
         evaluator.fill_in_pieces(formula, *cut, result);
     } else {
-        const Leaf room{.view = result, .buffer = blank_buffer(result.type, pages)};
-        evaluator.fill(formula, room);
-        room.buffer->on_host(false);
+        const Leaf destination{.view = result, .buffer = blank_buffer(result.type, pages)};
+        evaluator.fill(formula, destination);
+        destination.buffer->on_host(false);
     }
     const double load = evaluator.load_seconds();
     const double compile = evaluator.compile_seconds();

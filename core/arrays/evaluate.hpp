@@ -1,8 +1,8 @@
 // Computes a formula on a device.
 #pragma once
 
+#include "core/arrays/execution/tuning.hpp"
 #include "core/arrays/formula.hpp"
-#include "core/arrays/tuning.hpp"
 #include "core/base/control.hpp"
 
 namespace concord::arrays {

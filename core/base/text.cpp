@@ -81,18 +81,6 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
     return replaced.append(text, start);
 }
 
-std::string sorting_key(const std::string& name) {
-    std::string key;
-    for (std::size_t k = 0; k < name.size(); ++k) {
-        if (is_digit(name[k]) && (k == 0 || !is_digit(name[k - 1]))) {
-            const std::size_t digits = std::min(name.find_first_not_of("0123456789", k), name.size()) - k;
-            key.append(20 - std::min<std::size_t>(digits, 20), '0');
-        }
-        key += name[k];
-    }
-    return lower_case(key);
-}
-
 std::string excerpt(std::string_view text) {
     std::size_t length = std::min<std::size_t>(text.size(), 60);
     while (length > 0 && length < text.size() && is_utf8_continuation(text[length])) --length;

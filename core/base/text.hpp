@@ -16,9 +16,6 @@ std::string join(const std::vector<std::string>& words, std::string_view separat
 /// Such as "512 MB" or "21.5 GB", in powers of 1024.
 std::string describe_bytes(std::uint64_t bytes);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
-/// For natural order: in lower case, and with each number widened so that it sorts by its value.
-std::string sorting_key(const std::string& name);
-
 inline bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
@@ -34,8 +31,5 @@ std::string excerpt(std::string_view text);
 
 /// "unknown WHAT 'name'", then the nearest known name, or the known names when none is near.
 std::string unknown_name(std::string_view what, std::string_view name, const std::vector<std::string>& known);
-
-/// Bytes as UTF-8: UTF-16 or UTF-8 by a byte-order mark, else UTF-8 if valid, else Windows-1252.
-std::string decode_text(std::string_view bytes);
 
 }  // namespace concord

@@ -3,7 +3,7 @@
 #include <new>
 #include <vector>
 
-#include "core/base/pages.hpp"
+#include "core/platform/pages.hpp"
 
 namespace concord {
 

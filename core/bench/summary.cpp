@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
-#include "core/io/json.hpp"
+#include "core/io/text/json.hpp"
 
 namespace concord::bench {
 namespace {

@@ -4,11 +4,11 @@
 #include <cmath>
 
 #include "core/arrays/evaluate.hpp"
-#include "core/arrays/expression.hpp"
-#include "core/base/files.hpp"
+#include "core/arrays/expression/expression.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/device/reference/reference_device.hpp"
 #include "core/network/run/simulation.hpp"
+#include "core/platform/files.hpp"
 #include "core/scattering/calculator.hpp"
 
 namespace concord::bench {
@@ -26,22 +26,23 @@ constexpr double cylinder_operations = 40;
 /// A model whose radius has a distribution.
 struct CurveWork {
     CurveWork(const char* model, int count, int radii)
-        : recipe(scattering::make_recipe(model)), values(recipe.defaults()) {
+        : composite(scattering::make_composite_model(model)), values(composite.defaults()) {
         for (int i = 1; i <= count; ++i) points.add(0.3 * i / count);
         values[radius + scattering::width_offset] = 0.1;
         values[radius + scattering::points_offset] = radii;
     }
 
-    scattering::Recipe recipe;
+    scattering::CompositeModel composite;
     scattering::Points points;
     std::vector<double> values;
-    int radius = recipe.find("radius");
+    int radius = composite.find("radius");
 };
 
 auto of_curve(const std::shared_ptr<CurveWork>& work, bool has_slopes) {
     return [=](Device& device, Precision precision, const Control& control) -> Repeater {
-        const auto calculator = std::make_shared<scattering::Calculator>(
-            device, precision, work->recipe, work->points, has_slopes ? std::vector{work->radius} : std::vector<int>{});
+        const auto calculator =
+            std::make_shared<scattering::Calculator>(device, precision, work->composite, work->points,
+                                                     has_slopes ? std::vector{work->radius} : std::vector<int>{});
         return [work, calculator, control](int times) {
             // As in a fit, no evaluation has the values of the last.
             std::vector<double> values = work->values;
@@ -149,7 +150,7 @@ std::vector<Workload> workloads(bool is_small) {
     const double layer = 1.0 * side * side * layer_features;
     const auto rods = std::make_shared<CurveWork>("cylinder", points, 35);
     const double rod_amplitudes =
-        scattering::Calculator(*device::open_reference(1), Precision::Double, rods->recipe, rods->points)
+        scattering::Calculator(*device::open_reference(1), Precision::Double, rods->composite, rods->points)
             .steps(rods->values);
     // In a step, 0.15% of the inputs of each target act.
     const double events = 1.5 * targets;

@@ -180,7 +180,7 @@ struct DeviceCatalogue {
     std::function<std::unique_ptr<Device>(const std::string& id, int threads, const std::atomic<bool>* stop)>
         open_isolated;
     /// Opens the device by which the one with this id is judged.
-    std::function<std::unique_ptr<Device>(const std::string& id, int threads)> open_judge;
+    std::function<std::unique_ptr<Device>(const std::string& id, int threads)> open_reference_device;
     /// A program that serves these devices from a process of its own: see isolated/server.hpp.
     std::filesystem::path server;
 };

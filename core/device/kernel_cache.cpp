@@ -7,7 +7,7 @@
 #include <bit>
 
 #include "core/base/bytes.hpp"
-#include "core/base/files.hpp"
+#include "core/platform/files.hpp"
 
 namespace concord::device {
 namespace fs = std::filesystem;

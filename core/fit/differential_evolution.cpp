@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/base/errors.hpp"
-#include "core/fit/dice.hpp"
+#include "core/fit/random_generator.hpp"
 #include "core/fit/search.hpp"
 
 namespace concord::fit {
@@ -28,7 +28,7 @@ struct Member {
 class Evolution {
 public:
     explicit Evolution(const PopulationProblem& problem)
-        : problem_(problem), dice_(problem.seed), best_{problem.start, HUGE_VAL, Outcome::Stopped} {}
+        : problem_(problem), random_(problem.seed), best_{problem.start, HUGE_VAL, Outcome::Stopped} {}
 
     Optimum run() {
         try {
@@ -65,8 +65,8 @@ private:
         std::iota(strata.begin(), strata.end(), 0);
         for (std::size_t p = 0; p < size(); ++p) {
             for (std::size_t m = 0; m < members.size(); ++m) {
-                std::swap(strata[m], strata[m + dice_.below(members.size() - m)]);
-                members[m].position.push_back((strata[m] + dice_.uniform()) / static_cast<double>(members.size()));
+                std::swap(strata[m], strata[m + random_.below(members.size() - m)]);
+                members[m].position.push_back((strata[m] + random_.uniform()) / static_cast<double>(members.size()));
             }
             const auto scaled = [&](double value) { return is_logarithmic(p) ? std::log(value) : value; };
             members[0].position[p] = (scaled(problem_.start[p]) - scaled(problem_.min[p])) /
@@ -91,25 +91,25 @@ private:
 
     Member challenger_of(std::size_t m) {
         Member child = members_[m];
-        if (std::isinf(child.cost) && dice_.chance(0.5)) {
-            for (double& place : child.position) place = dice_.uniform();
+        if (std::isinf(child.cost) && random_.chance(0.5)) {
+            for (double& place : child.position) place = random_.uniform();
             return child;
         }
-        if (dice_.chance(0.2)) child.weight = 0.2 + 0.8 * dice_.uniform();
+        if (random_.chance(0.2)) child.weight = 0.2 + 0.8 * random_.uniform();
         // Fitted parameters are usually correlated, and then most must change together.
-        if (dice_.chance(0.1)) child.crossover = std::cbrt(dice_.uniform());
+        if (random_.chance(0.1)) child.crossover = std::cbrt(random_.uniform());
         std::vector<std::size_t> chosen{m};
         while (chosen.size() < 4) {
-            const std::size_t other = dice_.below(members_.size());
+            const std::size_t other = random_.below(members_.size());
             if (std::ranges::count(chosen, other) == 0) chosen.push_back(other);
         }
-        const std::size_t surely = dice_.below(size());
+        const std::size_t surely = random_.below(size());
         for (std::size_t p = 0; p < size(); ++p) {
-            if (p != surely && !dice_.chance(child.crossover)) continue;
+            if (p != surely && !random_.chance(child.crossover)) continue;
             const auto of = [&](int k) { return members_[chosen[k]].position[p]; };
             const double mutant = of(1) + child.weight * (of(2) - of(3));
             const double inside = std::clamp(mutant, 0.0, 1.0);
-            child.position[p] = inside == mutant ? mutant : std::lerp(inside, of(0), dice_.uniform());
+            child.position[p] = inside == mutant ? mutant : std::lerp(inside, of(0), random_.uniform());
         }
         return child;
     }
@@ -146,7 +146,7 @@ private:
     }
 
     const PopulationProblem& problem_;
-    Dice dice_;
+    RandomGenerator random_;
     std::vector<Member> members_;
     Optimum best_;
     int evaluations_ = 0;

@@ -3,7 +3,7 @@
 
 #include <Eigen/Core>
 
-#include "core/fit/dice.hpp"
+#include "core/fit/random_generator.hpp"
 #include "core/fit/search.hpp"
 
 namespace concord::fit {
@@ -11,7 +11,7 @@ namespace concord::fit {
 /// The lower factor of a covariance, even where that is nearly singular or its scales differ widely.
 Eigen::MatrixXd root_of(const Eigen::MatrixXd& covariance);
 
-Eigen::VectorXd normal_vector(Eigen::Index size, Dice& dice);
+Eigen::VectorXd normal_vector(Eigen::Index size, RandomGenerator& random);
 
 class Proposals {
 public:
@@ -24,9 +24,9 @@ public:
         double log_ratio = 0;
     };
     /// As in DREAM: by a multiple of the difference of two earlier states, in all of the parameters or in some.
-    Move jump(const Point& from, Dice& dice) const;
+    Move jump(const Point& from, RandomGenerator& random) const;
     /// Anywhere, from a Student's t that is fitted to the archive. Near a Gaussian, each such step forgets the last.
-    Move draw(const Point& from, Dice& dice) const;
+    Move draw(const Point& from, RandomGenerator& random) const;
 
 private:
     double log_density(const Point& point) const;

@@ -36,7 +36,7 @@ public:
     Sampler(const PopulationProblem& problem, const Sampling& sampling)
         : problem_(problem),
           sampling_(sampling),
-          dice_(problem.seed),
+          random_(problem.seed),
           covariance_(starting_covariance(problem, sampling.curvature)),
           kept_{.chains = chain_count(problem.start.size()), .samples = Points(problem.start.size())} {}
 
@@ -92,7 +92,7 @@ private:
             Points points(waiting.size(), problem_.start);
             for (Point& point : points) {
                 const Eigen::VectorXd step =
-                    std::ldexp(2, -attempt) * root.lazyProduct(normal_vector(root.rows(), dice_));
+                    std::ldexp(2, -attempt) * root.lazyProduct(normal_vector(root.rows(), random_));
                 for (Eigen::Index p = 0; p < step.size(); ++p) {
                     const bool leaves = point[p] + step[p] < problem_.min[p] || point[p] + step[p] > problem_.max[p];
                     point[p] += leaves ? -step[p] : step[p];
@@ -121,14 +121,14 @@ private:
         std::vector<double> log_ratios;
         std::vector<bool> is_drawn;
         for (const Point& state : states_) {
-            is_drawn.push_back(dice_.chance(draw_share_));
-            Proposals::Move move = is_drawn.back() ? proposals.draw(state, dice_) : proposals.jump(state, dice_);
+            is_drawn.push_back(random_.chance(draw_share_));
+            Proposals::Move move = is_drawn.back() ? proposals.draw(state, random_) : proposals.jump(state, random_);
             points.push_back(std::move(move.to));
             log_ratios.push_back(move.log_ratio);
         }
         const std::vector<double> costs = costs_of(points);
         for (std::size_t c = 0; c < kept_.chains; ++c) {
-            const bool moves = std::log(dice_.uniform()) < (costs_[c] - costs[c]) / 2 + log_ratios[c];
+            const bool moves = std::log(random_.uniform()) < (costs_[c] - costs[c]) / 2 + log_ratios[c];
             draws_ += is_drawn[c] ? 1 : 0;
             draws_taken_ += is_drawn[c] && moves ? 1 : 0;
             if (!moves) continue;
@@ -145,7 +145,7 @@ private:
         const double median = quantile(sorted, 0.5);
         const double worst = median + std::max(30.0, 8 * (median - quantile(sorted, 0.25)));
         for (std::size_t c = 0; c < kept_.chains; ++c) {
-            for (std::size_t other = c; costs_[c] > worst; other = dice_.below(kept_.chains)) {
+            for (std::size_t other = c; costs_[c] > worst; other = random_.below(kept_.chains)) {
                 states_[c] = states_[other];
                 costs_[c] = costs_[other];
             }
@@ -207,7 +207,7 @@ private:
 
     const PopulationProblem& problem_;
     const Sampling& sampling_;
-    Dice dice_;
+    RandomGenerator random_;
     Eigen::MatrixXd covariance_;
     Posterior kept_;
     Points states_;

@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "core/base/gauss_legendre.hpp"
+#include "core/kernel/primitives.hpp"
+#include "core/language/functions.hpp"
 
 namespace concord::kernel {
 namespace {
@@ -19,56 +21,25 @@ constexpr int panel_points = 16;
 /// The phase that a panel of 16 Gauss points integrates to rounding error.
 constexpr double panel_radians = 14;
 
-/// Multiplies out a small whole power, which is faster and more exact than pow.
 Term power(Term base, Term exponent) {
     const Instruction given = (*base.builder).kernel()[exponent.value];
-    if (given.op == Op::Constant && given.number == 0.5) return apply(Op::Sqrt, {base});
-    if (given.op != Op::Constant || given.number != std::floor(given.number) || std::abs(given.number) > 32) {
-        return apply(Op::Pow, {base, exponent});
-    }
-    Term product = base.builder->constant(base.type(), 1);
-    for (auto rest = static_cast<unsigned>(std::abs(given.number)); rest != 0; rest /= 2, base = base * base) {
-        if (rest % 2 == 1) product = product * base;
-    }
-    return given.number < 0 ? 1 / product : product;
+    if (given.op != Op::Constant) return apply(Op::Pow, {base, exponent});
+    if (given.number == 0.5) return apply(Op::Sqrt, {base});
+    const std::optional<Term> product = whole_power(base, given.number, base.builder->constant(base.type(), 1));
+    return product ? *product : apply(Op::Pow, {base, exponent});
 }
 
-Term call_builtin(const std::string& name, const Terms& a) {
-    using Lowering = Term (*)(const Terms&);
-    static const std::map<std::string_view, Lowering> composed = {
-        {"+", [](const Terms& x) { return x[0] + x[1]; }},
-        {"-", [](const Terms& x) { return x[0] - x[1]; }},
-        {"*", [](const Terms& x) { return x[0] * x[1]; }},
-        {"/", [](const Terms& x) { return x[0] / x[1]; }},
-        {"^", [](const Terms& x) { return power(x[0], x[1]); }},
-        {"pow", [](const Terms& x) { return power(x[0], x[1]); }},
-        {"unary -", [](const Terms& x) { return -x[0]; }},
-        {"<", [](const Terms& x) { return x[0] < x[1]; }},
-        {"<=", [](const Terms& x) { return x[0] <= x[1]; }},
-        {">", [](const Terms& x) { return x[1] < x[0]; }},
-        {">=", [](const Terms& x) { return x[1] <= x[0]; }},
-        {"==", [](const Terms& x) { return equal(x[0], x[1]); }},
-        {"!=", [](const Terms& x) { return negation(equal(x[0], x[1])); }},
-        {"and",
-         [](const Terms& x) {
-             return apply(Op::And, {x[0], x[1]});
-         }},
-        {"or",
-         [](const Terms& x) {
-             return apply(Op::Or, {x[0], x[1]});
-         }},
-        {"not", [](const Terms& x) { return negation(x[0]); }},
-        {"if", [](const Terms& x) { return select(x[0], x[1], x[2]); }},
-        {"min", [](const Terms& x) { return minimum(x[0], x[1]); }},
-        {"max", [](const Terms& x) { return maximum(x[0], x[1]); }},
-        {"log10", [](const Terms& x) { return apply(Op::Log, {x[0]}) * std::numbers::log10e; }},
-        {"bessel_j1", [](const Terms& x) { return 0.5 * x[0] * apply(Op::DiscForm, {x[0]}); }},
-    };
-    if (const auto found = composed.find(name); found != composed.end()) return found->second(a);
-    const auto* found = std::find_if(functions.begin(), functions.end(), [&](const auto& f) { return f.name == name; });
-    assert(found != functions.end());
-    const auto op = static_cast<Op>(static_cast<int>(Op::Abs) + (found - functions.begin()));
-    return a.size() == 1 ? apply(op, {a[0]}) : apply(op, {a[0], a[1]});
+Term primitive_term(std::string_view name, const Terms& x) {
+    if (name == "^") return power(x[0], x[1]);
+    if (name == "not") return negation(x[0]);
+    if (name == "min" || name == "max") return name == "min" ? minimum(x[0], x[1]) : maximum(x[0], x[1]);
+    switch (const Op op = operation_named(name).value()) {
+        case Op::Less: return x[0] < x[1];
+        case Op::LessEqual: return x[0] <= x[1];
+        case Op::Equal: return equal(x[0], x[1]);
+        case Op::Select: return select(x[0], x[1], x[2]);
+        default: return x.size() == 1 ? apply(op, {x[0]}) : apply(op, {x[0], x[1]});
+    }
 }
 
 /// A number of turns, kept within the limit.
@@ -138,7 +109,10 @@ private:
             if (function.result.kind == Expression::Kind::Tuple) return inner.values(function.result.operands, locals);
             return {inner.value(function.result, locals)};
         }
-        return {call_builtin(expression.name, arguments)};
+        const language::Builtin* builtin = language::find_builtin(expression.name, language::InModels);
+        if (builtin == nullptr) return {primitive_term(expression.name, arguments)};
+        return {language::expand(*builtin, arguments, primitive_term,
+                                 [&](double number) { return builder_.constant(real_, number); })};
     }
 
     Term repeat(const Expression& expression, const Bindings& bindings) {

@@ -6,27 +6,11 @@
 #include <tuple>
 
 #include "core/kernel/builder.hpp"
+#include "core/kernel/host_arithmetic.hpp"
 #include "core/kernel/passes.hpp"
 
 namespace concord::kernel {
 namespace {
-
-std::optional<double> fold_reals(Op op, double a, double b) {
-    switch (op) {
-        case Op::Add: return a + b;
-        case Op::Subtract: return a - b;
-        case Op::Multiply: return a * b;
-        case Op::Divide: return a / b;
-        case Op::Negate: return -a;
-        case Op::Abs: return std::abs(a);
-        case Op::Floor: return std::floor(a);
-        case Op::Sqrt: return std::sqrt(a);
-        case Op::Less: return a < b ? 1 : 0;
-        case Op::LessEqual: return a <= b ? 1 : 0;
-        case Op::Equal: return a == b ? 1 : 0;
-        default: return std::nullopt;
-    }
-}
 
 class Simplifier {
 public:
@@ -54,25 +38,18 @@ private:
     }
 
     /// A value that makes the instruction needless, or `none`.
-    Value fold(const Instruction& at) {
+    Value replacement(const Instruction& at) {
         const auto [a, b, c] = at.operands;
-        const std::optional<double> first = constant(a);
+        if (a == none) return none;
         const std::optional<double> second = constant(b);
-        if (first && (second || b == none) && is_real(result()[a].type)) {
-            if (const auto folded = fold_reals(at.op, *first, second.value_or(0)))
-                return emit_constant(at.type, *folded);
-        }
-        if (result().is_exact && is_real(at.type) && at.op != Op::Select) return none;
-        switch (at.op) {
-            case Op::Add: return first == 0.0 ? b : (second == 0.0 ? a : none);
-            case Op::Subtract: return second == 0.0 ? a : none;
-            case Op::Multiply: return first == 1.0 ? b : (second == 1.0 ? a : none);
-            case Op::Select: return first ? (*first != 0 ? b : c) : (b == c ? b : none);
-            case Op::Divide:
-                if (!second || !is_real(at.type) || !std::isnormal(static_cast<float>(1 / *second))) return none;
-                return emit({Op::Multiply, at.type, {a, emit_constant(at.type, 1 / *second), none}});
-            default: return none;
-        }
+        const bool is_exact = result().is_exact && is_real(at.type);
+        const bool is_on_integers = !is_real(result()[a].type) && result()[a].type != Type::Bool;
+        const Folded folded =
+            fold(at.op, {{{a, constant(a)}, {b, second}, {c, constant(c)}}}, is_on_integers, is_exact);
+        if (folded.constant) return emit_constant(at.type, *folded.constant);
+        if (folded.id != none || is_exact || at.op != Op::Divide) return folded.id;
+        if (!second || !is_real(at.type) || !std::isnormal(static_cast<float>(1 / *second))) return none;
+        return emit({Op::Multiply, at.type, {a, emit_constant(at.type, 1 / *second), none}});
     }
 
     Value emit(Instruction at) {
@@ -81,7 +58,7 @@ private:
         const bool reads_fixed_memory = at.op == Op::Load && !result().buffers[at.index].written;
         if (!is_pure(at.op) && !reads_fixed_memory) return builder_.add(at).value;
 
-        if (const Value folded = fold(at); folded != none) return folded;
+        if (const Value folded = replacement(at); folded != none) return folded;
         if ((at.op == Op::Add || at.op == Op::Multiply) && at.operands[1] < at.operands[0]) {
             std::swap(at.operands[0], at.operands[1]);
         }

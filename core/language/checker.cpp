@@ -27,7 +27,9 @@ Variables as_variables(const std::vector<std::string>& inputs) {
 class Checker {
 public:
     Checker() {
-        for (const Builtin& builtin : builtins) callable_[std::string(builtin.name)] = {builtin};
+        for (const Builtin& builtin : builtins()) {
+            if ((builtin.dialects & InModels) != 0) callable_[std::string(builtin.name)] = {builtin};
+        }
     }
 
     void define(const Function& function) {
@@ -45,7 +47,7 @@ public:
         run(function.body, variables);
         const bool gives_many = function.result.kind == Expression::Kind::Tuple;
         const ValueKind gives = value(function.result, variables).kind;
-        const Builtin signature{{}, static_cast<int>(function.arguments.size()), ValueKind::Number, gives};
+        const Builtin signature{.arity = static_cast<int>(function.arguments.size()), .gives = gives};
         callable_[function.name] = {signature, size_, deepest_, gives_many ? function.result.operands.size() : 1,
                                     function.place.file};
         size_ = 0;
@@ -201,7 +203,7 @@ private:
 
     Variable call(const Expression& expression, const Variables& variables, std::size_t results = 1) {
         const bool is_choice = expression.name == "if";
-        const Callable callee = is_choice ? Callable{{"if", 3}} : look_up("function", expression, callable_);
+        const Callable callee = is_choice ? Callable{{"if", InModels, 3}} : look_up("function", expression, callable_);
         if (std::ssize(expression.operands) != callee.signature.arity) {
             throw InputError(expression.place, fmt::format("'{}' takes {} argument(s), not {}", expression.name,
                                                            callee.signature.arity, expression.operands.size()));

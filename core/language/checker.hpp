@@ -5,7 +5,7 @@
 #include <set>
 #include <span>
 
-#include "core/language/builtins.hpp"
+#include "core/language/functions.hpp"
 #include "core/language/syntax.hpp"
 
 namespace concord::language {

@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "core/kernel/passes.hpp"
-#include "core/scattering/grid_check.hpp"
-#include "core/scattering/interpolation.hpp"
-#include "core/scattering/pinhole.hpp"
-#include "core/scattering/pixel_resolution.hpp"
-#include "core/scattering/sesans.hpp"
-#include "core/scattering/slit.hpp"
+#include "core/scattering/integration/grid_check.hpp"
+#include "core/scattering/resolution/interpolation.hpp"
+#include "core/scattering/resolution/pinhole.hpp"
+#include "core/scattering/resolution/pixel_resolution.hpp"
+#include "core/scattering/resolution/sesans.hpp"
+#include "core/scattering/resolution/slit.hpp"
 
 namespace concord::scattering {
 namespace {
@@ -31,10 +31,10 @@ std::unique_ptr<Smearing> smearing_for(const Points& points) {
 
 }  // namespace
 
-Calculator::Calculator(device::Device& device, device::Precision precision, const Recipe& recipe, const Points& points,
-                       std::vector<int> varied, double accuracy)
-    : points_(points), mixture_({device, precision, recipe, points, std::move(varied), accuracy}) {
-    if (std::ssize(mixture_.job().varied) > kernel::direction_limit - 2) {
+Calculator::Calculator(device::Device& device, device::Precision precision, const CompositeModel& composite,
+                       const Points& points, std::vector<int> varied, double accuracy)
+    : points_(points), mixture_({device, precision, composite, points, std::move(varied), accuracy}) {
+    if (std::ssize(mixture_.setup().varied) > kernel::direction_limit - 2) {
         throw InputError(
             fmt::format("at most {} parameters of one dataset can vary in a fit", kernel::direction_limit - 2));
     }
@@ -73,23 +73,23 @@ Columns Calculator::at_many(const Places& places, const Control& control) {
     if (mixture_.reads_vectors() || places.q.size() < interpolation_points ||
         std::ranges::none_of(mixture_.components(), is_costly))
         return unsmeared(places, control);
-    const Job& job = mixture_.job();
+    const CurveSetup& setup = mixture_.setup();
     return interpolate(
         places.q, [&](std::span<const double> q) { return unsmeared({q}, control); },
-        job.precision == device::Precision::Single ? 1e-5 : job.accuracy * 1e-3, job.device.workers());
+        setup.precision == device::Precision::Single ? 1e-5 : setup.accuracy * 1e-3, setup.device.workers());
 }
 
 Smeared Calculator::smeared(const Control& control) {
-    const Job& job = mixture_.job();
-    const Demand demand{std::max(job.accuracy, 1e-5),
-                        job.precision == device::Precision::Single ? 1e-3 : job.accuracy / 10,
-                        [&](double q) { return resolution_step_limit / mixture_.steps_at(q); }};
+    const CurveSetup& setup = mixture_.setup();
+    const RequiredAccuracy required{std::max(setup.accuracy, 1e-5),
+                                    setup.precision == device::Precision::Single ? 1e-3 : setup.accuracy / 10,
+                                    [&](double q) { return resolution_step_limit / mixture_.steps_at(q); }};
     if (points_.is_2d())
         return smear_pixels(
-            points_, [&](const Places& places) { return at_many(places, {control.stop}); }, demand, control);
+            points_, [&](const Places& places) { return at_many(places, {control.stop}); }, required, control);
     if (!smearing_) smearing_ = smearing_for(points_);
-    return smearing_->apply([&](std::span<const double> q) { return unsmeared({q}, control); }, demand,
-                            job.device.workers(), control);
+    return smearing_->apply([&](std::span<const double> q) { return unsmeared({q}, control); }, required,
+                            setup.device.workers(), control);
 }
 
 std::optional<std::string> Calculator::check_grids(std::span<const double> values, std::span<const double> intensity,
@@ -100,9 +100,9 @@ std::optional<std::string> Calculator::check_grids(std::span<const double> value
 
 Curve Calculator::evaluate(std::span<const double> values, const Control& control, Recording* recording) {
     mixture_.set(values, control, recording);
-    const Job& job = mixture_.job();
+    const CurveSetup& setup = mixture_.setup();
     const ComponentCalculator& first = mixture_.components().front();
-    Curve curve{.derived = job.recipe.has_derived() ? first.derived() : std::nullopt,
+    Curve curve{.derived = setup.composite.has_derived() ? first.derived() : std::nullopt,
                 .volume = first.volume(),
                 .diameter = first.diameter()};
     if (!points_.is_smeared()) {
@@ -116,10 +116,10 @@ Curve Calculator::evaluate(std::span<const double> values, const Control& contro
         curve.has_unsettled_average = curve.has_unsettled_average || component.form().orientation_error() > 0;
         for (std::string& warning : component.warnings()) curve.warnings.push_back(std::move(warning));
     }
-    for (int slot = 0; job.precision == device::Precision::Single && slot < std::ssize(values); ++slot) {
-        if (phase_of(job.recipe, values, slot, points_) > single_phase_limit) {
+    for (int slot = 0; setup.precision == device::Precision::Single && slot < std::ssize(values); ++slot) {
+        if (phase_of(setup.composite, values, slot, points_) > single_phase_limit) {
             curve.warnings.push_back(fmt::format("{} is too large for single precision at these q; use double",
-                                                 job.recipe.slots[slot].name));
+                                                 setup.composite.slots[slot].name));
         }
     }
     return curve;

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/scattering/mixture.hpp"
-#include "core/scattering/smearing.hpp"
+#include "core/scattering/resolution/smearing.hpp"
 
 namespace concord::scattering {
 
@@ -25,11 +25,13 @@ constexpr double default_accuracy = 1e-6;
 
 class Calculator {
 public:
-    /// The device, the recipe and the points outlive the calculator. `varied` are the slots to differentiate by.
-    Calculator(device::Device& device, device::Precision precision, const Recipe& recipe, const Points& points,
-               std::vector<int> varied = {}, double accuracy = default_accuracy);
+    /// The device, the composite model and the points outlive the calculator. `varied` are the slots to differentiate
+    /// by.
+    Calculator(device::Device& device, device::Precision precision, const CompositeModel& composite,
+               const Points& points, std::vector<int> varied = {}, double accuracy = default_accuracy);
 
-    /// One value a slot, without objection. Compiles only when a distribution, a mode or magnetism is turned on or off.
+    /// Takes one valid value for each parameter. Compiles only when a distribution, a mode or magnetism is turned on
+    /// or off.
     Curve evaluate(std::span<const double> values, const Control& control = {}, Recording* recording = nullptr);
     /// How many times the form factor is evaluated for all of the points, without resolution.
     double steps(std::span<const double> values, const Control& control = {});
@@ -42,7 +44,7 @@ public:
                                            const Control& control = {});
 
     /// For tests of a device, which should launch nothing but the curve. Call it first.
-    void trust_built_in_models() { mixture_.job().checks_built_in = false; }
+    void trust_built_in_models() { mixture_.setup().checks_built_in = false; }
 
     double compile_seconds() const;
 

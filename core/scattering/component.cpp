@@ -16,7 +16,7 @@ constexpr double amplitude_unit = 1e-4;
 constexpr std::size_t chunk_points = 1 << 13;
 
 /// The column of a part's results that holds the slope by a slot, or 0.
-int column_of(const KernelPlan& plan, const Recipe::Part& part, int slot) {
+int column_of(const KernelPlan& plan, const CompositeModel::Part& part, int slot) {
     for (std::size_t d = 0; d < plan.directions.size(); ++d) {
         const Direction direction = plan.directions[d];
         if (part.slots[direction.parameter] + (direction.is_width ? width_offset : 0) == slot)
@@ -28,49 +28,49 @@ int column_of(const KernelPlan& plan, const Recipe::Part& part, int slot) {
 }  // namespace
 
 bool ComponentCalculator::is_varied(int slot) const {
-    return std::count(job_.varied.begin(), job_.varied.end(), slot) > 0;
+    return std::count(setup_.varied.begin(), setup_.varied.end(), slot) > 0;
 }
 
 int ComponentCalculator::structure_slot(std::string_view parameter) const {
-    const Recipe::Part& structure = component_.structure;
+    const CompositeModel::Part& structure = component_.structure;
     return structure.model ? structure.slots[structure.model->find(parameter)] : -1;
 }
 
-KernelPlan ComponentCalculator::plan_for(const Recipe::Part& part, std::span<const double> values) const {
+KernelPlan ComponentCalculator::plan_for(const CompositeModel::Part& part, std::span<const double> values) const {
     const Model& model = *part.model;
     const bool is_form = &part == &component_.form;
     // A magnetisation that is fitted from 0 needs the magnetic kernel for its slope.
     std::vector<double> nudged(values.begin(), values.end());
-    for (const int slot : job_.varied) nudged[slot] = 1;
+    for (const int slot : setup_.varied) nudged[slot] = 1;
     KernelPlan plan{.model = &model,
-                    .real = device::real_type(job_.precision),
-                    .is_oriented = job_.points.is_2d() && model.is_oriented(),
-                    .magnetised = job_.points.is_2d() ? magnetised_slds(part, nudged) : std::vector<int>{},
+                    .real = device::real_type(setup_.precision),
+                    .is_oriented = setup_.points.is_2d() && model.is_oriented(),
+                    .magnetised = setup_.points.is_2d() ? magnetised_slds(part, nudged) : std::vector<int>{},
                     .wants_amplitude = is_form && is_on(component_.structure_mode, values)};
     for (int p = 0; p < plan.parameter_count(); ++p) {
         const int slot = part.slots[p];
         const bool comes_from_form =
             !is_form && (slot == structure_slot("volfraction") ||
                          (slot == structure_slot("radius_effective") && is_on(component_.radius_mode, values)));
-        const Role role = comes_from_form ? Role::Plain : job_.recipe.slots[slot].role;
+        const Role role = comes_from_form ? Role::Plain : setup_.composite.slots[slot].role;
         const bool can_spread = role == Role::Size || (role == Role::Orientation && plan.is_oriented);
         const bool width_varies = can_spread && is_varied(slot + width_offset);
-        if (width_varies || (can_spread && has_width(job_.recipe, values, slot)))
+        if (width_varies || (can_spread && has_width(setup_.composite, values, slot)))
             (role == Role::Size ? plan.disperse : plan.jittered).push_back(p);
-        if (is_varied(slot) || (comes_from_form && !job_.varied.empty())) plan.directions.push_back({p, false});
+        if (is_varied(slot) || (comes_from_form && !setup_.varied.empty())) plan.directions.push_back({p, false});
         if (width_varies) plan.directions.push_back({p, true});
     }
     std::ranges::stable_partition(plan.jittered, [&](int p) { return model.parameters[p].name == "phi"; });
     return plan;
 }
 
-Moments ComponentCalculator::load(std::unique_ptr<Evaluator>& evaluator, const Recipe::Part& part,
+Moments ComponentCalculator::load(std::unique_ptr<ModelEvaluator>& evaluator, const CompositeModel::Part& part,
                                   std::span<const double> values, const Control& control, Recording* recording) {
     const KernelPlan plan = plan_for(part, values);
     if (!evaluator || evaluator->plan() != plan) {
         const Stopwatch watch;
-        evaluator = std::make_unique<Evaluator>(job_.device, job_.precision, plan, job_.accuracy);
-        evaluator->checks_orientation = job_.checks_built_in || !part.model->digest.empty();
+        evaluator = std::make_unique<ModelEvaluator>(setup_.device, setup_.precision, plan, setup_.accuracy);
+        evaluator->checks_orientation = setup_.checks_built_in || !part.model->digest.empty();
         compile_seconds_ += watch.seconds();
     }
     std::vector<double> parameters(plan.parameter_count());
@@ -78,7 +78,7 @@ Moments ComponentCalculator::load(std::unique_ptr<Evaluator>& evaluator, const R
     parameters.push_back(component_.radius_mode < 0 ? 0 : values[component_.radius_mode]);
     const double compiled_before = evaluator->later_compile_seconds();
     DistributionPlanner& planner = &part == &component_.form ? form_planner_ : structure_planner_;
-    Moments moments = evaluator->set(parameters, planner.plan(*evaluator, parameters, values, job_.whole, control),
+    Moments moments = evaluator->set(parameters, planner.plan(*evaluator, parameters, values, setup_.whole, control),
                                      control, recording);
     compile_seconds_ += evaluator->later_compile_seconds() - compiled_before;
     return moments;
@@ -121,7 +121,7 @@ void ComponentCalculator::set(std::span<const double> values, const Control& con
     };
     factor_ = product_without(-1);
     slopes_.clear();
-    for (const int slot : job_.varied) {
+    for (const int slot : setup_.varied) {
         slopes_.push_back(slope_by(slot, values, moments));
         if (std::count(factors.begin(), factors.end(), slot) > 0) slopes_.back().factor += product_without(slot);
     }
@@ -155,7 +155,7 @@ Columns ComponentCalculator::at(const Places& places, const Control& control) {
     const std::size_t size = places.q.size();
     Columns columns(1 + slopes_.size());
     for (Column& column : columns) column.resize(size);
-    const std::size_t chunk_size = std::max(chunk_points, job_.device.shape().resident_items);
+    const std::size_t chunk_size = std::max(chunk_points, setup_.device.shape().resident_items);
     for (std::size_t first = 0; first < size; first += chunk_size) {
         const std::size_t count = std::min(chunk_size, size - first);
         const Places chunk = places.part(first, count);
@@ -167,10 +167,10 @@ Columns ComponentCalculator::at(const Places& places, const Control& control) {
         form_->start_curve(reads_vectors ? chunk.qx : chunk.q, reads_vectors ? chunk.qy : std::span<const double>{},
                            part, commands);
         if (structure_) structure_->start_curve(chunk.q, {}, stop_only, commands);
-        if (!commands.orders.empty()) job_.device.submit(commands);
+        if (!commands.orders.empty()) setup_.device.submit(commands);
         const Columns form = form_->finish_curve();
         const Columns structure = structure_ ? structure_->finish_curve() : Columns{};
-        job_.device.workers().for_ranges(count, chunk_points / 8, [&](std::size_t begin, std::size_t end) {
+        setup_.device.workers().for_ranges(count, chunk_points / 8, [&](std::size_t begin, std::size_t end) {
             for (std::size_t i = begin; i < end; ++i) mix(form, structure, i, columns, first + i);
         });
     }

@@ -1,9 +1,9 @@
-// One component of a recipe, P or P@S, on a device.
+// One component of a composite model, P or P@S, on a device.
 #pragma once
 
 #include <optional>
 
-#include "core/scattering/distribution_planner.hpp"
+#include "core/scattering/integration/distribution_planner.hpp"
 
 namespace concord::scattering {
 
@@ -12,11 +12,11 @@ struct Derived {
     double volume_ratio;
 };
 
-/// What all of a curve's components share. The device, the recipe and the points outlive it.
-struct Job {
+/// What all of a curve's components share. The device, the composite model and the points outlive it.
+struct CurveSetup {
     device::Device& device;
     device::Precision precision;
-    const Recipe& recipe;
+    const CompositeModel& composite;
     const Points& points;
     /// The slots to differentiate by.
     std::vector<int> varied;
@@ -29,12 +29,12 @@ struct Job {
 class ComponentCalculator {
 public:
     /// The job outlives it. `scales` are the slots that its curve is multiplied by.
-    ComponentCalculator(const Job& job, const Recipe::Component& component, std::vector<int> scales)
-        : job_(job),
+    ComponentCalculator(const CurveSetup& setup, const CompositeModel::Component& component, std::vector<int> scales)
+        : setup_(setup),
           component_(component),
           scales_(std::move(scales)),
-          form_planner_(job.recipe, component.form, job.points),
-          structure_planner_(job.recipe, component.structure, job.points) {}
+          form_planner_(setup.composite, component.form, setup.points),
+          structure_planner_(setup.composite, component.structure, setup.points) {}
 
     /// Compiles only when a distribution, a mode or magnetism is turned on or off.
     void set(std::span<const double> values, const Control& control, Recording* recording);
@@ -46,7 +46,7 @@ public:
     /// The curve as it would be without S, and S.
     std::array<Column, 2> form_and_structure(std::span<const double> q, const Control& control);
 
-    const Evaluator& form() const { return *form_; }
+    const ModelEvaluator& form() const { return *form_; }
     const std::optional<Derived>& derived() const { return derived_; }
     /// The mean volume of material, by which the curve is divided.
     double volume() const { return volume_; }
@@ -64,20 +64,20 @@ private:
 
     bool is_varied(int slot) const;
     int structure_slot(std::string_view parameter) const;
-    KernelPlan plan_for(const Recipe::Part& part, std::span<const double> values) const;
-    Moments load(std::unique_ptr<Evaluator>& evaluator, const Recipe::Part& part, std::span<const double> values,
-                 const Control& control, Recording* recording);
+    KernelPlan plan_for(const CompositeModel::Part& part, std::span<const double> values) const;
+    Moments load(std::unique_ptr<ModelEvaluator>& evaluator, const CompositeModel::Part& part,
+                 std::span<const double> values, const Control& control, Recording* recording);
     Slope slope_by(int slot, std::span<const double> values, const Moments& moments) const;
     /// From point `i` of the two models to `row` of the curve.
     void mix(const Columns& form, const Columns& structure, std::size_t i, Columns& columns, std::size_t row) const;
 
-    const Job& job_;
-    const Recipe::Component& component_;
+    const CurveSetup& setup_;
+    const CompositeModel::Component& component_;
     std::vector<int> scales_;
     DistributionPlanner form_planner_;
     DistributionPlanner structure_planner_;
-    std::unique_ptr<Evaluator> form_;
-    std::unique_ptr<Evaluator> structure_;
+    std::unique_ptr<ModelEvaluator> form_;
+    std::unique_ptr<ModelEvaluator> structure_;
     double compile_seconds_ = 0;
 
     double factor_ = 0;

@@ -1,4 +1,4 @@
-// A recipe's curve without resolution: the sum of products of its components, and the background.
+// A composite model's curve without resolution: the sum of products of its components, and the background.
 #pragma once
 
 #include <deque>
@@ -17,7 +17,7 @@ struct PartialCurve {
 
 class Mixture {
 public:
-    explicit Mixture(Job job);
+    explicit Mixture(CurveSetup setup);
     Mixture(const Mixture&) = delete;
     Mixture& operator=(const Mixture&) = delete;
 
@@ -36,14 +36,14 @@ public:
     /// How many times the form factors are evaluated for one point.
     double steps_at(double q) const;
 
-    const Job& job() const { return job_; }
-    Job& job() { return job_; }
+    const CurveSetup& setup() const { return setup_; }
+    CurveSetup& setup() { return setup_; }
     const std::deque<ComponentCalculator>& components() const { return components_; }
 
 private:
-    Columns term_at(const Recipe::Term& term, const Places& places, const Control& control);
+    Columns term_at(const CompositeModel::Term& term, const Places& places, const Control& control);
 
-    Job job_;
+    CurveSetup setup_;
     std::deque<ComponentCalculator> components_;
     double background_ = 0;
 };

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
-#include "core/scattering/catalogue.hpp"
-#include "core/verify/array_cases.hpp"
-#include "core/verify/candidate_cases.hpp"
-#include "core/verify/maths_cases.hpp"
-#include "core/verify/network_cases.hpp"
+#include "core/scattering/models/catalogue.hpp"
+#include "core/verify/cases/array_cases.hpp"
+#include "core/verify/cases/candidate_cases.hpp"
+#include "core/verify/cases/maths_cases.hpp"
+#include "core/verify/cases/network_cases.hpp"
 
 namespace concord::verify {
 

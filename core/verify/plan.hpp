@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/network/model/description.hpp"
-#include "core/verify/model_cases.hpp"
+#include "core/verify/cases/model_cases.hpp"
 
 namespace concord::verify {
 
@@ -26,7 +26,7 @@ struct Plan {
     int threads = 0;
 
     /// A study's datasets or network, which take the place of the suite, and the arguments that name that study.
-    std::vector<Subject> subjects;
+    std::vector<StudyCurve> subjects;
     std::optional<network::Description> network;
     std::vector<std::string> study_arguments;
 

@@ -1,13 +1,12 @@
 #include "core/verify/report.hpp"
 
 #include <fmt/core.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "core/base/text.hpp"
-#include "core/io/csv.hpp"
+#include "core/io/text/csv.hpp"
+#include "core/platform/system.hpp"
 #include "core/verify/verdicts.hpp"
 
 namespace concord::verify {
@@ -38,18 +37,6 @@ std::string summary_of(const std::vector<const Row*>& failures) {
     return fmt::format("{}{}: {} ({} {} in {} precision)", subject_of(*telling),
                        parameters.empty() ? "" : ", parameter " + join(parameters, " or "), telling->note,
                        failures.size(), failures.size() == 1 ? "failure" : "failures", join(precisions, " and "));
-}
-
-std::string system_name() {
-    utsname system{};
-    uname(&system);
-    std::string kernel = fmt::format("{} {} {}", system.sysname, system.release, system.machine);
-    std::ifstream release("/etc/os-release");
-    constexpr std::string_view key = "PRETTY_NAME=";
-    for (std::string line; std::getline(release, line);) {
-        if (line.starts_with(key)) return replace_all(line.substr(key.size()), "\"", "") + ", " + kernel;
-    }
-    return kernel;
 }
 
 std::string shell_word(const std::string& word) {
@@ -123,13 +110,13 @@ std::string findings_report(const Plan& plan, const Findings& findings) {
     add("device", fmt::format("{}, {}{}", device.id, device.name,
                               device.memory_bytes > 0 ? ", " + describe_bytes(device.memory_bytes) : ""));
     add("driver", device.driver);
-    add("judge", fmt::format("{}, {}, in double precision", findings.judge.name, findings.judge.driver));
+    add("judge", fmt::format("{}, {}, in double precision", findings.reference.name, findings.reference.driver));
     add("suite", fmt::format("{}, seed {}{}", scope, plan.seed, findings.is_complete() ? "" : ", not completed"));
     add("cases", fmt::format("{} passed, {} failed, {} skipped", findings.count(Status::Pass),
                              findings.count(Status::Fail), findings.count(Status::Skip)));
     for (const Speed& speed : findings.speeds) {
         add("speed", fmt::format("{:.3g} cylinder amplitudes a second in {} precision; the judge {:.3g}", speed.device,
-                                 to_string(speed.precision), speed.judge));
+                                 to_string(speed.precision), speed.reference));
     }
     if (const auto models = models_needing_double(findings); !models.empty())
         text += fmt::format("\nSingle precision cannot serve: {}\n", join(models, ", "));

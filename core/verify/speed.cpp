@@ -13,13 +13,13 @@ constexpr double longest_rod = 2e6;
 }  // namespace
 
 double measure_speed(device::Device& device, device::Precision precision, const Control& control) {
-    const scattering::Recipe recipe = scattering::make_recipe("cylinder");
+    const scattering::CompositeModel composite = scattering::make_composite_model("cylinder");
     scattering::Points points;
     for (int i = 0; i < point_count; ++i) points.add(0.1 + 0.1 * i / point_count);
-    scattering::Calculator calculator(device, precision, recipe, points);
-    std::vector<double> values = recipe.defaults();
+    scattering::Calculator calculator(device, precision, composite, points);
+    std::vector<double> values = composite.defaults();
     // A longer rod needs more directions.
-    for (double& length = values[recipe.find("length")];; length *= 4) {
+    for (double& length = values[composite.find("length")];; length *= 4) {
         calculator.evaluate(values, control);  // compiles, and builds the rules
         const Stopwatch watch;
         calculator.evaluate(values, control);

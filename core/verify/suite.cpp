@@ -21,7 +21,7 @@ constexpr int hang_limit = 2;
 constexpr std::uint64_t bytes_for_process = 1ULL << 31U;
 constexpr std::size_t process_limit = 16;
 
-struct Job {
+struct SuiteJob {
     const Batch* batch;
     Precision precision;
     std::vector<Row> rows;
@@ -36,20 +36,21 @@ std::vector<Row> with_note(Row row, Status status, const std::string& note) {
 /// Hands out jobs to any number of threads.
 class Runner {
 public:
-    Runner(std::vector<Job>& jobs, const std::atomic<bool>* stop, const RowWatcher& on_rows)
+    Runner(std::vector<SuiteJob>& jobs, const std::atomic<bool>* stop, const RowWatcher& on_rows)
         : jobs_(jobs), control_{stop}, on_rows_(on_rows) {
-        for (const Job& job : jobs) cases_ += static_cast<double>(job.batch->size());
+        for (const SuiteJob& job : jobs) cases_ += static_cast<double>(job.batch->size());
     }
 
     bool lacked_memory() const { return lacked_memory_; }
 
-    void work(IsolatedDevice& device, device::Device& judge) {
+    void work(IsolatedDevice& device, device::Device& reference) {
         Verdicts::of_user().apply_settings(device);
         try {
             for (std::size_t j = next_++; j < jobs_.size(); j = next_++) {
-                const Bench bench{device, judge, jobs_[j].precision, control_, [&] { device.restart_clock(); }};
+                const DevicePair devices{device, reference, jobs_[j].precision, control_,
+                                         [&] { device.restart_clock(); }};
                 int hangs = 0;
-                for (const Case& one : *jobs_[j].batch) note(jobs_[j], run_case(one, bench, hangs));
+                for (const Case& one : *jobs_[j].batch) note(jobs_[j], run_case(one, devices, hangs));
             }
         } catch (const Stopped&) {
             // The rows so far stand.
@@ -57,34 +58,34 @@ public:
     }
 
 private:
-    std::vector<Row> run_case(const Case& one, const Bench& bench, int& hangs) {
+    std::vector<Row> run_case(const Case& one, const DevicePair& devices, int& hangs) {
         control_.throw_if_stopped();
         Row label = one.label;
-        label.precision = bench.precision;
+        label.precision = devices.precision;
         if (hangs == hang_limit) return with_note(label, Status::Skip, "the driver keeps hanging on these kernels");
         try {
-            bench.restart_clock();
-            return one.run(bench, label);
-        } catch (const CannotJudge& error) {
+            devices.restart_clock();
+            return one.run(devices, label);
+        } catch (const CannotCompare& error) {
             return with_note(label, Status::Skip, std::string("the CPU cannot compute this either: ") + error.what());
         } catch (const OutOfMemory& error) {
             lacked_memory_ = true;
             return with_note(label, Status::Skip, error.what());
         } catch (const ComputeError& error) {
-            const auto* lost = dynamic_cast<const device::DeviceLost*>(&error);
+            const auto* lost = dynamic_cast<const DeviceLost*>(&error);
             if (lost != nullptr && lost->has_hung()) ++hangs;
             return with_note(label, Status::Fail, error.what());
         }
     }
 
-    void note(Job& job, const std::vector<Row>& rows) {
+    void note(SuiteJob& job, const std::vector<Row>& rows) {
         job.rows.insert(job.rows.end(), rows.begin(), rows.end());
         const std::lock_guard lock(mutex_);
         ++done_;
         if (on_rows_) on_rows_(rows, done_ / cases_);
     }
 
-    std::vector<Job>& jobs_;
+    std::vector<SuiteJob>& jobs_;
     Control control_;
     const RowWatcher& on_rows_;
     std::atomic<std::size_t> next_ = 0;
@@ -94,14 +95,14 @@ private:
     double done_ = 0;
 };
 
-std::vector<Speed> measure_speeds(IsolatedDevice& device, device::Device& judge, const Findings& findings,
+std::vector<Speed> measure_speeds(IsolatedDevice& device, device::Device& reference, const Findings& findings,
                                   const Control& control) {
     std::vector<Speed> speeds;
     try {
         for (const Precision precision : findings.precisions) {
             device.restart_clock();
             speeds.push_back(
-                {precision, measure_speed(device, precision, control), measure_speed(judge, precision, control)});
+                {precision, measure_speed(device, precision, control), measure_speed(reference, precision, control)});
         }
     } catch (const std::runtime_error&) {
         // Stopped or out of time: the verdict needs no speed.
@@ -111,15 +112,15 @@ std::vector<Speed> measure_speeds(IsolatedDevice& device, device::Device& judge,
 
 void run_batches(const std::vector<Batch>& batches, const Plan& plan, const device::DeviceCatalogue& catalogue,
                  const std::atomic<bool>* stop, const RowWatcher& on_rows, Findings& findings) {
-    const device::Timeout timeout{plan.timeout, 0, stop};
-    const std::unique_ptr<device::Device> judge = catalogue.open_judge(plan.device, plan.threads);
-    findings.judge = judge->info();
+    const Timeout timeout{plan.timeout, 0, stop};
+    const std::unique_ptr<device::Device> reference = catalogue.open_reference_device(plan.device, plan.threads);
+    findings.reference = reference->info();
     IsolatedDevice device(catalogue.server, plan.device, plan.threads, timeout);
     findings.device = device.info();
     findings.precisions =
         plan.precision ? std::vector{findings.device.choose(plan.precision)} : findings.device.precisions();
 
-    std::vector<Job> jobs;
+    std::vector<SuiteJob> jobs;
     for (const Batch& batch : batches) {
         for (const Precision precision : findings.precisions) jobs.push_back({&batch, precision});
     }
@@ -132,24 +133,24 @@ void run_batches(const std::vector<Batch>& batches, const Plan& plan, const devi
         } catch (const std::runtime_error&) {
             return;  // a card may admit only one process
         }
-        runner.work(*other, *catalogue.open_judge(plan.device, plan.threads));
+        runner.work(*other, *catalogue.open_reference_device(plan.device, plan.threads));
     };
     const std::size_t room =
         std::clamp<std::size_t>(findings.device.memory_bytes / bytes_for_process, 2, process_limit);
     std::vector<std::future<void>> helpers(
-        std::min({jobs.size(), room, static_cast<std::size_t>(judge->workers().count())}) - 1);
+        std::min({jobs.size(), room, static_cast<std::size_t>(reference->workers().count())}) - 1);
     for (std::future<void>& helper : helpers) helper = std::async(std::launch::async, help);
-    runner.work(device, *judge);
+    runner.work(device, *reference);
     for (std::future<void>& helper : helpers) helper.get();
 
-    for (Job& job : jobs) std::move(job.rows.begin(), job.rows.end(), std::back_inserter(findings.rows));
+    for (SuiteJob& job : jobs) std::move(job.rows.begin(), job.rows.end(), std::back_inserter(findings.rows));
     findings.was_stopped = Control{stop}.is_stopped();
     findings.lacked_memory = runner.lacked_memory();
     const bool has_broken_down = std::any_of(findings.rows.begin(), findings.rows.end(), [](const Row& row) {
         return row.status == Status::Fail && std::isnan(row.error);
     });
     if (plan.gives_verdict() && findings.is_complete() && !has_broken_down)
-        findings.speeds = measure_speeds(device, *judge, findings, {stop});
+        findings.speeds = measure_speeds(device, *reference, findings, {stop});
 }
 
 }  // namespace
@@ -166,7 +167,7 @@ Findings run_suite(const Plan& plan, const device::DeviceCatalogue& catalogue, c
         run_batches(batches_of(plan), plan, catalogue, stop, on_rows, findings);
     } catch (const Stopped&) {
         findings.was_stopped = true;
-    } catch (const device::DeviceLost& error) {
+    } catch (const DeviceLost& error) {
         const Row label{.part = "maths", .name = "opening", .precision = plan.precision.value_or(Precision::Single)};
         findings.rows = with_note(label, Status::Fail, error.what());
         if (on_rows) on_rows(findings.rows, 1);

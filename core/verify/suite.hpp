@@ -1,4 +1,4 @@
-// Runs the suite. The device works in child processes, and the judge in this one, where no driver can harm it.
+// Runs the suite. The device works in child processes, and the reference in this one, where no driver can harm it.
 #pragma once
 
 #include "core/verify/plan.hpp"
@@ -9,12 +9,12 @@ namespace concord::verify {
 struct Speed {
     device::Precision precision;
     double device;
-    double judge;
+    double reference;
 };
 
 struct Findings {
     device::DeviceInfo device;
-    device::DeviceInfo judge;
+    device::DeviceInfo reference;
     /// Empty when the driver failed before it said what it has.
     std::vector<device::Precision> precisions;
     std::vector<Row> rows;

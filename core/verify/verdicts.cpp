@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "core/base/files.hpp"
 #include "core/device/kernel_cache.hpp"
-#include "core/io/json.hpp"
+#include "core/io/text/json.hpp"
+#include "core/platform/files.hpp"
 #include "core/verify/suite.hpp"
 
 namespace concord::verify {
@@ -132,6 +132,15 @@ std::vector<std::string> models_needing_double(const Findings& findings) {
         if (count >= 0) models.push_back(model);
     }
     return models;
+}
+
+void require_complete(const Findings& findings) {
+    if (findings.was_stopped) throw Stopped();
+    if (findings.lacked_memory)
+        throw ComputeError(
+            "the device ran out of memory in some cases; close other programs that use it, and test again");
+    if (findings.count(Status::Pass) == 0 && models_needing_double(findings).empty())
+        throw ComputeError("nothing could be compared: " + findings.rows.at(0).note);
 }
 
 }  // namespace concord::verify

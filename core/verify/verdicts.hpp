@@ -55,4 +55,7 @@ private:
 /// The models of which single precision could not serve a quarter of the curves, or more.
 std::vector<std::string> models_needing_double(const Findings& findings);
 
+/// For findings without a failure. Throws Stopped, or ComputeError, if they do not show that the device agrees.
+void require_complete(const Findings& findings);
+
 }  // namespace concord::verify

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include <optional>
+#include "core/platform/system.hpp"
 #include "gpu/driver.hpp"
 
 namespace concord::gpu {
@@ -23,8 +24,8 @@ std::vector<std::string> library_names(int driver_major) {
             names.push_back(fmt::format("{}libnvrtc.so.{}{}", folder, major, major == 11 ? ".2" : ""));
     };
     for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-        const char* root = std::getenv(variable);
-        if (root == nullptr || root[0] != '/') continue;
+        const std::string root = environment_variable(variable).value_or("");
+        if (!root.starts_with('/')) continue;
         for (const char* folder : {"lib64", "lib"}) add_folder(fmt::format("{}/{}/", root, folder));
     }
     add_folder("");

@@ -1,13 +1,10 @@
 #include "gpu/opencl/pocl_cache.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cstdlib>
 
 #include "core/base/errors.hpp"
-#include "core/base/files.hpp"
+#include "core/platform/files.hpp"
+#include "core/platform/system.hpp"
 
 namespace concord::gpu {
 namespace {
@@ -16,13 +13,13 @@ constexpr const char* pocl_variable = "POCL_CACHE_DIR";
 
 /// Empty if PoCL can write where it would.
 std::filesystem::path unwritable_cache() {
-    const char* chosen = std::getenv(pocl_variable);
+    const std::optional<std::string> chosen = environment_variable(pocl_variable);
     const std::filesystem::path own = user_folder(UserFolder::Cache, "kernels").parent_path();
-    if (chosen == nullptr && own.empty()) return {};
-    std::filesystem::path folder = chosen != nullptr ? chosen : own.parent_path() / "pocl";
+    if (!chosen && own.empty()) return {};
+    std::filesystem::path folder = chosen ? std::filesystem::path(*chosen) : own.parent_path() / "pocl";
     try {
         // Permissions do not tell all, so Concord's own folder beside PoCL's serves as a trial.
-        std::filesystem::create_directories(chosen != nullptr ? folder : own);
+        std::filesystem::create_directories(chosen ? folder : own);
         require_writable(folder);
         return {};
     } catch (const std::runtime_error&) {
@@ -33,16 +30,10 @@ std::filesystem::path unwritable_cache() {
 }  // namespace
 
 void provide_pocl_cache() {
-    if (std::getenv(pocl_variable) != nullptr || unwritable_cache().empty()) return;
-    std::error_code unknown;
-    const std::filesystem::path folder =
-        std::filesystem::temp_directory_path(unknown) / fmt::format("concord-pocl-{}", geteuid());
-    if (unknown) return;
-    mkdir(folder.c_str(), S_IRWXU);
+    if (environment_variable(pocl_variable) || unwritable_cache().empty()) return;
     // It will hold code that is run, so nobody else may have made it.
-    struct stat status {};
-    if (lstat(folder.c_str(), &status) == 0 && status.st_mode == (S_IFDIR | S_IRWXU) && status.st_uid == geteuid())
-        setenv(pocl_variable, folder.c_str(), 1);
+    const std::filesystem::path folder = private_temporary_folder("concord-pocl");
+    if (!folder.empty()) set_environment_variable(pocl_variable, folder.string());
 }
 
 void explain_unwritable_pocl_cache() {
@@ -51,7 +42,7 @@ void explain_unwritable_pocl_cache() {
     throw ComputeError(
         fmt::format("no OpenCL device was found, and a driver may need a cache of kernels in {}, which cannot be "
                     "written; set {} to a folder that can",
-                    folder.string(), std::getenv(pocl_variable) != nullptr ? pocl_variable : "XDG_CACHE_HOME"));
+                    folder.string(), environment_variable(pocl_variable) ? pocl_variable : "XDG_CACHE_HOME"));
 }
 
 }  // namespace concord::gpu

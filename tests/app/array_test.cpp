@@ -4,8 +4,8 @@
 
 #include <fstream>
 
-#include "core/io/array_file.hpp"
-#include "core/io/npy.hpp"
+#include "core/io/arrays/array_file.hpp"
+#include "core/io/arrays/npy.hpp"
 #include "shell.hpp"
 
 namespace concord::test {

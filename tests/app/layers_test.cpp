@@ -1,5 +1,5 @@
 // `run`, `verify` and `convert` on layers: files, checkpoints, and drivers that lie.
-#include "core/io/npy.hpp"
+#include "core/io/arrays/npy.hpp"
 #include "shell.hpp"
 
 namespace concord::test {

@@ -1,5 +1,5 @@
 // `run` and `verify` on networks: files, checkpoints, and drivers that lie.
-#include "core/io/npy.hpp"
+#include "core/io/arrays/npy.hpp"
 #include "shell.hpp"
 
 namespace concord::test {

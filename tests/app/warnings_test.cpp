@@ -1,5 +1,5 @@
 // What could be wrong in silence is right, or has a warning.
-#include "core/io/npy.hpp"
+#include "core/io/arrays/npy.hpp"
 #include "shell.hpp"
 
 namespace concord::test {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "core/bench/workloads.hpp"
-#include "core/study/compute.hpp"
+#include "core/study/task/target.hpp"
 #include "core/verify/plan.hpp"
 #include "gpu/cuda/cuda_api.hpp"
 #include "gpu/driver.hpp"
@@ -14,6 +14,7 @@
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/simulated.hpp"
+#include "tests/support/studies.hpp"
 
 #if __has_include(<cuda.h>)
 #include <cuda.h>
@@ -92,13 +93,16 @@ TEST_F(RealNvrtc, NoKernelOfTheBenchmarksSpillsOnHopper) {
     for (const device::Precision precision : {device::Precision::Single, device::Precision::Double}) {
         for (const auto& entry : std::filesystem::recursive_directory_iterator(project_file("benchmarks"))) {
             if (entry.path().extension() != ".toml") continue;
-            const study::Study study = study::load_study(entry.path());
-            if (study.network) network::Simulation(built(study), collector, precision);
+            const auto study = study::load_study(entry.path());
+            const auto* network = dynamic_cast<const study::NetworkStudy*>(study.get());
+            if (network != nullptr) {
+                network::Simulation(built(*network), collector, precision);
+                continue;
+            }
             // The first launch of a curve comes after its kernels are compiled.
             std::atomic<bool> stop = false;
             try {
-                if (!study.network)
-                    study::run_study(study, {collector, precision}, {&stop, [&](double) { stop = true; }});
+                study->start_run({collector, precision}, {}, {&stop, [&](double) { stop = true; }})->advance();
             } catch (const std::runtime_error&) {
                 continue;  // stopped, or without the numbers of a kernel that was not run
             }
@@ -107,7 +111,7 @@ TEST_F(RealNvrtc, NoKernelOfTheBenchmarksSpillsOnHopper) {
         for (const verify::Batch& batch : verify::batches_of({.parts = {"arrays"}}))
             batch[0].run({collector, shared_device("cpu"), precision}, batch[0].label);
         network::Tuning tuning = network::Tuning::of(collector, precision);
-        const auto coding = built(study::load_study(example("edges.toml")));
+        const auto coding = built(load_network(example("edges.toml")));
         for (tuning.tile = 0; tuning.tile < network::tile_sizes; ++*tuning.tile)
             network::Simulation(coding, collector, precision, tuning);
     }

@@ -1,7 +1,8 @@
 // What release 1.0 stored must open in every later one. The samples in tests/data/formats never change.
-#include "core/base/files.hpp"
+#include "core/platform/files.hpp"
 #include "core/study/history/history.hpp"
 #include "shell.hpp"
+#include "tests/support/studies.hpp"
 
 namespace concord::test {
 namespace {
@@ -36,14 +37,13 @@ TEST_F(Formats, AStudyAndItsModelStillGiveTheirResults) {
         EXPECT_EQ(split(folder.read("r" + file), "\n")[0], split(folder.read("results-1" + file), "\n")[0]);
     // The data lie on 2 + 30 q.
     EXPECT_NEAR(json("r/fit.json")["parameters"]["line"]["slope"]["value"], 30, 1e-6);
-    EXPECT_EQ(study::load_study(folder / "study-1.toml").figures.at("line").y.max, 20);
+    EXPECT_EQ(load_curves(folder / "study-1.toml").figures.at("line").y.max, 20);
 }
 
 TEST_F(Formats, AHistoryStillBelongsToItsStudy) {
     const study::History history = study::read_history(folder / "study-1.history");
     const study::FitRecord& fit = history.fits.at(0);
-    study::DataFiles files;
-    EXPECT_EQ(fit.key, study::fit_key(study::parse_study(fit.text, fit.origin, files)));
+    EXPECT_EQ(fit.key, study::fit_key(parse_curves(fit.text, fit.origin)));
     EXPECT_NEAR(fit.summary->posterior->marginals.at(1).mean, 30, 1);
     EXPECT_EQ(history.batch->series.at(0).files.at(0), folder / "line.csv");
     EXPECT_EQ(history.outcomes.at(0).status, study::ItemOutcome::Status::Converged);

@@ -1,5 +1,5 @@
 // The fuzzer's seeds, and each input that once broke a parser.
-#include "core/base/files.hpp"
+#include "core/platform/files.hpp"
 #include "shell.hpp"
 #include "tests/fuzz/parsers/parsers.hpp"
 

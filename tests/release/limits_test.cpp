@@ -1,5 +1,5 @@
 // Input past each limit of docs/limits.md is refused by a program that may have only 2 GB.
-#include "core/io/npy.hpp"
+#include "core/io/arrays/npy.hpp"
 #include "shell.hpp"
 
 namespace concord::test {

@@ -1,8 +1,8 @@
 // Checkpoints and earlier results outlive signals, failures and later runs.
 #include "core/study/fit/fit.hpp"
-#include "core/study/load.hpp"
-#include "core/study/network_run.hpp"
+#include "core/study/network/network_run.hpp"
 #include "shell.hpp"
+#include "tests/support/studies.hpp"
 
 namespace concord::test {
 namespace {
@@ -80,9 +80,9 @@ TEST_F(NothingLost, LongWorkBeforeTheFirstResultReportsItsProgress) {
     const Control control{nullptr, [&](double part) { reached[stage] = part; },
                           [&](const std::string& next) { stage = next; }};
     const study::Target cpu{shared_device("cpu")};
-    study::fit_study(study::load_study(example("rods.toml")), cpu, {}, control);
+    study::fit_study(load_curves(example("rods.toml")), cpu, {}, control);
     for (const char* name : {"edges.toml", "stdp.toml"})
-        const study::NetworkRun run(study::load_study(example(name)), cpu, folder.path(), {}, control);
+        const study::NetworkRun run(load_network(example(name)), cpu, folder.path(), {}, control);
     EXPECT_EQ(reached["first evaluation"], 1);
     EXPECT_GT(reached["loading images"], 0.9);
     EXPECT_GT(reached.lower_bound("wiring ")->second, 0.9);

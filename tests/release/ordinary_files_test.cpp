@@ -1,7 +1,7 @@
 // Files as people really save them, on machines as they really set them up.
 #include <fmt/core.h>
 
-#include "core/base/files.hpp"
+#include "core/platform/files.hpp"
 #include "shell.hpp"
 
 namespace concord::test {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "core/base/files.hpp"
+#include "core/platform/files.hpp"
 
 namespace concord::test {
 namespace fs = std::filesystem;

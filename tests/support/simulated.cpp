@@ -1,20 +1,19 @@
 #include "tests/support/simulated.hpp"
 
 #include "tests/support/on_devices.hpp"
+#include "tests/support/studies.hpp"
 
 namespace concord::test {
 
-study::Study network_study(const std::string& duration, const std::string& tables) {
-    study::DataFiles files;
-    return study::parse_study("format = 1\nkind = 'network'\n[run]\nduration = '" + duration + "'\n" + tables, "n.toml",
-                              files);
+study::NetworkStudy network_study(const std::string& duration, const std::string& tables) {
+    return parse_network("format = 1\nkind = 'network'\n[run]\nduration = '" + duration + "'\n" + tables, "n.toml");
 }
 
-std::shared_ptr<const network::Network> built(const study::Study& study) {
-    return network::build(network::compile(study.network->description), usable_memory());
+std::shared_ptr<const network::Network> built(const study::NetworkStudy& study) {
+    return network::build(network::compile(study.description), usable_memory());
 }
 
-Simulated::Simulated(const study::Study& study, device::Device& device, device::Precision precision,
+Simulated::Simulated(const study::NetworkStudy& study, device::Device& device, device::Precision precision,
                      std::optional<network::Tuning> tuning)
     : network(built(study)) {
     const network::Model& model = *network->model;
@@ -28,7 +27,8 @@ Simulated::Simulated(const study::Study& study, device::Device& device, device::
                 });
 }
 
-Simulated::Simulated(const study::Study& study) : Simulated(study, shared_device("cpu"), device::Precision::Double) {}
+Simulated::Simulated(const study::NetworkStudy& study)
+    : Simulated(study, shared_device("cpu"), device::Precision::Double) {}
 
 std::vector<std::vector<double>> Simulated::rows(const std::string& channel) const {
     const std::vector<double>& all = records.at(channel);

@@ -2,21 +2,21 @@
 #pragma once
 
 #include "core/network/run/simulation.hpp"
-#include "core/study/load.hpp"
+#include "tests/support/studies.hpp"
 
 namespace concord::test {
 
 /// `tables` follow the [run] table, and so may start with more of its keys.
-study::Study network_study(const std::string& duration, const std::string& tables);
+study::NetworkStudy network_study(const std::string& duration, const std::string& tables);
 
-std::shared_ptr<const network::Network> built(const study::Study& study);
+std::shared_ptr<const network::Network> built(const study::NetworkStudy& study);
 
 class Simulated {
 public:
-    Simulated(const study::Study& study, device::Device& device, device::Precision precision,
+    Simulated(const study::NetworkStudy& study, device::Device& device, device::Precision precision,
               std::optional<network::Tuning> tuning = {});
     /// On the CPU, in double precision.
-    explicit Simulated(const study::Study& study);
+    explicit Simulated(const study::NetworkStudy& study);
 
     /// A variable of a state monitor, such as "m.v": a row for each time.
     std::vector<std::vector<double>> rows(const std::string& channel) const;

@@ -21,7 +21,7 @@ struct CoreShell {
 
 inline std::string core_shell_curve(const CoreShell& p) {
     const auto volume = [](double r) { return 4 * std::numbers::pi / 3 * r * r * r; };
-    std::mt19937 dice(p.seed);
+    std::mt19937 random(p.seed);
     std::normal_distribution<double> noise;
     std::string text = "# q I dI\n";
     for (int k = 0; k < 120; ++k) {
@@ -33,7 +33,7 @@ inline std::string core_shell_curve(const CoreShell& p) {
         const double amplitude = (p.core - p.shell) * ball(p.radius) + (p.shell - p.solvent) * ball(outer);
         const double intensity = 1e-4 * p.scale * amplitude * amplitude / volume(outer) + 0.001;
         const double error = 0.02 * intensity + 0.05;
-        text += fmt::format("{} {} {}\n", q, intensity + error * noise(dice), error);
+        text += fmt::format("{} {} {}\n", q, intensity + error * noise(random), error);
     }
     return text;
 }

@@ -7,7 +7,7 @@
 #include "driver.hpp"
 #include "tests/support/scratch.hpp"
 #include "ui/devices/case_table.hpp"
-#include "ui/window/preferences.hpp"
+#include "ui/window/appearance/preferences.hpp"
 
 namespace concord::test {
 namespace {
@@ -76,7 +76,7 @@ private Q_SLOTS:
                               choose_single(dialog);
                               QTest::keyClick(dialog, Qt::Key_Return);
                               QVERIFY(dialog->isVisible());
-                              QCOMPARE(user.window.workspace().device().id, "cpu");
+                              QCOMPARE(user.window.workspace().devices().choice().id, "cpu");
                               wait_for_test(dialog);
                               const QChart* speeds = dialog->findChild<QChartView*>("speed_chart")->chart();
                               QCOMPARE(qobject_cast<QBarSeries*>(speeds->series().at(0))->barSets().at(0)->label(),
@@ -132,7 +132,7 @@ private Q_SLOTS:
                 highlight_opencl(dialog);
                 click(dialog, "test");
                 wait_for_test(dialog);
-                QCOMPARE(user.window.workspace().device().id, "cpu");
+                QCOMPARE(user.window.workspace().devices().choice().id, "cpu");
                 QVERIFY(text(dialog, "test_status").startsWith("opencl:0 diverges"));
                 QCOMPARE(text(dialog, "case_heading"), "fractal_core_shell: the fault is in thickness");
                 QCOMPARE(dialog->findChild<QCustomPlot*>()->graphCount(), 3);
@@ -240,7 +240,7 @@ private Q_SLOTS:
         user.click("repeat_on_cpu");
         QVERIFY(std::abs(user.number("radius.value") - 24) < 0.2);
         QVERIFY(user.find<QWidget>("banner")->isHidden());
-        const std::vector<ui::FitRecord>& fits = user.window.workspace().fits();
+        const std::vector<ui::FitRecord>& fits = user.window.workspace().fits().all();
         QCOMPARE(fits.at(1).start_text, fits.at(0).start_text);
 
         // Going back to the bad fit brings its warning back.

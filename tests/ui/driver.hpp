@@ -5,8 +5,8 @@
 
 #include "app/devices/all_devices.hpp"
 #include "ui/plots/dataset_plot.hpp"
+#include "ui/window/appearance/theme.hpp"
 #include "ui/window/main_window.hpp"
-#include "ui/window/theme.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::test {

@@ -1,10 +1,10 @@
 #include <QSvgRenderer>
 
-#include "core/io/data_file.hpp"
+#include "core/io/measurements/data_file.hpp"
 #include "driver.hpp"
 #include "tests/support/scratch.hpp"
 #include "ui/monitors/monitor_pane.hpp"
-#include "ui/window/preferences.hpp"
+#include "ui/window/appearance/preferences.hpp"
 
 namespace concord::test {
 namespace {
@@ -52,7 +52,7 @@ void run_network(Driver& user, const std::filesystem::path& study) {
     user.window.workspace().open(study);
     user.window.workspace().run_network();
     user.settle();
-    QVERIFY(QTest::qWaitFor([&] { return !user.window.monitors().is_sketching(); }, 60'000));
+    QVERIFY(QTest::qWaitFor([&] { return !user.window.monitors().is_decimating(); }, 60'000));
 }
 
 }  // namespace
@@ -132,5 +132,5 @@ monitors.s = { kind = "state", source = "G", variables = ["g"] }
 }  // namespace concord::test
 
 QTEST_MAIN(concord::test::ExportTest)
-#include "core/io/data_file.hpp"
+#include "core/io/measurements/data_file.hpp"
 #include "export_test.moc"

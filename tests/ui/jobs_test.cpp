@@ -6,7 +6,7 @@
 #include "driver.hpp"
 #include "tests/support/scratch.hpp"
 #include "ui/fits/fit_panes.hpp"
-#include "ui/window/preferences.hpp"
+#include "ui/window/appearance/preferences.hpp"
 
 namespace concord::test {
 namespace {
@@ -176,7 +176,7 @@ private Q_SLOTS:
         user.press(&user.window, Qt::Key_F6);
         QVERIFY(std::abs(user.number("scale.value") - 2) < 0.03);
         QCOMPARE(user.text("radius.value"), "core.radius");
-        QCOMPARE(user.window.workspace().fits().size(), 3);
+        QCOMPARE(user.window.workspace().fits().all().size(), 3);
     }
 
     static void job_3_a_folder_is_fitted_and_its_failure_is_found() {
@@ -228,7 +228,7 @@ private Q_SLOTS:
                               Driver::accept(dialog);
                           }});
         QCOMPARE(user.text("sld.value"), "1.75");
-        QCOMPARE(user.window.workspace().fits().size(), 1);
+        QCOMPARE(user.window.workspace().fits().all().size(), 1);
         QVERIFY(user.window.isWindowModified());
         // The work of a window that is still open is offered to no other.
         Driver other;

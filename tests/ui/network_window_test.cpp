@@ -1,10 +1,10 @@
-#include "core/io/array_file.hpp"
+#include "core/io/arrays/array_file.hpp"
 #include "driver.hpp"
 #include "tests/support/scratch.hpp"
 #include "ui/layers/layer_pane.hpp"
 #include "ui/monitors/monitor_pane.hpp"
 #include "ui/network/diagram.hpp"
-#include "ui/window/preferences.hpp"
+#include "ui/window/appearance/preferences.hpp"
 
 namespace concord::test {
 namespace {
@@ -45,7 +45,7 @@ public:
 
     void settle_plots() {
         settle();
-        QVERIFY(QTest::qWaitFor([this] { return !window.monitors().is_sketching(); }, 60'000));
+        QVERIFY(QTest::qWaitFor([this] { return !window.monitors().is_decimating(); }, 60'000));
     }
 
     void run() {
@@ -294,8 +294,8 @@ private Q_SLOTS:
         constexpr arrays::Index count = 10'000'000;
         std::vector<double> values(2 * count);
         values[1'234'567] = 9;
-        const ui::Sketch trace =
-            ui::sketch_of({.values = arrays::Array::of(values, {2, count})}, {0, count}, {600, 200});
+        const ui::DecimatedSeries trace =
+            ui::decimate({.values = arrays::Array::of(values, {2, count})}, {0, count}, {600, 200});
         QVERIFY(trace.lines[0].y.size() <= 1200);
         QCOMPARE(trace.values.high, 9.0);
 
@@ -306,10 +306,10 @@ private Q_SLOTS:
         }
         const ui::Series spikes{
             .kind = ui::Series::Kind::Spikes, .values = arrays::Array::of(values, {count, 2}), .neurons = 1000};
-        const ui::Sketch raster = ui::sketch_of(spikes, {0, 10'000}, {600, 200});
+        const ui::DecimatedSeries raster = ui::decimate(spikes, {0, 10'000}, {600, 200});
         QVERIFY(raster.cells.size() <= 601UL * 200);
         QCOMPARE(std::accumulate(raster.cells.begin(), raster.cells.end(), 0.0), 1e7);
-        QCOMPARE(ui::sketch_of(spikes, {4.5, 6.5}, {600, 200}).lines[0].x.size(), 2000);
+        QCOMPARE(ui::decimate(spikes, {4.5, 6.5}, {600, 200}).lines[0].x.size(), 2000);
     }
 };
 

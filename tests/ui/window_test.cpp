@@ -2,7 +2,7 @@
 #include "tests/support/scratch.hpp"
 #include "ui/editors/distribution_plot.hpp"
 #include "ui/editors/entry_field.hpp"
-#include "ui/window/preferences.hpp"
+#include "ui/window/appearance/preferences.hpp"
 #include "ui/workspace/translation.hpp"
 
 namespace concord::test {
@@ -176,7 +176,7 @@ private Q_SLOTS:
             user.enter(size + "_pd.value", "0.1");
         }
         const ui::Workspace& workspace = user.window.workspace();
-        const double start = study::misfit(workspace.study(), *workspace.current_results()).chi2;
+        const double start = study::misfit(workspace.curves(), *workspace.current_results()).chi2;
         user.click_tool("fit");
         QTRY_VERIFY_WITH_TIMEOUT(workspace.current_results()->fit && workspace.current_results()->fit->evaluations > 1,
                                  120'000);
@@ -298,7 +298,7 @@ private Q_SLOTS:
         user.click_tool("save");
         folder.write("rods.dat", folder.read("rods.dat") + "0.4 0.03 0.001 0.01\n");
         user.drop(folder / "rods.toml");
-        QCOMPARE(user.window.workspace().fits().size(), 1);
+        QCOMPARE(user.window.workspace().fits().all().size(), 1);
         QCOMPARE(user.text("radius.error"), "");
     }
 

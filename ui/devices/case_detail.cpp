@@ -27,7 +27,7 @@ void show_as_points(QCPGraph& graph, const QCPScatterStyle& style) {
     graph.setScatterStyle(style);
 }
 
-void draw(QCustomPlot& plot, const Curves& curves, const QString& judge, const PlotColours& colours) {
+void draw(QCustomPlot& plot, const Curves& curves, const QString& reference, const PlotColours& colours) {
     const auto are_positive = [](const std::vector<double>& numbers) {
         return std::none_of(numbers.begin(), numbers.end(), [](double number) { return number <= 0; });
     };
@@ -61,7 +61,7 @@ void draw(QCustomPlot& plot, const Curves& curves, const QString& judge, const P
         if (!std::isfinite(curves.found[i]) || (is_log && curves.found[i] <= 0)) holes[i] = curves.expected[i];
         shown << curves.expected[i] << curves.found[i];
     }
-    QCPGraph* expected = add_series(*upper, curves.x, curves.expected, judge);
+    QCPGraph* expected = add_series(*upper, curves.x, curves.expected, reference);
     expected->setPen(QPen(colours.data, 1.5));
     expected->setScatterStyle({QCPScatterStyle::ssDisc, curves.x.size() > 50 ? 0.0 : 4.0});
     QCPGraph* found = add_series(*upper, curves.x, curves.found, CaseDetail::tr("device"));

@@ -5,7 +5,6 @@
 #include <QPushButton>
 #include <QVBoxLayout>
 
-#include "core/study/subjects.hpp"
 #include "ui/devices/device_list.hpp"
 #include "ui/devices/speed_pane.hpp"
 #include "ui/devices/test_pane.hpp"
@@ -38,8 +37,7 @@ DeviceDialog::DeviceDialog(const device::DeviceCatalogue& catalogue, DeviceChoic
     missing_->setObjectName("missing");
     missing_->setWordWrap(true);
     suite_->addItems({tr("quick suite"), tr("whole suite")});
-    if (!study_->datasets.empty() || (study_->network && !study_->network->model->populations.empty()))
-        suite_->addItem(tr("the open study"));
+    if (!study_->is_empty()) suite_->addItem(tr("the open study"));
     suite_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     suite_->setToolTip(
         tr("The quick suite takes seconds. The whole one adds distributions, slopes and more random values. The open "
@@ -112,7 +110,7 @@ void DeviceDialog::test(Suite suite, std::optional<Precision> precision) {
                       .is_quick = suite == Suite::Quick,
                       .threads = choice_.threads};
     try {
-        if (suite == Suite::Study) study::aim_at(plan, *study_);
+        if (suite == Suite::Study) study_->add_to(plan);
         pane_->start(plan);
     } catch (const std::exception& error) {
         pane_->say(as_sentence(from_core(error.what())), true);

@@ -4,7 +4,7 @@
 #include <QDialog>
 
 #include "ui/devices/test_run.hpp"
-#include "ui/workspace/engine.hpp"
+#include "ui/workspace/compute_thread.hpp"
 
 class QComboBox;
 class QLabel;

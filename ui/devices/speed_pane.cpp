@@ -47,7 +47,7 @@ void SpeedPane::work(const DeviceChoice& choice, bool is_quick) {
     QString outcome = tr("%1 has been timed.").arg(from_utf8(choice.id));
     bool has_failed = false;
     try {
-        const OpenedDevice opened(catalogue_, choice, &stop_);
+        const study::OpenedDevice opened(catalogue_, choice, &stop_);
         const study::Target target = opened.target(choice);
         const auto cpu = choice.id == DeviceChoice().id ? nullptr : catalogue_.open(DeviceChoice().id, choice.threads);
         const auto on_progress = [this](double part) {

@@ -5,7 +5,7 @@
 #include <future>
 
 #include "core/bench/bench.hpp"
-#include "ui/workspace/engine.hpp"
+#include "ui/workspace/compute_thread.hpp"
 
 class QLabel;
 class QTreeWidget;

@@ -105,14 +105,14 @@ QChart* speed_chart(const verify::Findings& findings, const PlotColours& colours
     auto* series = new QBarSeries;
     auto* precisions = new QBarCategoryAxis;
     QBarSet* device = add_bars(*series, from_utf8(findings.device.id), colours.data);
-    QBarSet* judge = add_bars(*series, from_utf8(findings.judge.id), colours.left_out);
+    QBarSet* reference = add_bars(*series, from_utf8(findings.reference.id), colours.left_out);
     double fastest = 0;
     for (const verify::Speed& speed : findings.speeds) {
-        precisions->append(
-            SummaryCharts::tr("%1: %2×").arg(name_of(speed.precision), format_number(speed.device / speed.judge, 3)));
+        precisions->append(SummaryCharts::tr("%1: %2×").arg(name_of(speed.precision),
+                                                            format_number(speed.device / speed.reference, 3)));
         device->append(speed.device / 1e6);
-        judge->append(speed.judge / 1e6);
-        fastest = std::max({fastest, speed.device / 1e6, speed.judge / 1e6});
+        reference->append(speed.reference / 1e6);
+        fastest = std::max({fastest, speed.device / 1e6, speed.reference / 1e6});
     }
     chart->addSeries(series);
     auto* scale = new QValueAxis;

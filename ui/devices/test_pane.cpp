@@ -11,8 +11,8 @@
 #include <QToolTip>
 #include <QVBoxLayout>
 
-#include "core/base/files.hpp"
 #include "core/base/text.hpp"
+#include "core/platform/files.hpp"
 #include "core/verify/report.hpp"
 #include "core/verify/verdicts.hpp"
 #include "ui/devices/case_detail.hpp"
@@ -160,7 +160,7 @@ QString TestPane::outcome() const {
 
     if (run_.plan().is_of_study())
         return tr("%1 agrees with %2 on this study: %3 cases passed.")
-            .arg(device, from_utf8(findings.judge.id))
+            .arg(device, from_utf8(findings.reference.id))
             .arg(passed);
 
     const verify::Verdicts verdicts = verify::Verdicts::of_user();
@@ -171,7 +171,7 @@ QString TestPane::outcome() const {
     }
     const std::vector<std::string> coarse = verify::models_needing_double(findings);
     return tr("%1 agrees with %2: %3 cases passed in %4 s.")
-               .arg(device, from_utf8(findings.judge.id))
+               .arg(device, from_utf8(findings.reference.id))
                .arg(passed)
                .arg(findings.seconds, 0, 'f', 0) +
            (coarse.empty()

@@ -10,7 +10,7 @@
 #include <cmath>
 
 #include "core/base/errors.hpp"
-#include "core/io/csv.hpp"
+#include "core/io/text/csv.hpp"
 #include "ui/workspace/device_words.hpp"
 #include "ui/workspace/qt_text.hpp"
 

@@ -4,8 +4,8 @@
 #include <QHBoxLayout>
 #include <QPushButton>
 
-#include "core/study/edits.hpp"
-#include "core/study/toml_edit.hpp"
+#include "core/study/document/toml_edit.hpp"
+#include "core/study/scattering/edits.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/editors/entry_field.hpp"
 #include "ui/workspace/qt_text.hpp"
@@ -87,7 +87,7 @@ DataSettings::DataSettings(Workspace& workspace)
 std::optional<Message> DataSettings::set(const QString& label, const std::string& key,
                                          const std::function<std::string()>& value) {
     return workspace_.edit(label, [&] {
-        const study::FieldPath path{"datasets", dataset().name, key};
+        const FieldPath path{"datasets", dataset().name, key};
         const std::string toml = value();
         return toml.empty() ? study::without_value(workspace_.document().text(), path)
                             : study::with_value(workspace_.document().text(), path, toml);

@@ -38,7 +38,7 @@ DatasetPanel::DatasetPanel(Workspace& workspace)
     setFocusPolicy(Qt::NoFocus);
     connect(model_, &ModelChooser::browse_clicked, this, &DatasetPanel::browse_clicked);
     connect(&workspace, &Workspace::changed, this, &DatasetPanel::refresh);
-    connect(&workspace.document(), &Document::replaced, this, &DatasetPanel::discard_table);
+    connect(&workspace.document(), &UndoableDocument::replaced, this, &DatasetPanel::discard_table);
 }
 
 // Later, because the edit may have come from one of the table's own widgets.
@@ -53,9 +53,9 @@ void DatasetPanel::discard_table() {
 void DatasetPanel::refresh() {
     if (workspace_.selected() < 0) return discard_table();
     const study::Dataset& dataset = workspace_.selected_dataset();
-    std::vector<std::string> key{dataset.name, dataset.recipe.name};
+    std::vector<std::string> key{dataset.name, dataset.composite.name};
     for (const int slot : ParameterTable::slots_to_show(workspace_)) {
-        const scattering::Slot& about = dataset.recipe.slots[slot];
+        const scattering::ParameterSpec& about = dataset.composite.slots[slot];
         key.insert(key.end(), {std::to_string(slot), about.name, about.unit});
         key.insert(key.end(), about.choices.begin(), about.choices.end());
     }
@@ -88,14 +88,14 @@ void DatasetPanel::focus_model() {
     model_->setFocus();
 }
 
-void DatasetPanel::lead_to(const study::FieldPath& field) {
-    const auto& datasets = workspace_.study().datasets;
+void DatasetPanel::lead_to(const FieldPath& field) {
+    const auto& datasets = workspace_.curves().datasets;
     const auto found = std::find_if(datasets.begin(), datasets.end(),
                                     [&](const auto& d) { return field.size() > 1 && d.name == field[1]; });
     if (found == datasets.end()) return;
     workspace_.select(static_cast<int>(found - datasets.begin()));
     if (field.size() > 3 && field[2] == "parameters") {
-        table_->focus(found->recipe.find(field[3]));
+        table_->focus(found->composite.find(field[3]));
     } else if (field.back() == "model") {
         focus_model();
     } else {

@@ -21,7 +21,7 @@ public:
     explicit DatasetPanel(Workspace& workspace);
 
     /// Selects the field's dataset, and puts the focus on its editor.
-    void lead_to(const study::FieldPath& field);
+    void lead_to(const FieldPath& field);
     void focus_model();
 
 Q_SIGNALS:

@@ -3,7 +3,7 @@
 
 #include <QWidget>
 
-#include "core/scattering/distribution.hpp"
+#include "core/scattering/integration/distribution.hpp"
 
 namespace concord::ui {
 

@@ -6,8 +6,8 @@
 #include <QLineEdit>
 #include <QRegularExpression>
 
-#include "core/scattering/catalogue.hpp"
-#include "core/study/edits.hpp"
+#include "core/scattering/models/catalogue.hpp"
+#include "core/study/scattering/edits.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/workspace/qt_text.hpp"
 
@@ -88,7 +88,7 @@ void ModelChooser::choose() {
         !model.contains(QRegularExpression("[@+*]")))
         model += "@" + structure_->currentText();
     const auto rewrite = [&] {
-        return study::with_model(workspace_.document().text(), workspace_.study(), workspace_.selected(),
+        return study::with_model(workspace_.document().text(), workspace_.curves(), workspace_.selected(),
                                  model.toStdString());
     };
     if (workspace_.edit(tr("change of model"), rewrite)) return;
@@ -97,26 +97,28 @@ void ModelChooser::choose() {
 }
 
 void ModelChooser::refresh() {
-    const scattering::Recipe& recipe = workspace_.selected_dataset().recipe;
-    show_formulas(recipe);
-    whole_->setChecked(recipe.dispersity == scattering::Dispersity::Converged);
-    whole_->setVisible(std::ranges::any_of(recipe.slots, [](const scattering::Slot& slot) { return slot.owner >= 0; }));
-    if (recipe.name == shown_) return;
-    shown_ = recipe.name;
+    const scattering::CompositeModel& composite = workspace_.selected_dataset().composite;
+    show_formulas(composite);
+    whole_->setChecked(composite.dispersity == scattering::Dispersity::Converged);
+    whole_->setVisible(
+        std::ranges::any_of(composite.slots, [](const scattering::ParameterSpec& slot) { return slot.owner >= 0; }));
+    if (composite.name == shown_) return;
+    shown_ = composite.name;
     list_models();
-    const bool is_mixture = recipe.components.size() > 1;
-    const QStringList parts = is_mixture ? QStringList(from_utf8(recipe.name)) : from_utf8(recipe.name).split('@');
+    const bool is_mixture = composite.components.size() > 1;
+    const QStringList parts =
+        is_mixture ? QStringList(from_utf8(composite.name)) : from_utf8(composite.name).split('@');
     form_->setCurrentIndex(form_->findText(parts[0].trimmed()));
     form_->setEditText(parts[0].trimmed());
     if (parts.size() > 1 && structure_->findText(parts[1].trimmed()) < 0) structure_->addItem(parts[1].trimmed());
     structure_->setCurrentIndex(parts.size() > 1 ? structure_->findText(parts[1].trimmed()) : 0);
-    structure_->setEnabled(!is_mixture && !recipe.first_model().is_structure_factor());
+    structure_->setEnabled(!is_mixture && !composite.first_model().is_structure_factor());
 }
 
-void ModelChooser::show_formulas(const scattering::Recipe& recipe) {
+void ModelChooser::show_formulas(const scattering::CompositeModel& composite) {
     QStringList lines;
     QStringList notes;
-    for (const scattering::Recipe::Component& component : recipe.components) {
+    for (const scattering::CompositeModel::Component& component : composite.components) {
         const scattering::Model& form = *component.form.model;
         const std::string letter = component.prefix.substr(0, 1);
         lines.append(from_utf8(letter.empty() ? form.formula : letter + ": " + form.title));

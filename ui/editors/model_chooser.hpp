@@ -23,7 +23,7 @@ Q_SIGNALS:
 
 private:
     void list_models();
-    void show_formulas(const scattering::Recipe& recipe);
+    void show_formulas(const scattering::CompositeModel& composite);
     void choose();
 
     Workspace& workspace_;

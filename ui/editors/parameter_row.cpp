@@ -8,7 +8,7 @@
 #include <QStringListModel>
 #include <cmath>
 
-#include "core/study/edits.hpp"
+#include "core/study/scattering/edits.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/editors/entry_field.hpp"
 #include "ui/workspace/qt_text.hpp"
@@ -16,10 +16,10 @@
 namespace concord::ui {
 namespace {
 
-using scattering::Slot;
+using scattering::ParameterSpec;
 using study::Setting;
 
-QString display_name(const Slot& slot, int position) {
+QString display_name(const ParameterSpec& slot, int position) {
     if (slot.owner < 0)
         return from_utf8(slot.name)
             .replace("radius_effective_mode", QObject::tr("effective radius"))
@@ -38,9 +38,9 @@ void add_completion(EntryField& field, const Workspace& workspace) {
         while (start > 0 && (text[start - 1].isLetterOrNumber() || text[start - 1] == '_' || text[start - 1] == '.'))
             --start;
         QStringList offers;
-        for (const study::Dataset& dataset : workspace.study().datasets) {
-            for (const Slot& slot : dataset.recipe.slots) {
-                if (start < text.size() && slot.kind == Slot::Kind::Continuous)
+        for (const study::Dataset& dataset : workspace.curves().datasets) {
+            for (const ParameterSpec& slot : dataset.composite.slots) {
+                if (start < text.size() && slot.kind == ParameterSpec::Kind::Continuous)
                     offers.append(text.left(start) + from_utf8(dataset.name + "." + slot.name));
             }
         }
@@ -57,7 +57,7 @@ ParameterRow::ParameterRow(Workspace& workspace, int slot, QGridLayout& grid, QW
       grid_(grid),
       row_(grid.rowCount()),
       name_(from_utf8(this->slot().name)) {
-    const bool can_fit = this->slot().kind == Slot::Kind::Continuous;
+    const bool can_fit = this->slot().kind == ParameterSpec::Kind::Continuous;
     if (can_fit) {
         fit_ = new QCheckBox;
         fit_->setObjectName(name_ + ".fit");

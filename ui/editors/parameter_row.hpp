@@ -43,7 +43,7 @@ public:
 
 private:
     const study::Dataset& dataset() const { return workspace_.selected_dataset(); }
-    const scattering::Slot& slot() const { return dataset().recipe.slots[slot_]; }
+    const scattering::ParameterSpec& slot() const { return dataset().composite.slots[slot_]; }
 
     void place(QWidget* widget, int column, int span = 1);
     void add_name(QWidget* opener);

@@ -3,7 +3,7 @@
 #include <QGridLayout>
 #include <QToolButton>
 
-#include "core/scattering/slot_values.hpp"
+#include "core/scattering/models/parameter_values.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/editors/distribution_plot.hpp"
 #include "ui/workspace/qt_text.hpp"
@@ -15,7 +15,7 @@ using scattering::Role;
 
 bool is_set(const study::Dataset& dataset, std::size_t slot) {
     const study::Setting& setting = dataset.settings[slot];
-    return setting.value != dataset.recipe.slots[slot].default_value || setting.fit || !setting.constraint.empty();
+    return setting.value != dataset.composite.slots[slot].default_value || setting.fit || !setting.constraint.empty();
 }
 
 /// With constraints applied, once the curve has been computed.
@@ -44,12 +44,12 @@ ParameterTable::ParameterTable(Workspace& workspace) : workspace_(workspace) {
 
     const study::Dataset& dataset = workspace.selected_dataset();
     for (const int slot : slots_to_show(workspace)) {
-        const scattering::Slot& about = dataset.recipe.slots[slot];
+        const scattering::ParameterSpec& about = dataset.composite.slots[slot];
         if (about.is_magnetic && magnetism_ == nullptr) add_magnetism(*grid);
         const bool spreads = about.role == Role::Size || about.role == Role::Orientation;
         rows_[slot] = new ParameterRow(workspace, slot, *grid, spreads ? add_opener(slot) : nullptr);
         if (about.owner < 0 || slot != about.owner + scattering::shape_offset) continue;
-        const scattering::Slot& owner = dataset.recipe.slots[about.owner];
+        const scattering::ParameterSpec& owner = dataset.composite.slots[about.owner];
         plots_[about.owner] = new DistributionPlot(from_utf8(owner.name), typeset_unit(owner.unit));
         plots_[about.owner]->setParent(this);
     }
@@ -61,13 +61,14 @@ std::vector<int> ParameterTable::slots_to_show(const Workspace& workspace) {
     const std::vector<double> values = values_of(workspace);
     std::vector<int> shown;
     for (int slot = 0; slot < std::ssize(values); ++slot) {
-        const scattering::Slot& about = dataset.recipe.slots[slot];
+        const scattering::ParameterSpec& about = dataset.composite.slots[slot];
         const bool needs_image =
-            about.is_magnetic || dataset.recipe.slots[about.owner < 0 ? slot : about.owner].role == Role::Orientation;
+            about.is_magnetic ||
+            dataset.composite.slots[about.owner < 0 ? slot : about.owner].role == Role::Orientation;
         // The value of a count that follows a constraint is not known until it is computed, so all its repeats show.
-        const bool is_used = scattering::is_in_use(dataset.recipe, values, slot) || dataset.settings[slot].fit ||
+        const bool is_used = scattering::is_in_use(dataset.composite, values, slot) || dataset.settings[slot].fit ||
                              !dataset.settings[about.counter].constraint.empty();
-        if (slot == scattering::Recipe::background && dataset.points.is_sesans() && !dataset.settings[slot].fit)
+        if (slot == scattering::CompositeModel::background && dataset.points.is_sesans() && !dataset.settings[slot].fit)
             continue;
         if (is_used && (!needs_image || dataset.points.is_2d())) shown.push_back(slot);
     }
@@ -84,7 +85,7 @@ void ParameterTable::add_magnetism(QGridLayout& grid) {
     magnetism_->setAutoRaise(true);
     magnetism_->setCheckable(true);
     for (std::size_t slot = 0; slot < dataset.settings.size(); ++slot) {
-        if (dataset.recipe.slots[slot].is_magnetic && is_set(dataset, slot)) magnetism_->setChecked(true);
+        if (dataset.composite.slots[slot].is_magnetic && is_set(dataset, slot)) magnetism_->setChecked(true);
     }
     grid.addWidget(magnetism_, grid.rowCount(), fit_column, 1, error_column, Qt::AlignLeft);
     connect(magnetism_, &QToolButton::toggled, this, &ParameterTable::show_open_rows);
@@ -107,14 +108,14 @@ void ParameterTable::show_open_rows() {
 }
 
 QToolButton* ParameterTable::opener_of(int slot) const {
-    const scattering::Slot& about = workspace_.selected_dataset().recipe.slots[slot];
+    const scattering::ParameterSpec& about = workspace_.selected_dataset().composite.slots[slot];
     if (about.is_magnetic) return magnetism_;
     return about.owner >= 0 ? openers_.at(about.owner) : nullptr;
 }
 
 QToolButton* ParameterTable::add_opener(int slot) {
     const study::Dataset& dataset = workspace_.selected_dataset();
-    const QString name = from_utf8(dataset.recipe.slots[slot].name);
+    const QString name = from_utf8(dataset.composite.slots[slot].name);
     auto* opener = openers_[slot] = new QToolButton;
     opener->setObjectName(name + ".distribution");
     opener->setText("σ");
@@ -136,8 +137,8 @@ void ParameterTable::refresh() {
     }
     const std::vector<double> values = values_of(workspace_);
     for (const auto& [slot, plot] : plots_) {
-        const bool has_width = scattering::has_width(dataset.recipe, values, slot);
-        plot->show_points(has_width ? scattering::distribution_of(dataset.recipe, values, slot)
+        const bool has_width = scattering::has_width(dataset.composite, values, slot);
+        plot->show_points(has_width ? scattering::distribution_of(dataset.composite, values, slot)
                                     : std::vector<scattering::DistributionPoint>{});
     }
 }

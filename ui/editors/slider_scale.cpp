@@ -6,7 +6,7 @@
 
 namespace concord::ui {
 
-SliderScale::SliderScale(const scattering::Slot& slot, const study::Setting& setting)
+SliderScale::SliderScale(const scattering::ParameterSpec& slot, const study::Setting& setting)
     : low_(setting.min), high_(setting.max) {
     const double value = setting.value;
     if (!std::isfinite(high_ - low_)) {

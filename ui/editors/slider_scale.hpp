@@ -1,7 +1,7 @@
 // Which values a parameter's slider covers.
 #pragma once
 
-#include "core/study/study.hpp"
+#include "core/study/scattering/scattering_study.hpp"
 
 namespace concord::ui {
 
@@ -11,7 +11,7 @@ public:
 
     SliderScale() = default;
     /// The fit's limits where both are set; otherwise a range that suits the kind of parameter, around its value.
-    SliderScale(const scattering::Slot& slot, const study::Setting& setting);
+    SliderScale(const scattering::ParameterSpec& slot, const study::Setting& setting);
 
     bool covers(double value) const { return value > low_ && value < high_; }
     int position_of(double value) const;

@@ -3,6 +3,7 @@
 #include <QFormLayout>
 #include <QLineEdit>
 
+#include "core/platform/encoding.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/fits/fit_dialogs.hpp"
 #include "ui/workspace/qt_text.hpp"
@@ -31,13 +32,13 @@ std::vector<std::filesystem::path> files_in(const QString& folder, const QString
     for (const QFileInfo& file :
          QDir(folder).entryInfoList(patterns.split(' ', Qt::SkipEmptyParts), QDir::Files, QDir::NoSort))
         files.push_back(to_path(file.absoluteFilePath()));
-    study::sort_naturally(files);
+    sort_naturally(files);
     return files;
 }
 
 QFileInfo present_file(const Workspace& workspace) {
     if (!workspace.is_network()) return QFileInfo(from_path(workspace.selected_dataset().file));
-    const auto& files = workspace.study().network->files;
+    const auto& files = workspace.network()->files;
     return files.contains({"fit", "data"}) ? QFileInfo(from_path(files.at({"fit", "data"}))) : QFileInfo();
 }
 

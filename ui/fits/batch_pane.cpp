@@ -1,6 +1,6 @@
 #include "ui/fits/batch_pane.hpp"
 
-#include "core/io/csv.hpp"
+#include "core/io/text/csv.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/fits/batch_table.hpp"
 #include "ui/workspace/qt_text.hpp"
@@ -72,11 +72,11 @@ std::string trend_csv(const Trend& trend) {
     return text;
 }
 
-QString unit_of(const study::Study& study, const std::string& name) {
+QString unit_of(const study::ScatteringStudy& study, const std::string& name) {
     for (const study::Dataset& dataset : study.datasets) {
         const int slot =
-            name.starts_with(dataset.name + ".") ? dataset.recipe.find(name.substr(dataset.name.size() + 1)) : -1;
-        if (slot >= 0) return typeset_unit(dataset.recipe.slots[slot].unit);
+            name.starts_with(dataset.name + ".") ? dataset.composite.find(name.substr(dataset.name.size() + 1)) : -1;
+        if (slot >= 0) return typeset_unit(dataset.composite.slots[slot].unit);
     }
     return name.starts_with("constants.") ? "SI" : "";
 }
@@ -144,7 +144,7 @@ void BatchPane::refresh() {
         for (const std::string& name : model_->figures()) figure_->addItem(model_->label_of(name));
         // A size says more than a scale.
         const auto size = std::ranges::find_if(
-            model_->figures(), [&](const std::string& name) { return unit_of(workspace_.study(), name) == "Å"; });
+            model_->figures(), [&](const std::string& name) { return unit_of(workspace_.curves(), name) == "Å"; });
         figure_->setCurrentIndex(size != model_->figures().end() ? static_cast<int>(size - model_->figures().begin())
                                                                  : figure_->count() - 1);
     }
@@ -156,7 +156,7 @@ void BatchPane::refresh() {
 void BatchPane::redraw() {
     const int k = figure_->currentIndex();
     if (k < 0) return plot_->show_drawing({});
-    const QString unit = unit_of(workspace_.study(), model_->figures()[k]);
+    const QString unit = unit_of(workspace_.curves(), model_->figures()[k]);
     const auto trend = std::make_shared<Trend>(
         Trend{workspace_.batch().batch(), figure_->currentText() + (unit.isEmpty() ? "" : " (" + unit + ")")});
     for (const study::ItemOutcome& outcome : workspace_.batch().outcomes()) {

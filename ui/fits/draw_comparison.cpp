@@ -1,6 +1,6 @@
 #include <deque>
 
-#include "core/io/csv.hpp"
+#include "core/io/text/csv.hpp"
 #include "ui/fits/fit_drawings.hpp"
 #include "ui/workspace/qt_text.hpp"
 

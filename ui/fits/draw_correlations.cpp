@@ -1,4 +1,4 @@
-#include "core/io/csv.hpp"
+#include "core/io/text/csv.hpp"
 #include "ui/fits/fit_drawings.hpp"
 #include "ui/workspace/fit_record.hpp"
 

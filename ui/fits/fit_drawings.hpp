@@ -1,7 +1,7 @@
 // The pictures of a fit. Each is empty where the fit has nothing for it.
 #pragma once
 
-#include "core/study/fit_summary.hpp"
+#include "core/study/task/fit_summary.hpp"
 #include "ui/plots/drawn_figure.hpp"
 
 namespace concord::ui {

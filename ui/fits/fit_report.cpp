@@ -30,7 +30,7 @@ QString html_table(const std::vector<QStringList>& rows) {
 QString describe_dataset(const study::Dataset& dataset) {
     QStringList held;
     for (std::size_t s = 0; s < dataset.settings.size(); ++s) {
-        const scattering::Slot& slot = dataset.recipe.slots[s];
+        const scattering::ParameterSpec& slot = dataset.composite.slots[s];
         const study::Setting& setting = dataset.settings[s];
         const bool is_minor = slot.owner >= 0 || slot.is_magnetic || slot.role == scattering::Role::Orientation;
         if (setting.fit || (is_minor && setting.constraint.empty() && setting.value == slot.default_value)) continue;
@@ -42,7 +42,7 @@ QString describe_dataset(const study::Dataset& dataset) {
                     (setting.constraint.empty() ? value : from_utf8(setting.constraint)));
     }
     const auto [least, greatest] = std::ranges::minmax(dataset.points.abscissa());
-    return element("h3", from_utf8(dataset.name + ": " + dataset.recipe.name)) +
+    return element("h3", from_utf8(dataset.name + ": " + dataset.composite.name)) +
            element("p",
                    QObject::tr("%1, %2 points from %3 to %4 %5. Not free: %6.")
                        .arg(dataset.measurement ? from_path(dataset.file.filename()) : QObject::tr("No data"),
@@ -59,7 +59,7 @@ QString report_html(Workspace& workspace, const FitRecord& fit) {
     html += html_table(fit_table(summary)) + "<ul>";
     for (const Message& message : fit_messages(fit)) html += element("li", message.text);
     html += "</ul>";
-    for (const study::Dataset& dataset : workspace.study().datasets) html += describe_dataset(dataset);
+    for (const study::Dataset& dataset : workspace.curves().datasets) html += describe_dataset(dataset);
     QString provenance =
         QObject::tr("Concord %1, on %2: %3, in %4 precision. Verdict on the device: %5.")
             .arg(CONCORD_VERSION, from_utf8(fit.run.device.id), from_utf8(fit.run.device.name),
@@ -137,7 +137,7 @@ std::string fit_report(Workspace& workspace) {
         writer.setPageMargins({16, 16, 16, 16}, QPageLayout::Millimeter);
         ReportPages pages(writer);
         pages.add_text(report_html(workspace, *fit));
-        for (int d = 0; d < std::ssize(workspace.study().datasets); ++d) {
+        for (int d = 0; d < std::ssize(workspace.curves().datasets); ++d) {
             DatasetPlot plot;
             plot.set_styles(workspace.document().figures());
             plot.show_dataset(workspace.view(d));

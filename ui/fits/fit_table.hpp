@@ -3,7 +3,7 @@
 
 #include <QStringList>
 
-#include "core/study/fit_summary.hpp"
+#include "core/study/task/fit_summary.hpp"
 
 namespace concord::ui {
 

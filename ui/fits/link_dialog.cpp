@@ -2,7 +2,7 @@
 #include <QListWidget>
 #include <QVBoxLayout>
 
-#include "core/study/edits.hpp"
+#include "core/study/scattering/edits.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/fits/fit_dialogs.hpp"
 #include "ui/workspace/qt_text.hpp"
@@ -35,26 +35,26 @@ std::vector<int> checked_in(const QListWidget& list) {
 
 bool is_untouched(const study::Dataset& dataset) {
     return std::ranges::equal(
-        dataset.settings, dataset.recipe.slots, [](const study::Setting& setting, const auto& slot) {
+        dataset.settings, dataset.composite.slots, [](const study::Setting& setting, const auto& slot) {
             return !setting.fit && setting.constraint.empty() && setting.value == slot.default_value;
         });
 }
 
 /// The leader, and those of the followers that have the parameter.
-std::vector<int> sharing(const study::Study& study, int leader, const std::vector<int>& followers,
+std::vector<int> sharing(const study::ScatteringStudy& study, int leader, const std::vector<int>& followers,
                          const std::string& parameter) {
     std::vector<int> all{leader};
     std::ranges::copy_if(followers, std::back_inserter(all),
-                         [&](int d) { return study.datasets[d].recipe.find(parameter) >= 0; });
+                         [&](int d) { return study.datasets[d].composite.find(parameter) >= 0; });
     return all;
 }
 
 }  // namespace
 
 void ask_for_links(Workspace& workspace, QWidget* parent) {
-    const std::shared_ptr<const study::Study> study = workspace.document().study();
+    const std::shared_ptr<const study::ScatteringStudy> study = workspace.document().curves();
     const int leader = workspace.selected();
-    const std::vector<scattering::Slot>& slots = study->datasets[leader].recipe.slots;
+    const std::vector<scattering::ParameterSpec>& slots = study->datasets[leader].composite.slots;
     QDialog dialog(parent);
     dialog.setWindowTitle(QObject::tr("Link parameters"));
     dialog.resize(380, 480);
@@ -76,10 +76,10 @@ void ask_for_links(Workspace& workspace, QWidget* parent) {
         if (d != leader) add_entry(*datasets, study->datasets[d].name, d, true);
     }
     for (int s = 0; s < std::ssize(slots); ++s) {
-        const scattering::Slot& slot = slots[s];
+        const scattering::ParameterSpec& slot = slots[s];
         const scattering::Role role = slots[slot.owner < 0 ? s : slot.owner].role;
         const bool is_for_images = slot.is_magnetic || role == scattering::Role::Orientation;
-        if (slot.kind != scattering::Slot::Kind::Continuous ||
+        if (slot.kind != scattering::ParameterSpec::Kind::Continuous ||
             (is_for_images && !study->datasets[leader].points.is_2d()))
             continue;
         const study::Setting& setting = study->setting({leader, s});
@@ -91,11 +91,11 @@ void ask_for_links(Workspace& workspace, QWidget* parent) {
     if (dialog.exec() != QDialog::Accepted) return;
     workspace.edit(QObject::tr("linking"), [&] {
         std::string text = workspace.document().text();
-        study::Study now = *study;
-        study::DataFiles files;
+        study::ScatteringStudy now = *study;
+        const auto files = std::make_shared<study::DataFiles>();
         for (const int follower : copies->isChecked() ? checked_in(*datasets) : std::vector<int>{}) {
             text = study::with_settings_of(text, now, leader, follower);
-            now = study::parse_study(text, now.path, files);
+            now = dynamic_cast<const study::ScatteringStudy&>(*study::read_study({text, now.path, {}, files}));
         }
         for (const int s : checked_in(*parameters))
             text =

@@ -7,7 +7,7 @@
 namespace concord::ui {
 
 void ask_for_fit_options(Workspace& workspace, QWidget* parent) {
-    study::FitOptions& options = workspace.fit_options;
+    study::FitOptions& options = workspace.fits().options;
     QDialog dialog(parent);
     dialog.setWindowTitle(QObject::tr("Fit options"));
     auto* form = new QFormLayout(&dialog);

@@ -69,7 +69,7 @@ void LayerPane::follow_run() {
     if (const auto network = view ? view->network : nullptr; std::exchange(network_, network) != network) {
         current_ = nullptr;
         qDeleteAll(std::exchange(plots_, {}));
-        for (const Subject& subject : network ? subjects_of(*network->model) : std::vector<Subject>{}) {
+        for (const PictureSource& subject : network ? subjects_of(*network->model) : std::vector<PictureSource>{}) {
             plots_.push_back(new PicturePlot(subject));
             connect(plots_.back(), &QCustomPlot::mouseDoubleClick, alone_, &QCheckBox::toggle, Qt::QueuedConnection);
         }

@@ -3,8 +3,8 @@
 #include <QObject>
 #include <cmath>
 
-#include "core/io/csv.hpp"
-#include "core/io/pvp.hpp"
+#include "core/io/arrays/pvp.hpp"
+#include "core/io/text/csv.hpp"
 #include "core/network/wiring/layer_values.hpp"
 #include "ui/workspace/qt_text.hpp"
 
@@ -84,11 +84,11 @@ std::span<const double> activity_of(const network::Model& model, const study::La
     return std::span(values.activities[layer]).subspan(element * size, size);
 }
 
-std::vector<double> sheet_of(const network::Model& model, const study::LayerValues& values, const Subject& subject,
-                             int element) {
+std::vector<double> sheet_of(const network::Model& model, const study::LayerValues& values,
+                             const PictureSource& subject, int element) {
     const std::span own = activity_of(model, values, subject.number, element);
     std::vector<double> sheet(own.begin(), own.end());
-    if (subject.kind == Subject::Kind::Activity) return sheet;
+    if (subject.kind == PictureSource::Kind::Activity) return sheet;
     const std::span original = activity_of(model, values, model.layers[subject.number].original, element);
     std::transform(original.begin(), original.end(), own.begin(), sheet.begin(), std::minus());
     return sheet;
@@ -110,36 +110,37 @@ Picture patches_picture(const network::Connection& connection, std::span<const d
 
 }  // namespace
 
-std::string Subject::name() const {
+std::string PictureSource::name() const {
     return part[1] + std::array{".A.picture", ".reconstruction.picture", ".weights.picture"}.at(static_cast<int>(kind));
 }
 
-std::vector<Subject> subjects_of(const network::Model& model) {
-    std::vector<Subject> all;
+std::vector<PictureSource> subjects_of(const network::Model& model) {
+    std::vector<PictureSource> all;
     for (int k = 0; k < std::ssize(model.layers); ++k) {
         const FieldPath part{"layers", model.populations[model.layers[k].population].name};
-        if (model.layers[k].original >= 0) all.push_back({Subject::Kind::Reconstruction, k, part});
-        all.push_back({Subject::Kind::Activity, k, part});
+        if (model.layers[k].original >= 0) all.push_back({PictureSource::Kind::Reconstruction, k, part});
+        all.push_back({PictureSource::Kind::Activity, k, part});
     }
     for (int k = 0; k < std::ssize(model.connections); ++k) {
         if (model.connections[k].owns_weights())
-            all.push_back({Subject::Kind::Patches, k, {"connections", model.connections[k].name}});
+            all.push_back({PictureSource::Kind::Patches, k, {"connections", model.connections[k].name}});
     }
     return all;
 }
 
-Picture picture_of(const network::Model& model, const study::LayerValues& values, const Subject& subject, int element) {
-    if (subject.kind == Subject::Kind::Patches)
+Picture picture_of(const network::Model& model, const study::LayerValues& values, const PictureSource& subject,
+                   int element) {
+    if (subject.kind == PictureSource::Kind::Patches)
         return patches_picture(model.connections[subject.number], values.weights[subject.number]);
     const network::Layer& layer = model.layers[subject.number];
     const std::vector<double> sheet = sheet_of(model, values, subject, element);
     // A reconstruction and what it leaves over have the shades of their original, so that the three compare.
     const Extremes range = range_of(sheet);
     Extremes scaled = layer.original < 0 ? range : range_of(activity_of(model, values, layer.original, element));
-    if (subject.kind == Subject::Kind::Activity) scaled.least = std::min(scaled.least, range.least);
+    if (subject.kind == PictureSource::Kind::Activity) scaled.least = std::min(scaled.least, range.least);
     const Mosaic mosaic{sheet, layer.extent, layer.extent.features == 3 && !layer.may_be_sparse, shades_of(scaled)};
     const study::LayerSummary summary = study::LayerSummary::of(model, values, subject.number);
-    if (subject.kind == Subject::Kind::Reconstruction) {
+    if (subject.kind == PictureSource::Kind::Reconstruction) {
         const QString original = from_utf8(model.populations[model.layers[layer.original].population].name);
         return {mosaic.image(), QObject::tr("%1, reconstructed").arg(original),
                 QObject::tr("error %1%").arg(format_number(100 * summary.error.value_or(0), 3))};
@@ -150,10 +151,10 @@ Picture picture_of(const network::Model& model, const study::LayerValues& values
     return {mosaic.image(), from_utf8(subject.part[1]), caption.join(",  ")};
 }
 
-std::string picture_csv(const network::Model& model, const study::LayerValues& values, const Subject& subject,
+std::string picture_csv(const network::Model& model, const study::LayerValues& values, const PictureSource& subject,
                         int element, bool diverges) {
     constexpr std::size_t row_limit = 1'000'000;
-    const bool is_weights = subject.kind == Subject::Kind::Patches;
+    const bool is_weights = subject.kind == PictureSource::Kind::Patches;
     const std::vector<double> sheet = is_weights ? std::vector<double>{} : sheet_of(model, values, subject, element);
     const std::vector<double>& all = is_weights ? values.weights[subject.number] : sheet;
     const Extent extent = is_weights ? Extent{} : model.layers[subject.number].extent;
@@ -173,9 +174,9 @@ std::string picture_csv(const network::Model& model, const study::LayerValues& v
     return text;
 }
 
-void picture_pvp(const network::Model& model, const study::LayerValues& values, const Subject& subject,
+void picture_pvp(const network::Model& model, const study::LayerValues& values, const PictureSource& subject,
                  const Sink& sink) {
-    if (subject.kind == Subject::Kind::Patches) {
+    if (subject.kind == PictureSource::Kind::Patches) {
         const network::Geometry& geometry = model.connections[subject.number].geometry;
         return io::write_pvp(arrays::Array::of(values.weights[subject.number], geometry.shape()),
                              {geometry.rows.is_shared ? io::PvpKind::SharedWeights : io::PvpKind::LocalWeights}, sink);

@@ -3,11 +3,11 @@
 
 #include <QImage>
 
-#include "core/study/layer_results.hpp"
+#include "core/study/network/layer_results.hpp"
 
 namespace concord::ui {
 
-struct Subject {
+struct PictureSource {
     enum class Kind { Activity, Reconstruction, Patches };
     Kind kind;
     /// The layer, or the connection.
@@ -20,7 +20,7 @@ struct Subject {
 };
 
 /// Those of a network, in the order to show them.
-std::vector<Subject> subjects_of(const network::Model& model);
+std::vector<PictureSource> subjects_of(const network::Model& model);
 
 struct Picture {
     /// A pixel for each value. Transparent between tiles.
@@ -30,14 +30,15 @@ struct Picture {
 };
 
 /// `element` is the one of the batch to show.
-Picture picture_of(const network::Model& model, const study::LayerValues& values, const Subject& subject, int element);
+Picture picture_of(const network::Model& model, const study::LayerValues& values, const PictureSource& subject,
+                   int element);
 
 /// A row for each value behind the picture, with its indices.
-std::string picture_csv(const network::Model& model, const study::LayerValues& values, const Subject& subject,
+std::string picture_csv(const network::Model& model, const study::LayerValues& values, const PictureSource& subject,
                         int element, bool diverges);
 
 /// Weights as they are shared or not, or activity with a frame for each element of the batch.
-void picture_pvp(const network::Model& model, const study::LayerValues& values, const Subject& subject,
+void picture_pvp(const network::Model& model, const study::LayerValues& values, const PictureSource& subject,
                  const Sink& sink);
 
 }  // namespace concord::ui

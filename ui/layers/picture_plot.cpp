@@ -45,7 +45,7 @@ private:
     PlotColours colours_;
 };
 
-PicturePlot::PicturePlot(Subject subject) : subject_(std::move(subject)) {
+PicturePlot::PicturePlot(PictureSource subject) : subject_(std::move(subject)) {
     setObjectName(from_utf8(subject_.name()));
     setAccessibleName(tr("Picture of %1").arg(from_utf8(subject_.part[1])));
     setMinimumSize(150, 170);

@@ -9,12 +9,12 @@ namespace concord::ui {
 
 class PicturePlot : public Figure {
 public:
-    explicit PicturePlot(Subject subject);
+    explicit PicturePlot(PictureSource subject);
 
     /// The picture is made only when it is next drawn or asked for.
     void show_run(std::shared_ptr<const RunView> view, int element);
     void set_current(bool is_current);
-    const Subject& subject() const { return subject_; }
+    const PictureSource& subject() const { return subject_; }
     const Picture& picture() const;
 
     std::string name() const override { return subject_.name(); }
@@ -32,7 +32,7 @@ protected:
 private:
     class Canvas;
 
-    Subject subject_;
+    PictureSource subject_;
     std::shared_ptr<const RunView> view_;
     int element_ = 0;
     mutable std::optional<Picture> picture_;

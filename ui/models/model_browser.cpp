@@ -7,7 +7,7 @@
 #include <QTextBrowser>
 #include <QVBoxLayout>
 
-#include "core/study/edits.hpp"
+#include "core/study/scattering/edits.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/models/model_editor.hpp"
 #include "ui/workspace/qt_text.hpp"
@@ -60,7 +60,7 @@ QString page_of(const scattering::Model& model) {
 
 void give_model(Workspace& workspace, const std::string& model) {
     workspace.edit(QObject::tr("change of model"), [&] {
-        return study::with_model(workspace.document().text(), workspace.study(), workspace.selected(), model);
+        return study::with_model(workspace.document().text(), workspace.curves(), workspace.selected(), model);
     });
 }
 
@@ -70,7 +70,7 @@ std::string with_replacement(const std::string& expression, const std::string& r
     bool is_found = false;
     for (std::size_t start = 0; start <= expression.size();) {
         const std::size_t end =
-            std::min(expression.find_first_of(scattering::recipe_operators, start), expression.size());
+            std::min(expression.find_first_of(scattering::model_operators, start), expression.size());
         const std::string part = expression.substr(start, end - start);
         const bool is_replaced = from_utf8(part).trimmed() == from_utf8(replaced);
         is_found = is_found || is_replaced;
@@ -86,10 +86,10 @@ bool edit_model(Workspace& workspace, const std::string& model, QWidget* parent)
     try {
         ModelEditor editor(workspace, model, parent);
         if (editor.exec() != QDialog::Accepted) return false;
-        const std::shared_ptr<const study::Study> before = workspace.document().study();
-        give_model(workspace, with_replacement(workspace.selected_dataset().recipe.name, model, editor.name()));
+        const std::shared_ptr<const study::ScatteringStudy> before = workspace.document().curves();
+        give_model(workspace, with_replacement(workspace.selected_dataset().composite.name, model, editor.name()));
         // The study's text stays the same when a model is saved under its own name.
-        if (workspace.document().study() == before && editor.name() == model) workspace.document().reread();
+        if (workspace.document().curves() == before && editor.name() == model) workspace.document().reread();
     } catch (const std::exception& error) {
         workspace.notify(message_for(error));
     }
@@ -167,7 +167,7 @@ void ModelBrowser::fill() {
     list_->clear();
     const QStringList words = search_->text().split(' ', Qt::SkipEmptyParts);
     const QString wanted =
-        words.empty() ? from_utf8(workspace_.selected_dataset().recipe.first_model().name) : words.join('_');
+        words.empty() ? from_utf8(workspace_.selected_dataset().composite.first_model().name) : words.join('_');
     QTreeWidgetItem* group = nullptr;
     QTreeWidgetItem* best = nullptr;
     int best_rank = -1;
@@ -203,15 +203,15 @@ void ModelBrowser::describe() {
 }
 
 void ModelBrowser::use(const std::string& joint) {
-    const scattering::Recipe& recipe = workspace_.selected_dataset().recipe;
+    const scattering::CompositeModel& composite = workspace_.selected_dataset().composite;
     const std::string& name = chosen()->name;
-    const std::size_t at = recipe.name.find('@');
-    std::string expression = joint.empty() ? name : recipe.name + joint + name;
+    const std::size_t at = composite.name.find('@');
+    std::string expression = joint.empty() ? name : composite.name + joint + name;
     // A structure factor goes with the form factor that is there, and a form factor keeps the structure factor.
-    if (joint.empty() && recipe.components.size() == 1 && !recipe.first_model().is_structure_factor()) {
+    if (joint.empty() && composite.components.size() == 1 && !composite.first_model().is_structure_factor()) {
         expression = chosen()->model->is_structure_factor()
-                         ? recipe.name.substr(0, at) + "@" + name
-                         : name + recipe.name.substr(std::min(at, recipe.name.size()));
+                         ? composite.name.substr(0, at) + "@" + name
+                         : name + composite.name.substr(std::min(at, composite.name.size()));
     }
     give_model(workspace_, expression);
     accept();

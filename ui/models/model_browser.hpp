@@ -3,7 +3,7 @@
 
 #include <QDialog>
 
-#include "core/scattering/catalogue.hpp"
+#include "core/scattering/models/catalogue.hpp"
 #include "ui/workspace/workspace.hpp"
 
 class QLineEdit;

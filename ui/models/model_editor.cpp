@@ -6,8 +6,8 @@
 #include <QVBoxLayout>
 #include <cmath>
 
-#include "core/base/files.hpp"
-#include "core/scattering/catalogue.hpp"
+#include "core/platform/files.hpp"
+#include "core/scattering/models/catalogue.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/models/model_text.hpp"
 #include "ui/plots/dataset_plot.hpp"
@@ -21,11 +21,13 @@ constexpr int pause_milliseconds = 250;
 constexpr int preview_points = 200;
 
 /// The model at its defaults, from q = 0.001 to 0.5.
-std::shared_ptr<const study::Study> study_of(const std::shared_ptr<const scattering::Model>& model) {
-    study::Dataset dataset{.name = "preview", .recipe = scattering::make_recipe(model)};
-    for (const double value : dataset.recipe.defaults()) dataset.settings.push_back({value});
+std::shared_ptr<const study::ScatteringStudy> study_of(const std::shared_ptr<const scattering::Model>& model) {
+    study::Dataset dataset{.name = "preview", .composite = scattering::make_composite_model(model)};
+    for (const double value : dataset.composite.defaults()) dataset.settings.push_back({value});
     for (int i = 0; i < preview_points; ++i) dataset.points.add(0.001 * std::pow(500, i / (preview_points - 1.0)));
-    return std::make_shared<const study::Study>(study::Study{.datasets = {std::move(dataset)}});
+    auto study = std::make_shared<study::ScatteringStudy>();
+    study->datasets = {std::move(dataset)};
+    return study;
 }
 
 std::string free_model_name(const std::string& original) {
@@ -60,7 +62,7 @@ ModelEditor::ModelEditor(const Workspace& workspace, const std::string& model, Q
       text_(new ModelText),
       plot_(new DatasetPlot),
       status_(plain_label({})),
-      engine_(workspace.catalogue()),
+      compute_thread_(workspace.devices().catalogue()),
       draft_(draft_file(model)) {
     lay_out();
     const scattering::ModelSource source = scattering::model_source(model, workspace.study().path.parent_path());
@@ -81,7 +83,7 @@ ModelEditor::ModelEditor(const Workspace& workspace, const std::string& model, Q
     pause_.setInterval(pause_milliseconds);
     connect(text_, &QPlainTextEdit::textChanged, &pause_, qOverload<>(&QTimer::start));
     connect(&pause_, &QTimer::timeout, this, &ModelEditor::preview);
-    connect(&engine_, &Engine::finished, this, &ModelEditor::show_report);
+    connect(&compute_thread_, &ComputeThread::finished, this, &ModelEditor::show_report);
     preview();
 }
 
@@ -144,13 +146,13 @@ void ModelEditor::preview() {
     try {
         previewed_ = study_of(scattering::model_from_text(text_->toPlainText().toStdString(), "preview.model"));
         say(Message{Message::Level::Note, tr("Computing the curve")});
-        engine_.submit({previewed_, {.threads = workspace_.device().threads}});
+        compute_thread_.submit({previewed_, {.threads = workspace_.devices().choice().threads}});
     } catch (const std::exception& error) {
         say(mistake_in_text(error));
     }
 }
 
-void ModelEditor::show_report(const Report& report) {
+void ModelEditor::show_report(const ComputeReport& report) {
     if (report.job.study != previewed_) return;
     try {
         if (report.error) std::rethrow_exception(report.error);

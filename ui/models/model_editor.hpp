@@ -30,7 +30,7 @@ public:
 private:
     void lay_out();
     void preview();
-    void show_report(const Report& report);
+    void show_report(const ComputeReport& report);
     void say(const std::optional<Message>& message);
 
     const Workspace& workspace_;
@@ -41,9 +41,9 @@ private:
     DatasetPlot* plot_;
     QLabel* status_;
     QTimer pause_;
-    Engine engine_;
+    ComputeThread compute_thread_;
     std::filesystem::path draft_;
-    std::shared_ptr<const study::Study> previewed_;
+    std::shared_ptr<const study::ScatteringStudy> previewed_;
 };
 
 }  // namespace concord::ui

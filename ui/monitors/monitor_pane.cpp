@@ -42,7 +42,7 @@ MonitorPane::MonitorPane(Workspace& workspace)
     compares_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     layout_->addLayout(top);
     layout_->addWidget(placeholder_);
-    connect(compares_, &QCheckBox::toggled, this, &MonitorPane::sketch_all);
+    connect(compares_, &QCheckBox::toggled, this, &MonitorPane::decimate_all);
     layout_->setContentsMargins({});
     layout_->setSpacing(0);
     setWidget(layout_->parentWidget());
@@ -74,7 +74,7 @@ MonitorPlot* MonitorPane::current() const {
                                                                                                 : current_->plot;
 }
 
-bool MonitorPane::is_sketching() const {
+bool MonitorPane::is_decimating() const {
     return std::any_of(panels_.begin(), panels_.end(),
                        [](const auto& panel) { return panel->is_due || panel->is_pending; });
 }
@@ -99,15 +99,15 @@ void MonitorPane::follow_run() {
                                                                : tr("Press Run to fill the monitors."));
     }
     offer_comparison();
-    sketch_all();
+    decimate_all();
 }
 
 void MonitorPane::offer_comparison() {
     const NetworkRunner& runner = workspace_.runner();
     compares_->setVisible(runner.earlier() && !panels_.empty());
     if (compares_->isHidden()) return;
-    const std::string change = study::describe_change(runner.earlier()->study->network->fingerprint,
-                                                      runner.view()->study->network->fingerprint);
+    const std::string change =
+        study::describe_change(runner.earlier()->study->fingerprint, runner.view()->study->fingerprint);
     compares_->setText(change.empty()
                            ? tr("Compare with the run &before")
                            : tr("Compare with the run &before (%1)").arg(from_core(change).replace("&", "&&")));
@@ -131,7 +131,7 @@ void MonitorPane::follow_study() {
         panel->box->show_value(from_utf8(expression));
         panel->view = nullptr;
         panel->own_span.reset();
-        sketch(panel);
+        decimated(panel);
     }
 }
 
@@ -170,7 +170,7 @@ void MonitorPane::add_panel(const network::Model& model, int channel) {
         plot->set_span(time_span());
         connect(plot, &MonitorPlot::span_chosen, this, [this, own](Span span) { choose_span(*own, span); });
         connect(plot, &MonitorPlot::all_chosen, this, [this, own] { choose_span(*own, std::nullopt); });
-        connect(plot, &MonitorPlot::resized, this, &MonitorPane::sketch_all);
+        connect(plot, &MonitorPlot::resized, this, &MonitorPane::decimate_all);
     }
 }
 
@@ -210,26 +210,26 @@ void MonitorPane::choose_span(Panel& panel, std::optional<Span> span) {
             other->before->set_span(other->plot->span());
         }
     }
-    sketch_all();
+    decimate_all();
 }
 
-void MonitorPane::sketch_all() {
-    for (const auto& panel : panels_) sketch(panel);
+void MonitorPane::decimate_all() {
+    for (const auto& panel : panels_) decimated(panel);
 }
 
-void MonitorPane::show_sketches(Panel& panel, const Sketched& now, const Sketched& earlier, Span span) {
+void MonitorPane::show_decimations(Panel& panel, const DecimatedView& now, const DecimatedView& earlier, Span span) {
     const bool is_timed = !now.series || now.series->is_timed;
     if (is_timed || !panel.own_span) panel.plot->set_span(is_timed ? time_span() : span);
     const bool is_apart = now.series && earlier.series && !can_share_plot(*now.series, *earlier.series);
-    panel.plot->show_sketch(now, is_apart ? Sketched{} : earlier);
+    panel.plot->show_decimated(now, is_apart ? DecimatedView{} : earlier);
     if (!is_apart && panel.before->isHidden()) return;
     panel.before->setVisible(is_apart);
     panel.before->set_span(panel.plot->span());
-    panel.before->show_sketch(is_apart ? earlier : Sketched{});
+    panel.before->show_decimated(is_apart ? earlier : DecimatedView{});
     layout_->setStretchFactor(panel.widget, is_apart ? 2 : 1);
 }
 
-void MonitorPane::sketch(const std::shared_ptr<Panel>& panel) {
+void MonitorPane::decimated(const std::shared_ptr<Panel>& panel) {
     panel->is_due = panel->is_pending;
     if (panel->is_pending || !workspace_.runner().view()) return;
     panel->is_pending = true;
@@ -237,11 +237,12 @@ void MonitorPane::sketch(const std::shared_ptr<Panel>& panel) {
     const std::shared_ptr<const Series> known = panel->view == view ? panel->plot->series() : nullptr;
     const std::shared_ptr<const RunView> earlier = compares_->isChecked() ? workspace_.runner().earlier() : nullptr;
     background_.submit([this, asked = *panel, shown = std::weak_ptr(panel), view, earlier, known, times = time_span(),
-                        pixels = panel->plot->pixels(), open = workspace_.catalogue().open]() -> Background::Outcome {
+                        pixels = panel->plot->pixels(),
+                        open = workspace_.devices().catalogue().open]() -> Background::Outcome {
         const Stopwatch watch;
         std::shared_ptr<const Series> series = known;
-        Sketch drawn;
-        Sketched before;
+        DecimatedSeries drawn;
+        DecimatedView before;
         Span span = times;
         QString mistake;
         try {
@@ -249,9 +250,9 @@ void MonitorPane::sketch(const std::shared_ptr<Panel>& panel) {
             if (!series)
                 series = std::make_shared<const Series>(series_of(*view, asked.channel, asked.expression, cpu));
             if (!series->is_timed) span = asked.own_span.value_or(whole_span(*series));
-            drawn = sketch_of(*series, span, pixels);
+            drawn = decimate(*series, span, pixels);
             if (earlier) before.series = series_like(*earlier, *view, asked.channel, asked.expression, cpu);
-            if (before.series) before.sketch = sketch_of(*before.series, span, pixels);
+            if (before.series) before.decimated = decimate(*before.series, span, pixels);
         } catch (const std::exception& error) {
             const auto* typed = dynamic_cast<const InputError*>(&error);
             mistake = as_sentence(from_core(typed != nullptr ? typed->cause() : error.what()));
@@ -263,12 +264,12 @@ void MonitorPane::sketch(const std::shared_ptr<Panel>& panel) {
             if (same->expression == asked.expression) same->view = view;
             same->mistake->setText(mistake);
             same->mistake->setVisible(!mistake.isEmpty());
-            show_sketches(*same, {series, drawn}, before, span);
+            show_decimations(*same, {series, drawn}, before, span);
             const double rest = workspace_.runner().is_running() ? std::min(rest_for_work * seconds, 2.0) : 0;
             QTimer::singleShot(static_cast<int>(1000 * rest), same->widget, [this, shown] {
                 const std::shared_ptr<Panel> rested = shown.lock();
                 rested->is_pending = false;
-                if (rested->is_due) sketch(rested);
+                if (rested->is_due) decimated(rested);
             });
         };
     });

@@ -20,7 +20,7 @@ public:
     /// The one that was last used or selected. Null without any.
     MonitorPlot* current() const;
     /// Some plot does not yet show what it should.
-    bool is_sketching() const;
+    bool is_decimating() const;
 
 private:
     struct Panel {
@@ -46,14 +46,14 @@ private:
     void follow_run();
     void follow_study();
     void offer_comparison();
-    void show_sketches(Panel& panel, const Sketched& now, const Sketched& earlier, Span span);
+    void show_decimations(Panel& panel, const DecimatedView& now, const DecimatedView& earlier, Span span);
     void add_panel(const network::Model& model, int channel);
     void make_current(const Panel* panel);
     std::optional<Message> commit(const Panel& panel, const QString& expression);
     void choose_span(Panel& panel, std::optional<Span> span);
     Span time_span() const;
-    void sketch(const std::shared_ptr<Panel>& panel);
-    void sketch_all();
+    void decimated(const std::shared_ptr<Panel>& panel);
+    void decimate_all();
 
     Workspace& workspace_;
     QVBoxLayout* layout_;

@@ -72,32 +72,32 @@ QColor line_colour(std::size_t line, const PlotColours& colours) {
     return all.at(line % all.size());
 }
 
-QCPColorMap* add_cells(QCPAxisRect& box, const Sketch& sketch) {
+QCPColorMap* add_cells(QCPAxisRect& box, const DecimatedSeries& decimated) {
     auto* map = new QCPColorMap(box.axis(QCPAxis::atBottom), box.axis(QCPAxis::atLeft));
-    const int columns = sketch.cell_counts.width();
-    const int rows = sketch.cell_counts.height();
+    const int columns = decimated.cell_counts.width();
+    const int rows = decimated.cell_counts.height();
     const auto centres = [](Span edges, int count) {
         return QCPRange(edges.low + edges.size() / count / 2, edges.high - edges.size() / count / 2);
     };
     map->setInterpolate(false);
     map->setTightBoundary(false);
     map->data()->setSize(columns, rows);
-    map->data()->setRange(centres(sketch.x, columns), centres(sketch.y, rows));
-    for (int cell = 0; cell < std::ssize(sketch.cells); ++cell) {
-        const double value = sketch.cells[cell];
+    map->data()->setRange(centres(decimated.x, columns), centres(decimated.y, rows));
+    for (int cell = 0; cell < std::ssize(decimated.cells); ++cell) {
+        const double value = decimated.cells[cell];
         map->data()->setCell(cell % columns, cell / columns, std::isfinite(value) ? value : NAN);
     }
     return map;
 }
 
-void draw_raster(QCPAxisRect& box, const Series& series, const Sketch& sketch, const PlotColours& colours) {
+void draw_raster(QCPAxisRect& box, const Series& series, const DecimatedSeries& decimated, const PlotColours& colours) {
     QCPAxis& y = *box.axis(QCPAxis::atLeft);
     const double margin = series.neurons * 0.02;
     y.setRange(-0.5 - margin, series.neurons - 0.5 + margin);
     y.setLabel(series.row_name);
     set_ticks(
         y, [](double tick) { return QString::number(std::lround(tick)); }, 1, 4);
-    if (sketch.cells.empty()) {
+    if (decimated.cells.empty()) {
         QCPGraph* dots = box.parentPlot()->graph(0);
         dots->setLineStyle(QCPGraph::lsNone);
         dots->setAdaptiveSampling(false);
@@ -108,21 +108,21 @@ void draw_raster(QCPAxisRect& box, const Series& series, const Sketch& sketch, c
         return;
     }
     std::vector<double> counts;
-    std::copy_if(sketch.cells.begin(), sketch.cells.end(), std::back_inserter(counts),
+    std::copy_if(decimated.cells.begin(), decimated.cells.end(), std::back_inserter(counts),
                  [](double count) { return count > 0; });
     // One burst must not leave all the rest faint.
     const auto darkest = counts.begin() + std::ssize(counts) * 98 / 100;
     std::nth_element(counts.begin(), darkest, counts.end());
     QCPColorGradient gradient;
     gradient.setColorStops({{0, colours.background}, {1, colours.data}});
-    QCPColorMap* map = add_cells(box, sketch);
+    QCPColorMap* map = add_cells(box, decimated);
     map->setGradient(gradient);
     map->setDataRange({0, *darkest});
 }
 
-void draw_map(QCPAxisRect& box, QCPColorScale& scale, const Series& series, const Sketch& sketch) {
+void draw_map(QCPAxisRect& box, QCPColorScale& scale, const Series& series, const DecimatedSeries& decimated) {
     QCPAxis& y = *box.axis(QCPAxis::atLeft);
-    y.setRange(sketch.y.low, sketch.y.high);
+    y.setRange(decimated.y.low, decimated.y.high);
     y.setLabel(series.row_name);
     set_ticks(
         y,
@@ -132,9 +132,9 @@ void draw_map(QCPAxisRect& box, QCPColorScale& scale, const Series& series, cons
         },
         1, 4);
     const double widening =
-        sketch.values.size() > 0 ? 0 : (sketch.values.high == 0 ? 1e-12 : std::abs(sketch.values.high) * 0.1);
-    scale.setDataRange({sketch.values.low - widening, sketch.values.high + widening});
-    if (!sketch.cells.empty()) add_cells(box, sketch)->setColorScale(&scale);
+        decimated.values.size() > 0 ? 0 : (decimated.values.high == 0 ? 1e-12 : std::abs(decimated.values.high) * 0.1);
+    scale.setDataRange({decimated.values.low - widening, decimated.values.high + widening});
+    if (!decimated.cells.empty()) add_cells(box, decimated)->setColorScale(&scale);
     label_axis(*scale.axis(), series.quantity, series.unit, 4);
 }
 
@@ -159,14 +159,14 @@ MonitorPlot::MonitorPlot(std::string name) : name_(std::move(name)) {
     redraw();
 }
 
-void MonitorPlot::show_sketch(Sketched now, Sketched earlier) {
+void MonitorPlot::show_decimated(DecimatedView now, DecimatedView earlier) {
     series_ = std::move(now.series);
-    sketch_ = std::move(now.sketch);
+    decimated_ = std::move(now.decimated);
     earlier_ = std::move(earlier);
-    // The axes stay while they can, or a drag would end with each new sketch.
+    // The axes stay while they can, or a drag would end with each new decimated series.
     const auto frame = series_ ? std::pair{is_map(*series_), legend_of(*series_)} : decltype(frame_){};
     if (std::exchange(frame_, frame) != frame) return redraw();
-    draw_sketch();
+    draw_decimated();
     dress();
 }
 
@@ -209,16 +209,16 @@ void MonitorPlot::fill(const PlotColours& colours) {
             [this](const QCPRange& range) {
                 if (Span{range.lower, range.upper} != span_) Q_EMIT span_chosen({range.lower, range.upper});
             });
-    draw_sketch();
+    draw_decimated();
 }
 
-void MonitorPlot::add_lines(const Sketch& sketch, bool is_earlier) {
-    for (std::size_t k = 0; k < sketch.lines.size(); ++k) {
+void MonitorPlot::add_lines(const DecimatedSeries& decimated, bool is_earlier) {
+    for (std::size_t k = 0; k < decimated.lines.size(); ++k) {
         QCPGraph* graph = addGraph(box_->axis(QCPAxis::atBottom), box_->axis(QCPAxis::atLeft));
-        graph->setData(sketch.lines[k].x, sketch.lines[k].y, true);
+        graph->setData(decimated.lines[k].x, decimated.lines[k].y, true);
         QColor colour = line_colour(k, colours());
         if (is_earlier) colour.setAlpha(90);
-        graph->setPen(QPen(is_earlier && sketch.lines.size() == 1 ? colours().left_out : colour, 1));
+        graph->setPen(QPen(is_earlier && decimated.lines.size() == 1 ? colours().left_out : colour, 1));
         if (is_earlier) graph->setLayer("grid");
         graph->setAdaptiveSampling(false);
         if (graph->dataCount() <= 50) graph->setScatterStyle({QCPScatterStyle::ssDisc, 4});
@@ -239,7 +239,7 @@ void MonitorPlot::add_name(const QString& text, const QColor& colour, int row) {
     name->position->setCoords(1, 0);
 }
 
-void MonitorPlot::draw_sketch() {
+void MonitorPlot::draw_decimated() {
     clearPlottables();
     for (QCPItemText* name : findChildren<QCPItemText*>("legend")) removeItem(name);
     set_span(span_);
@@ -249,24 +249,24 @@ void MonitorPlot::draw_sketch() {
     y.setTickLabels(has_results());
     if (!series_) return y.setLabel({});
 
-    add_lines(sketch_, false);
-    add_lines(earlier_.sketch, true);
+    add_lines(decimated_, false);
+    add_lines(earlier_.decimated, true);
     const QStringList& names = frame_.second;
     for (int k = 0; k < names.size(); ++k) add_name("— " + names[k], line_colour(k, colours()), k);
     if (series_->is_earlier && scale_ == nullptr) add_name(tr("before"), colours().ink, static_cast<int>(names.size()));
     if (earlier_.series) add_name(tr("pale: before"), QColor(0x88, 0x88, 0x88), static_cast<int>(names.size()));
-    if (series_->kind == Series::Kind::Spikes) return draw_raster(*box_, *series_, sketch_, colours());
-    if (scale_ != nullptr) return draw_map(*box_, *scale_, *series_, sketch_);
-    QVector<double> framed{sketch_.bin > 0 ? 0 : sketch_.values.low, sketch_.values.high};
-    if (earlier_.series) framed += {earlier_.sketch.values.low, earlier_.sketch.values.high};
+    if (series_->kind == Series::Kind::Spikes) return draw_raster(*box_, *series_, decimated_, colours());
+    if (scale_ != nullptr) return draw_map(*box_, *scale_, *series_, decimated_);
+    QVector<double> framed{decimated_.bin > 0 ? 0 : decimated_.values.low, decimated_.values.high};
+    if (earlier_.series) framed += {earlier_.decimated.values.low, earlier_.decimated.values.high};
     frame(y, framed);
     label_axis(y, series_->quantity, series_->unit, 4);
-    if (sketch_.bin > 0) x.setLabel(tr("%1, in bins of %2 ms").arg(x.label(), format_number(sketch_.bin * 1000)));
+    if (decimated_.bin > 0) x.setLabel(tr("%1, in bins of %2 ms").arg(x.label(), format_number(decimated_.bin * 1000)));
 }
 
 std::string MonitorPlot::csv() const {
-    if (sketch_.bin == 0) return series_csv(*series_, earlier_.series.get());
-    const auto steps = std::llround(sketch_.bin / series_->x_step);
+    if (decimated_.bin == 0) return series_csv(*series_, earlier_.series.get());
+    const auto steps = std::llround(decimated_.bin / series_->x_step);
     const std::optional<Series> before =
         earlier_.series ? std::optional(binned(*earlier_.series, steps)) : std::nullopt;
     return series_csv(binned(*series_, steps), before ? &*before : nullptr);
@@ -275,11 +275,11 @@ std::string MonitorPlot::csv() const {
 std::unique_ptr<QCustomPlot> MonitorPlot::paper_copy() const {
     auto copy = std::make_unique<MonitorPlot>(name_);
     copy->span_ = span_;
-    const auto finer = [&](const std::shared_ptr<const Series>& series, const Sketch& shown) {
+    const auto finer = [&](const std::shared_ptr<const Series>& series, const DecimatedSeries& shown) {
         // A rate keeps its bins, which its CSV file has too.
-        return Sketched{series, series && shown.bin == 0 ? sketch_of(*series, span_, {1000, 800}) : shown};
+        return DecimatedView{series, series && shown.bin == 0 ? decimate(*series, span_, {1000, 800}) : shown};
     };
-    copy->show_sketch(finer(series_, sketch_), finer(earlier_.series, earlier_.sketch));
+    copy->show_decimated(finer(series_, decimated_), finer(earlier_.series, earlier_.decimated));
     return on_paper(std::move(copy));
 }
 

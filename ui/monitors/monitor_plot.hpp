@@ -1,15 +1,15 @@
-// Draws the sketch of a series: a raster, traces, a rate or a colour map.
+// Draws a decimated series: a raster, traces, a rate or a colour map.
 #pragma once
 
-#include "ui/monitors/sketch.hpp"
+#include "ui/monitors/decimated_series.hpp"
 #include "ui/plots/figure.hpp"
 
 namespace concord::ui {
 
-struct Sketched {
+struct DecimatedView {
     /// May be null.
     std::shared_ptr<const Series> series;
-    Sketch sketch;
+    DecimatedSeries decimated;
 };
 
 /// Whether both are lines over the same steps.
@@ -22,11 +22,11 @@ public:
     explicit MonitorPlot(std::string name);
 
     /// The lines of `earlier` go behind.
-    void show_sketch(Sketched now, Sketched earlier = {});
+    void show_decimated(DecimatedView now, DecimatedView earlier = {});
     const std::shared_ptr<const Series>& series() const { return series_; }
-    const Sketch& sketch() const { return sketch_; }
+    const DecimatedSeries& decimated() const { return decimated_; }
     Span span() const { return span_; }
-    /// The old sketch is stretched to it until there is a new one.
+    /// The old decimated series is stretched to it until there is a new one.
     void set_span(Span span);
     QSize pixels() const;
 
@@ -52,15 +52,15 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
-    void draw_sketch();
-    void add_lines(const Sketch& sketch, bool is_earlier);
+    void draw_decimated();
+    void add_lines(const DecimatedSeries& decimated, bool is_earlier);
     void add_name(const QString& text, const QColor& colour, int row);
 
     std::string name_;
     std::shared_ptr<const Series> series_;
-    Sketch sketch_;
+    DecimatedSeries decimated_;
     Span span_;
-    Sketched earlier_;
+    DecimatedView earlier_;
     QCPAxisRect* box_ = nullptr;
     QCPColorScale* scale_ = nullptr;
     /// What the axes and the legend were made for.

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/arrays/evaluate.hpp"
-#include "core/arrays/expression.hpp"
-#include "core/io/csv.hpp"
+#include "core/arrays/expression/expression.hpp"
+#include "core/io/text/csv.hpp"
 #include "core/network/wiring/network.hpp"
 #include "ui/workspace/qt_text.hpp"
 
@@ -19,32 +19,32 @@ using network::MonitorKind;
 constexpr Index cell_limit = 20'000'000;
 
 /// Where an axis of an expression lies in the records.
-struct Course {
+struct AxisMapping {
     bool is_time;
     Index first;
     Index step;
 };
 
 /// An axis of `view` runs along one of the array that it views, which lies without gaps.
-std::optional<std::pair<int, Course>> along(const arrays::Layout& view, int axis, const arrays::Layout& whole) {
+std::optional<std::pair<int, AxisMapping>> along(const arrays::Layout& view, int axis, const arrays::Layout& whole) {
     const Index stride = view.strides[axis];
     for (int k = 0; k < whole.rank() && stride != 0 && view.shape[axis] > 1; ++k) {
         const Index pace = whole.strides[k];
         if (pace != 0 && stride % pace == 0 && std::abs(stride) < pace * whole.shape[k])
-            return std::pair{k, Course{k == whole.rank() - 1, view.offset / pace % whole.shape[k], stride / pace}};
+            return std::pair{k, AxisMapping{k == whole.rank() - 1, view.offset / pace % whole.shape[k], stride / pace}};
     }
     return std::nullopt;
 }
 
-std::optional<Course> course_of(const Formula& formula, int axis, const arrays::NamedArrays& records) {
+std::optional<AxisMapping> course_of(const Formula& formula, int axis, const arrays::NamedArrays& records) {
     for (const arrays::Leaf& leaf : formula.leaves) {
         if (leaf.is_list()) continue;
         if (leaf.pending) {
             const auto outer = along(leaf.view.layout, axis, arrays::Layout::dense(leaf.pending->shape()));
             const auto inner = outer ? course_of(leaf.pending->source, outer->first, records) : std::nullopt;
             if (inner)
-                return Course{inner->is_time, inner->first + outer->second.first * inner->step,
-                              outer->second.step * inner->step};
+                return AxisMapping{inner->is_time, inner->first + outer->second.first * inner->step,
+                                   outer->second.step * inner->step};
         }
         for (const auto& [name, array] : records) {
             if (leaf.pending || leaf.view.bytes.data() != array.bytes.data()) continue;
@@ -82,8 +82,8 @@ void apply_expression(Series& series, const std::string& expression, const array
         return axis < 0 || series.kind == Series::Kind::Spikes ? std::nullopt : course_of(formula, axis, records);
     };
     if (const auto first = course(rank - 2); first && first->is_time) formula = formula.rearranged({1, 0});
-    const std::optional<Course> rows = course(rank - 2);
-    const std::optional<Course> columns = course(rank - 1);
+    const std::optional<AxisMapping> rows = course(rank - 2);
+    const std::optional<AxisMapping> columns = course(rank - 1);
     const arrays::Leaf& leaf = formula.leaves[0];
     const bool is_view = formula.leaves.size() == 1 && formula.steps.size() == 1 && !leaf.pending && !leaf.buffer;
     if (!is_view || leaf.view.bytes.data() != series.values.bytes.data() || series.kind == Series::Kind::Spikes)

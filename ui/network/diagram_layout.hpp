@@ -3,7 +3,7 @@
 
 #include <QPainterPath>
 
-#include "core/study/network_parts.hpp"
+#include "core/study/network/network_parts.hpp"
 
 namespace concord::ui {
 

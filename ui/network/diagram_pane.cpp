@@ -5,7 +5,7 @@
 #include <QVBoxLayout>
 
 #include "core/base/text.hpp"
-#include "core/study/ready_layers.hpp"
+#include "core/study/network/ready_layers.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/network/diagram.hpp"
 #include "ui/workspace/qt_text.hpp"

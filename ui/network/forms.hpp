@@ -3,8 +3,8 @@
 
 #include <QString>
 
-#include "core/study/network_fields.hpp"
-#include "core/study/network_parts.hpp"
+#include "core/study/document/form_fields.hpp"
+#include "core/study/network/network_parts.hpp"
 
 namespace concord::ui {
 

@@ -3,7 +3,7 @@
 #include <QFormLayout>
 
 #include "core/base/text.hpp"
-#include "core/study/ready_layers.hpp"
+#include "core/study/network/ready_layers.hpp"
 #include "ui/editors/controls.hpp"
 #include "ui/editors/entry_field.hpp"
 #include "ui/network/code_edit.hpp"

@@ -4,7 +4,7 @@
 #include <QString>
 #include <vector>
 
-#include "core/study/figure_style.hpp"
+#include "core/study/document/figure_style.hpp"
 
 namespace concord::ui {
 

@@ -192,8 +192,8 @@ void draw_curve_in(QCPAxisRect& box, QCPLegend* legend, const DatasetView& view,
     }
     if (view.result) {
         const Series model = series_of(dataset.points.abscissa(), view.result->intensity, {}, axes);
-        show(model, view.result->parts.empty() ? from_utf8(dataset.recipe.name) : QObject::tr("whole"), colours.model,
-             false);
+        show(model, view.result->parts.empty() ? from_utf8(dataset.composite.name) : QObject::tr("whole"),
+             colours.model, false);
         QCPGraph* band = view.band ? add_credible_band(box, dataset, *view.band, axes, colours.model) : nullptr;
         if (band != nullptr && legend != nullptr) add_to_legend(*legend, *band);
         // The data set the frame, so that it holds still under a slider, unless the model is far out of it.

@@ -148,7 +148,7 @@ void draw_image(QCustomPlot& plot, const DatasetView& view, const Axes& axes, Se
     const study::Dataset& dataset = *view.dataset;
     std::vector<std::pair<QString, std::span<const double>>> images;
     if (dataset.measurement) images.emplace_back(from_utf8(dataset.name), dataset.data);
-    if (view.result) images.emplace_back(from_utf8(dataset.recipe.name), view.result->intensity);
+    if (view.result) images.emplace_back(from_utf8(dataset.composite.name), view.result->intensity);
     if (images.empty()) return;
 
     QCPLayoutGrid& upper = add_row(plot, 0);

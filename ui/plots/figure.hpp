@@ -1,7 +1,7 @@
 // What all plots share: the user's titles and ranges, zoom and pan, the read-out, and a copy for paper.
 #pragma once
 
-#include "core/study/figure_style.hpp"
+#include "core/study/document/figure_style.hpp"
 #include "ui/plots/plot_style.hpp"
 
 namespace concord::ui {

@@ -7,7 +7,7 @@
 
 #include "core/base/errors.hpp"
 #include "core/base/text.hpp"
-#include "core/io/csv.hpp"
+#include "core/io/text/csv.hpp"
 #include "ui/plots/clipped_device.hpp"
 #include "ui/plots/figure.hpp"
 

@@ -1,7 +1,7 @@
 // The two lines on a curve's plot that mark the range of q to fit. They are on the screen only.
 #pragma once
 
-#include "core/study/study.hpp"
+#include "core/study/scattering/scattering_study.hpp"
 #include "ui/plots/axes.hpp"
 #include "ui/plots/plot_style.hpp"
 

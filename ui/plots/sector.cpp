@@ -43,7 +43,7 @@ bool Sector::holds(double qx, double qy) const {
 
 DatasetView sector_average(const DatasetView& image, Sector sector) {
     const study::Dataset& whole = *image.dataset;
-    auto dataset = std::make_shared<study::Dataset>(study::Dataset{.name = whole.name, .recipe = whole.recipe});
+    auto dataset = std::make_shared<study::Dataset>(study::Dataset{.name = whole.name, .composite = whole.composite});
     auto result = std::make_shared<study::DatasetResult>();
     for (const Ring& ring : rings_of(image, sector)) {
         dataset->points.add(ring.q / ring.pixels);

@@ -13,17 +13,17 @@
 #include "ui/models/model_browser.hpp"
 #include "ui/monitors/monitor_pane.hpp"
 #include "ui/plots/dataset_plot.hpp"
-#include "ui/window/device_banner.hpp"
-#include "ui/window/figure_dialogs.hpp"
-#include "ui/window/icons.hpp"
+#include "ui/window/appearance/icons.hpp"
+#include "ui/window/appearance/preferences.hpp"
+#include "ui/window/files/figure_dialogs.hpp"
 #include "ui/window/manual_window.hpp"
-#include "ui/window/message_list.hpp"
-#include "ui/window/network_page.hpp"
-#include "ui/window/plot_pane.hpp"
-#include "ui/window/preferences.hpp"
-#include "ui/window/status_bar.hpp"
-#include "ui/window/study_tree.hpp"
-#include "ui/window/welcome_page.hpp"
+#include "ui/window/panes/device_banner.hpp"
+#include "ui/window/panes/message_list.hpp"
+#include "ui/window/panes/network_page.hpp"
+#include "ui/window/panes/plot_pane.hpp"
+#include "ui/window/panes/status_bar.hpp"
+#include "ui/window/panes/study_tree.hpp"
+#include "ui/window/panes/welcome_page.hpp"
 
 // A static library's resources are linked only if something names them, which Qt allows outside a namespace alone.
 static void load_resources() {
@@ -158,7 +158,8 @@ void MainWindow::refresh() {
 }
 
 void MainWindow::choose_device() {
-    DeviceDialog dialog(workspace_.catalogue(), workspace_.device(), workspace_.document().study(), this);
+    DeviceDialog dialog(workspace_.devices().catalogue(), workspace_.devices().choice(), workspace_.document().study(),
+                        this);
     const bool is_chosen = dialog.exec() == QDialog::Accepted;
     workspace_.read_verdicts();
     if (!is_chosen) return;

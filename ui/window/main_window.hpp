@@ -3,8 +3,8 @@
 
 #include <QMainWindow>
 
-#include "ui/window/file_actions.hpp"
-#include "ui/window/study_watcher.hpp"
+#include "ui/window/files/file_actions.hpp"
+#include "ui/window/files/study_watcher.hpp"
 
 class QSplitter;
 class QStackedWidget;

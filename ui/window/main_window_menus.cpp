@@ -8,19 +8,19 @@
 #include <QToolButton>
 
 #include "core/base/text.hpp"
-#include "core/study/edits.hpp"
-#include "core/study/examples.hpp"
+#include "core/study/document/examples.hpp"
+#include "core/study/scattering/edits.hpp"
 #include "ui/editors/dataset_panel.hpp"
 #include "ui/editors/entry_field.hpp"
 #include "ui/fits/fit_dialogs.hpp"
 #include "ui/layers/layer_pane.hpp"
 #include "ui/models/model_browser.hpp"
 #include "ui/plots/dataset_plot.hpp"
-#include "ui/window/icons.hpp"
+#include "ui/window/appearance/icons.hpp"
+#include "ui/window/appearance/preferences.hpp"
 #include "ui/window/main_window.hpp"
-#include "ui/window/network_page.hpp"
-#include "ui/window/preferences.hpp"
-#include "ui/window/study_tree.hpp"
+#include "ui/window/panes/network_page.hpp"
+#include "ui/window/panes/study_tree.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
@@ -116,18 +116,18 @@ void MainWindow::add_edit_menu(QToolBar& bar) {
                [this] { panel_->focus_model(); });
     add_action(menu, "browse", tr("&Browse the models…"), tr("Ctrl+B"), can_edit, [this] { browse_models(); });
     add_action(menu, "edit_model_copy", tr("&Edit the model…"), tr("Ctrl+E"), can_edit, [this] {
-        const std::string& expression = workspace_.selected_dataset().recipe.name;
-        edit_model(workspace_, std::string(trim(split(expression, scattering::recipe_operators)[0])), this);
+        const std::string& expression = workspace_.selected_dataset().composite.name;
+        edit_model(workspace_, std::string(trim(split(expression, scattering::model_operators)[0])), this);
     });
     QAction* link = add_action(
         menu, "link", tr("&Link parameters across data sets…"), tr("Ctrl+L"),
-        [=, this] { return can_edit() && workspace_.study().datasets.size() > 1; },
+        [=, this] { return can_edit() && workspace_.curves().datasets.size() > 1; },
         [this] { ask_for_links(workspace_, this); });
     tree_->addAction(link);
     tree_->setContextMenuPolicy(Qt::ActionsContextMenu);
     QAction* remove = add_action(menu, "remove", tr("Remove the &data set"), QKeySequence::Delete, can_edit, [this] {
         workspace_.edit(tr("removal of a data set"), [this] {
-            return study::without_dataset(workspace_.document().text(), workspace_.study(), workspace_.selected());
+            return study::without_dataset(workspace_.document().text(), workspace_.curves(), workspace_.selected());
         });
     });
     remove->setShortcutContext(Qt::WidgetShortcut);
@@ -167,7 +167,7 @@ void MainWindow::add_fit_actions(QMenu* menu, QToolBar& bar) {
     const auto can_fit = [this] {
         const auto has_data = [](const study::Dataset& d) { return d.measurement != nullptr; };
         return !workspace_.is_fitting() &&
-               (workspace_.is_network() || std::ranges::any_of(workspace_.study().datasets, has_data));
+               (workspace_.is_network() || std::ranges::any_of(workspace_.curves().datasets, has_data));
     };
     const auto can_repeat = [=, this] {
         return can_fit() && !workspace_.batch().is_busy() &&
@@ -176,7 +176,7 @@ void MainWindow::add_fit_actions(QMenu* menu, QToolBar& bar) {
     const auto fit_by = [this](study::FitMethod method) { return [=, this] { workspace_.fit(method); }; };
     QAction* fit = add_action(menu, "fit", tr("&Fit"), tr("F6"), can_fit, [this] {
         // Spike times have no slope to descend.
-        const auto* recorded = workspace_.is_network() ? std::get_if<0>(&workspace_.study().network->fit) : nullptr;
+        const auto* recorded = workspace_.is_network() ? std::get_if<0>(&workspace_.network()->fit) : nullptr;
         workspace_.fit(recorded != nullptr && (*recorded)->is_of_spikes() ? study::FitMethod::De
                                                                           : study::FitMethod::Lm);
     });

@@ -1,6 +1,7 @@
 #include "ui/workspace/batch_runner.hpp"
 
-#include "core/study/batch/ledger.hpp"
+#include "core/study/batch/scheduler.hpp"
+#include "core/study/runtime/runtime.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
@@ -35,10 +36,10 @@ void BatchRunner::start(study::Batch batch, const DeviceChoice& device) {
         };
         std::optional<Message> failure;
         try {
-            study::Ledger ledger(*own, take);
-            const OpenedDevice opened(catalogue_, device, stop.get());
-            study::work_through(*own, ledger, ledger.items().size(), opened.target(device), {stop.get()});
-            ledger.write_table();
+            study::BatchScheduler scheduler(*own, take);
+            study::Runtime runtime(catalogue_, device, stop.get());
+            study::work_through(*own, scheduler, scheduler.items().size(), runtime.target(), {stop.get()});
+            scheduler.write_table();
         } catch (const Stopped&) {
             // While the device opened.
         } catch (const std::exception& error) {

@@ -5,7 +5,7 @@
 
 #include "core/study/batch/items.hpp"
 #include "core/study/batch/outcome.hpp"
-#include "core/study/opened_device.hpp"
+#include "core/study/runtime/opened_device.hpp"
 #include "ui/workspace/background.hpp"
 #include "ui/workspace/message.hpp"
 

@@ -7,8 +7,8 @@
 namespace concord::ui {
 namespace {
 
-study::FieldPath field_named_in(const std::string& warning, const study::FitSummary& fit) {
-    study::FieldPath field;
+FieldPath field_named_in(const std::string& warning, const study::FitSummary& fit) {
+    FieldPath field;
     std::size_t first = std::string::npos;
     for (const study::FittedParameter& parameter : fit.parameters) {
         const std::size_t at = std::min(warning.find(parameter.name() + " "), warning.find(parameter.name() + ":"));
@@ -65,11 +65,12 @@ QString label_of(const study::FitSummary& fit, std::size_t parameter) {
 }
 
 bool is_derived_radius(const study::Dataset& dataset, int slot) {
-    return std::ranges::any_of(dataset.recipe.components, [&](const scattering::Recipe::Component& component) {
-        const scattering::Recipe::Part& structure = component.structure;
-        return structure.model && structure.slots[structure.model->find("radius_effective")] == slot &&
-               component.radius_mode >= 0 && dataset.settings[component.radius_mode].value > 0;
-    });
+    return std::ranges::any_of(
+        dataset.composite.components, [&](const scattering::CompositeModel::Component& component) {
+            const scattering::CompositeModel::Part& structure = component.structure;
+            return structure.model && structure.slots[structure.model->find("radius_effective")] == slot &&
+                   component.radius_mode >= 0 && dataset.settings[component.radius_mode].value > 0;
+        });
 }
 
 std::vector<Message> fit_messages(const FitRecord& fit) {

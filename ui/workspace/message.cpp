@@ -15,7 +15,7 @@ Message export_message(const std::filesystem::path& folder, const std::vector<st
 
 Message message_for(const std::exception& error) {
     Message message{Message::Level::Error, from_core(error.what())};
-    if (const auto* in_field = dynamic_cast<const study::FieldError*>(&error)) {
+    if (const auto* in_field = dynamic_cast<const FieldError*>(&error)) {
         message.field = in_field->field();
         message.line = in_field->within().line;
         message.column = in_field->within().column;

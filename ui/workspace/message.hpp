@@ -3,7 +3,7 @@
 #include <QString>
 #include <filesystem>
 
-#include "core/study/study.hpp"
+#include "core/study/scattering/scattering_study.hpp"
 
 namespace concord::ui {
 
@@ -12,7 +12,7 @@ struct Message {
     Level level = Level::Note;
     QString text;
     /// Where in the study it leads, if anywhere.
-    study::FieldPath field;
+    FieldPath field;
     /// In the field's own text, from 1; or 0.
     int line = 0;
     int column = 0;

@@ -1,17 +1,17 @@
 #include "ui/workspace/network_editing.hpp"
 
 #include "core/base/text.hpp"
-#include "core/study/ready_layers.hpp"
+#include "core/study/network/ready_layers.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
 
-NetworkEditing::NetworkEditing(Document& document) : document_(document) {
+NetworkEditing::NetworkEditing(UndoableDocument& document) : document_(document) {
     rest_.setSingleShot(true);
     rest_.setInterval(500);
     connect(&rest_, &QTimer::timeout, this, &NetworkEditing::apply_drafts);
-    connect(&document, &Document::changed, this, &NetworkEditing::follow_document);
-    connect(&document, &Document::replaced, this, [this] {
+    connect(&document, &UndoableDocument::changed, this, &NetworkEditing::follow_document);
+    connect(&document, &UndoableDocument::replaced, this, [this] {
         drafts_.clear();
         const bool has_neurons = network() != nullptr && !network()->model->populations.empty();
         selected_ = has_neurons ? study::parts_of(*network())[0].path : FieldPath{};
@@ -29,7 +29,7 @@ void NetworkEditing::follow_document() {
 }
 
 void NetworkEditing::work_out_estimate() {
-    const std::shared_ptr<const study::NetworkStudy> earlier = std::exchange(estimated_, document_.study()->network);
+    const std::shared_ptr<const study::NetworkStudy> earlier = std::exchange(estimated_, document_.network());
     if (earlier && estimated_ && (estimate_ || refusal_) && study::simulate_alike(*earlier, *estimated_)) return;
     estimate_.reset();
     refusal_.reset();

@@ -7,11 +7,11 @@
 #include <QTimer>
 
 #include "core/network/wiring/network.hpp"
-#include "core/study/network_fields.hpp"
-#include "core/study/ready_made.hpp"
+#include "core/study/document/form_fields.hpp"
+#include "core/study/network/ready_made.hpp"
 #include "ui/workspace/background.hpp"
-#include "ui/workspace/document.hpp"
 #include "ui/workspace/message.hpp"
+#include "ui/workspace/undoable_document.hpp"
 
 namespace concord::ui {
 
@@ -19,10 +19,10 @@ class NetworkEditing : public QObject {
     Q_OBJECT
 
 public:
-    explicit NetworkEditing(Document& document);
+    explicit NetworkEditing(UndoableDocument& document);
 
     /// Null when the study is no network.
-    const study::NetworkStudy* network() const { return document_.study()->network.get(); }
+    const study::NetworkStudy* network() const { return document_.network().get(); }
     /// Nothing stands for the run's settings and the constants.
     std::optional<study::NetworkPart> selected() const;
     void select(const FieldPath& path);
@@ -67,7 +67,7 @@ private:
     void follow_document();
     void work_out_estimate();
 
-    Document& document_;
+    UndoableDocument& document_;
     FieldPath selected_;
     std::map<FieldPath, Draft> drafts_;
     std::optional<Message> mistake_;

@@ -1,8 +1,9 @@
 #include "ui/workspace/network_runner.hpp"
 
+#include <QScopedValueRollback>
 #include <mutex>
 #include "core/base/stopwatch.hpp"
-#include "core/study/network_run.hpp"
+#include "core/study/network/network_run.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {
@@ -38,9 +39,8 @@ struct NetworkRunner::Live {
     std::atomic<double> part_built = 0;
     std::mutex naming;
     std::string stage;
-    std::shared_ptr<const study::Study> study;
-    std::optional<OpenedDevice> device;
-    std::optional<study::NetworkRun> run;
+    std::shared_ptr<const study::NetworkStudy> study;
+    std::unique_ptr<study::NetworkRun> run;
     std::shared_ptr<const study::LayerValues> layers;
     Stopwatch since_copied;
     double copy_seconds = 0;
@@ -59,7 +59,7 @@ struct NetworkRunner::Live {
     }
 };
 
-void NetworkRunner::start(const std::shared_ptr<const study::Study>& study, const DeviceChoice& device,
+void NetworkRunner::start(const std::shared_ptr<const study::NetworkStudy>& study, const DeviceChoice& device,
                           const fs::path& resumed) {
     const std::shared_ptr<const RunView> earlier = view_ && view_->time > 0 ? records_of(*view_) : earlier_;
     clear();
@@ -74,9 +74,10 @@ void NetworkRunner::start(const std::shared_ptr<const study::Study>& study, cons
                                       const std::scoped_lock lock(live->naming);
                                       live->stage = stage;
                                   }};
-            live->run.emplace(*live->study,
-                              live->device.emplace(catalogue_, device, &live->is_cancelled).target(device),
-                              recordings_folder(), resumed, control);
+            study::Runtime runtime(catalogue_, device, &live->is_cancelled);
+            std::unique_ptr<study::Task> task =
+                runtime.start(live->study, {.folder = recordings_folder(), .resumed = resumed}, control);
+            live->run.reset(static_cast<study::NetworkRun*>(task.release()));
             return Phase::Running;
         });
     });
@@ -156,7 +157,6 @@ void NetworkRunner::clear() {
     // A device goes on the thread that opened it.
     background_.submit([live = std::exchange(live_, nullptr)] {
         live->run.reset();
-        live->device.reset();
         return Background::Outcome();
     });
     std::tie(phase_, failure_, view_, exit_status_) = std::tuple{Phase::Idle, std::nullopt, nullptr, 0};
@@ -184,7 +184,7 @@ void NetworkRunner::write(const std::function<Message(Live&)>& work) {
 
 void NetworkRunner::save_state(const fs::path& file) {
     write([file](Live& live) {
-        live.run->save_checkpoint(file);
+        live.run->save_checkpoint(file, false);
         return Message{Message::Level::Note, tr("Saved the run in %1").arg(from_path(file))};
     });
 }
@@ -193,8 +193,9 @@ void NetworkRunner::write_results(const fs::path& folder, const std::shared_ptr<
     write([folder, fitted](Live& live) {
         const study::RunRecord record = live.run->record();
         const double build = live.run->build_seconds();
-        const study::Timing timing{build, build + record.compile_seconds + record.compute_seconds};
-        return export_message(folder, live.run->write_results(folder, timing, false, fitted.get()));
+        const study::Timing timing{0, build + record.compile_seconds + record.compute_seconds};
+        const QScopedValueRollback with_fit(live.run->fitted, fitted);
+        return export_message(folder, live.run->write_results(folder, timing, false));
     });
 }
 

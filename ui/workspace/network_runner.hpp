@@ -1,8 +1,9 @@
 // Runs a network on a thread of its own, and shows the window what it has recorded several times a second.
 #pragma once
 
+#include "core/study/network/network_study.hpp"
 #include "ui/workspace/background.hpp"
-#include "ui/workspace/engine.hpp"
+#include "ui/workspace/compute_thread.hpp"
 #include "ui/workspace/message.hpp"
 
 namespace concord::network {
@@ -16,7 +17,7 @@ namespace concord::ui {
 
 /// A run at one moment.
 struct RunView {
-    std::shared_ptr<const study::Study> study;
+    std::shared_ptr<const study::NetworkStudy> study;
     std::shared_ptr<const network::Network> network;
     /// For each channel.
     std::vector<arrays::Array> recorded;
@@ -37,7 +38,7 @@ public:
     ~NetworkRunner() override { clear(); }
 
     /// Takes the place of any earlier run. `resumed` names a checkpoint, or is empty.
-    void start(const std::shared_ptr<const study::Study>& study, const DeviceChoice& device,
+    void start(const std::shared_ptr<const study::NetworkStudy>& study, const DeviceChoice& device,
                const std::filesystem::path& resumed = {});
     void pause() { halt(Phase::Paused); }
     void stop() { halt(Phase::Stopped); }

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <map>
 
-#include "core/io/numbers.hpp"
+#include "core/io/text/numbers.hpp"
 
 namespace concord::ui {
 

@@ -7,7 +7,7 @@
 #include <QXmlStreamReader>
 
 #include "core/base/errors.hpp"
-#include "core/base/files.hpp"
+#include "core/platform/files.hpp"
 #include "ui/workspace/qt_text.hpp"
 
 namespace concord::ui {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/study/edits.hpp"
+#include "core/study/scattering/edits.hpp"
 #include "ui/workspace/network_messages.hpp"
 #include "ui/workspace/qt_text.hpp"
 
@@ -11,27 +11,25 @@ namespace concord::ui {
 using verify::Verdict;
 
 Workspace::Workspace(const device::DeviceCatalogue& catalogue)
-    : catalogue_(catalogue), engine_(catalogue), editing_(document_), runner_(catalogue), batch_(catalogue) {
-    connect(&document_, &Document::replaced, this, [this] {
+    : devices_(catalogue), compute_thread_(catalogue), editing_(document_), runner_(catalogue), batch_(catalogue) {
+    connect(&document_, &UndoableDocument::replaced, this, [this] {
         is_fitting_ = false;
         shown_ = {};
-        fits_.clear();
-        returned_to_.reset();
-        fit_options = {};
+        fits_.replace({}, {});
         selected_.clear();
-        engine_.stop();
+        compute_thread_.stop();
         runner_.clear();
         batch_.clear();
         exit_status_ = 0;
     });
-    connect(&document_, &Document::changed, this, [this] {
+    connect(&document_, &UndoableDocument::changed, this, [this] {
         notice_.reset();
         if (is_adopting_) return;
         // A network stays open to change while it is fitted.
-        if (is_network() && std::exchange(is_fitting_, false)) engine_.stop();
+        if (is_network() && std::exchange(is_fitting_, false)) compute_thread_.stop();
         run();
     });
-    connect(&document_, &Document::restyled, this, [this] {
+    connect(&document_, &UndoableDocument::restyled, this, [this] {
         if (shows_parts() != shown_.job.wants_parts) run();
         Q_EMIT changed();
     });
@@ -50,9 +48,9 @@ Workspace::Workspace(const device::DeviceCatalogue& catalogue)
         const auto waiting = static_cast<double>(batch_.count(study::ItemOutcome::Status::Waiting));
         if (batch_.is_busy()) Q_EMIT progressed(1 - waiting / static_cast<double>(batch_.outcomes().size()));
     });
-    connect(&engine_, &Engine::progressed, this, &Workspace::progressed);
-    connect(&engine_, &Engine::finished, this, &Workspace::finish);
-    connect(&engine_, &Engine::improved, this, [this](const Report& report) {
+    connect(&compute_thread_, &ComputeThread::progressed, this, &Workspace::progressed);
+    connect(&compute_thread_, &ComputeThread::finished, this, &Workspace::finish);
+    connect(&compute_thread_, &ComputeThread::improved, this, [this](const ComputeReport& report) {
         if (report.job.study != document_.study()) return;
         shown_ = report;
         Q_EMIT changed();
@@ -60,26 +58,14 @@ Workspace::Workspace(const device::DeviceCatalogue& catalogue)
 }
 
 void Workspace::choose_device(DeviceChoice choice) {
-    device_ = std::move(choice);
-    device_info_.reset();
-    stored_verdict_ = Verdict::Unchecked;
-    has_failed_spot_check_ = false;
-    if (study().datasets.empty()) engine_.submit({nullptr, device_});
+    devices_.choose(std::move(choice));
+    if (curves().datasets.empty()) compute_thread_.submit({nullptr, devices_.choice()});
     run();
 }
 
-device::Precision Workspace::precision() const {
-    const bool has_double = !device_info_ || device_info_->has_double;
-    return device_.precision.value_or(has_double ? device::Precision::Double : device::Precision::Single);
-}
-
 void Workspace::read_verdicts() {
-    const verify::Verdicts verdicts = verify::Verdicts::of_user();
-    for (FitRecord& fit : fits_)
-        fit.diverges = fit.diverges || verdicts.find(fit.run.device, fit.run.precision).verdict == Verdict::Diverges;
-    const Verdict earlier = stored_verdict_;
-    if (device_info_) stored_verdict_ = verdicts.find(*device_info_, precision()).verdict;
-    if (stored_verdict_ != earlier) run();  // for results that say so
+    fits_.read_verdicts();
+    if (devices_.read_verdict()) run();  // for results that say so
     Q_EMIT changed();
 }
 
@@ -87,7 +73,7 @@ void Workspace::repeat_on_cpu() {
     if (is_fitting_) return;
     const FitRecord* last = current_fit();
     const std::optional<FitRecord> suspect = last != nullptr && last->diverges ? std::optional(*last) : std::nullopt;
-    choose_device({.threads = device_.threads, .spot_checks = device_.spot_checks});
+    choose_device({.threads = devices_.choice().threads, .spot_checks = devices_.choice().spot_checks});
     if (!suspect && is_network()) return run_network();
     const auto go_back = [&] {
         document_.restore(tr("return to the fit's start"), suspect->start_text, suspect->origin);
@@ -96,7 +82,7 @@ void Workspace::repeat_on_cpu() {
 }
 
 int Workspace::selected() const {
-    const auto& datasets = study().datasets;
+    const auto& datasets = curves().datasets;
     const auto found =
         std::find_if(datasets.begin(), datasets.end(), [&](const auto& d) { return d.name == selected_; });
     if (found != datasets.end()) return static_cast<int>(found - datasets.begin());
@@ -104,15 +90,15 @@ int Workspace::selected() const {
 }
 
 void Workspace::select(int dataset) {
-    selected_ = study().datasets.at(dataset).name;
+    selected_ = curves().datasets.at(dataset).name;
     Q_EMIT changed();
 }
 
 DatasetView Workspace::view(int dataset) const {
-    const study::Dataset& now = study().datasets.at(dataset);
+    const study::Dataset& now = curves().datasets.at(dataset);
     // The last curve stays up while the next is computed, so that nothing flickers.
     for (std::size_t d = 0; shown_.results && d < shown_.results->datasets.size(); ++d) {
-        const study::Dataset& then = shown_.job.study->datasets[d];
+        const study::Dataset& then = static_cast<const study::ScatteringStudy&>(*shown_.job.study).datasets[d];
         if (then.name == now.name && then.measurement == now.measurement) {
             const FitRecord* fit = current_fit();
             const study::Band* band =
@@ -131,10 +117,7 @@ std::shared_ptr<const study::Results> Workspace::current_results() const {
 }
 
 const FitRecord* Workspace::current_fit() const {
-    if (!is_fitting_ && returned_to_ && fits_[*returned_to_].key == document_.key()) return &fits_[*returned_to_];
-    const auto found =
-        std::find_if(fits_.rbegin(), fits_.rend(), [&](const FitRecord& fit) { return fit.key == document_.key(); });
-    return found == fits_.rend() || is_fitting_ ? nullptr : &*found;
+    return is_fitting_ || fits_.all().empty() ? nullptr : fits_.with_key(document_.key());
 }
 
 std::shared_ptr<const study::FitSummary> Workspace::shown_fit() const {
@@ -193,7 +176,7 @@ std::optional<Message> Workspace::attempt_edit(const std::function<void()>& chan
 }
 
 std::optional<Message> Workspace::add_dataset(const std::filesystem::path& file) {
-    const std::string name = study::free_dataset_name(study(), file.empty() ? "curve" : file.stem().string());
+    const std::string name = study::free_dataset_name(curves(), file.empty() ? "curve" : file.stem().string());
     std::optional<Message> mistake = edit(tr("add %1").arg(from_utf8(name)), [&] {
         if (is_network()) throw InputError(tr("A network takes no scattering data. Close it first.").toStdString());
         return study::with_dataset(document_.text(), name, file);
@@ -207,52 +190,41 @@ std::optional<Message> Workspace::add_dataset(const std::filesystem::path& file)
 void Workspace::run() {
     if (is_fitting_) return;
     failure_.reset();
-    if (!study().datasets.empty()) engine_.submit({document_.study(), device_, false, shows_parts()});
+    if (!curves().datasets.empty())
+        compute_thread_.submit({document_.study(), devices_.choice(), false, shows_parts()});
     Q_EMIT changed();
 }
 
 bool Workspace::shows_parts() const {
-    return std::ranges::any_of(study().datasets,
+    return std::ranges::any_of(curves().datasets,
                                [&](const study::Dataset& d) { return document_.figure(d.name).shows_parts; });
 }
 
 void Workspace::run_network(const std::filesystem::path& resumed) {
     notice_.reset();
-    if (editing_.apply_drafts()) runner_.start(document_.study(), device_, resumed);
+    if (editing_.apply_drafts()) runner_.start(document_.network(), devices_.choice(), resumed);
 }
 
 void Workspace::stop() {
-    engine_.stop();
+    compute_thread_.stop();
     runner_.stop();
     batch_.stop();
 }
 
 void Workspace::note_run() {
-    const std::shared_ptr<const RunView>& view = runner_.view();
-    if (view && view->record.failed_spot_check() &&
-        view->record.device.id == (device_info_ ? device_info_->id : device_.id))
-        has_failed_spot_check_ = true;
+    if (runner_.view()) devices_.note(runner_.view()->record);
     Q_EMIT changed();
 }
 
-void Workspace::note_device(Report& report) {
-    if (!report.device || report.job.device != device_) return;
-    device_info_ = report.device;
-    stored_verdict_ = verify::Verdicts::of_user().find(*device_info_, precision()).verdict;
+void Workspace::note_device(ComputeReport& report) {
+    if (!report.device || report.job.device != devices_.choice()) return;
+    devices_.describe(*report.device);
     if (!report.results) return;
-    if (has_failed_spot_check_ && report.results->verdict != Verdict::Diverges) {
-        auto marked = std::make_shared<study::Results>(*report.results);
-        marked->verdict = Verdict::Diverges;
-        marked->warnings.insert(marked->warnings.begin(),
-                                tr("%1 disagreed with the CPU on an earlier curve, so these results may be wrong")
-                                    .arg(from_utf8(device_.id))
-                                    .toStdString());
-        report.results = std::move(marked);
-    }
-    has_failed_spot_check_ = has_failed_spot_check_ || report.results->failed_spot_check();
+    report.results = devices_.with_doubts(report.results);
+    devices_.note(*report.results);
 }
 
-void Workspace::finish(Report report) {
+void Workspace::finish(ComputeReport report) {
     note_device(report);
     if (!report.job.study) {
         Q_EMIT changed();

@@ -1,13 +1,15 @@
-// Everything that the window shows and does, without widgets: the document, its latest curves, fits and messages.
+// Joins the parts of the window's state, without widgets, and holds the latest curves and messages.
 #pragma once
 
 #include "ui/workspace/batch_runner.hpp"
-#include "ui/workspace/document.hpp"
-#include "ui/workspace/engine.hpp"
+#include "ui/workspace/compute_thread.hpp"
+#include "ui/workspace/device_selection.hpp"
+#include "ui/workspace/fit_history.hpp"
 #include "ui/workspace/fit_record.hpp"
 #include "ui/workspace/message.hpp"
 #include "ui/workspace/network_editing.hpp"
 #include "ui/workspace/network_runner.hpp"
+#include "ui/workspace/undoable_document.hpp"
 
 namespace concord::ui {
 
@@ -27,19 +29,21 @@ class Workspace : public QObject {
 public:
     explicit Workspace(const device::DeviceCatalogue& catalogue);
 
-    Document& document() { return document_; }
+    UndoableDocument& document() { return document_; }
     const study::Study& study() const { return *document_.study(); }
-    bool is_network() const { return study().network != nullptr; }
-    bool is_open() const { return is_network() || !study().datasets.empty(); }
+    /// The window has a page for each kind of study. This one has no datasets while a network is open.
+    const study::ScatteringStudy& curves() const { return *document_.curves(); }
+    /// Null unless one is open.
+    const study::NetworkStudy* network() const { return document_.network().get(); }
+    bool is_network() const { return network() != nullptr; }
+    bool is_open() const { return is_network() || !curves().datasets.empty(); }
     NetworkEditing& editing() { return editing_; }
     NetworkRunner& runner() { return runner_; }
     BatchRunner& batch() { return batch_; }
-    const device::DeviceCatalogue& catalogue() const { return catalogue_; }
-    const DeviceChoice& device() const { return device_; }
+    const DeviceSelection& devices() const { return devices_; }
+    FitHistory& fits() { return fits_; }
+    const FitHistory& fits() const { return fits_; }
     void choose_device(DeviceChoice choice);
-    device::Precision precision() const;
-    /// The stored one, or once a spot check has failed, Diverges until a device is chosen again.
-    verify::Verdict verdict() const { return has_failed_spot_check_ ? verify::Verdict::Diverges : stored_verdict_; }
     /// After a test, which may have changed them.
     void read_verdicts();
     /// Chooses the CPU. If the values are those of a fit that diverges, fits again from that fit's start.
@@ -57,7 +61,7 @@ public:
     /// -1 when the study has no dataset.
     int selected() const;
     /// Only while there is one.
-    const study::Dataset& selected_dataset() const { return study().datasets.at(selected()); }
+    const study::Dataset& selected_dataset() const { return curves().datasets.at(selected()); }
     /// There is a dataset, and no fit is running.
     bool can_change() const { return selected() >= 0 && !is_fitting_; }
     void select(int dataset);
@@ -65,7 +69,6 @@ public:
     /// Null unless they are for the study as it is now.
     std::shared_ptr<const study::Results> current_results() const;
 
-    const std::vector<FitRecord>& fits() const { return fits_; }
     /// The fit that left the study as it is now, or null.
     const FitRecord* current_fit() const;
     /// That, or the best so far of one that is running.
@@ -89,19 +92,17 @@ public:
     void run();
     void run_network(const std::filesystem::path& resumed = {});
     void fit(study::FitMethod method = study::FitMethod::Lm);
-    /// All but the method.
-    study::FitOptions fit_options;
     /// Fits each file in the place of the selected dataset's, or of a network's recording.
     void fit_files(std::vector<std::filesystem::path> files, const std::filesystem::path& folder,
                    study::FitMethod method, bool is_chained);
     /// Makes the study that of one item of the batch, with its fitted values.
     void open_item(std::size_t item);
     void stop();
-    bool is_busy() const { return engine_.is_busy() || runner_.is_busy() || batch_.is_busy(); }
+    bool is_busy() const { return compute_thread_.is_busy() || runner_.is_busy() || batch_.is_busy(); }
     bool is_fitting() const { return is_fitting_; }
 
 Q_SIGNALS:
-    /// Anything above may now give another answer.
+    /// Anything above may now give another answer. The parts have signals of their own.
     void changed();
     void progressed(double part_done);
     /// The history has a new fit.
@@ -112,27 +113,22 @@ private:
     /// Whether a plot wants the pieces of its curve: P and S, or the terms of a sum.
     bool shows_parts() const;
     void adopt(study::History history);
-    void note_device(Report& report);
+    void note_device(ComputeReport& report);
     /// False, with a message, when the study cannot be fitted so.
     bool check_fit(const study::FitOptions& options);
     void note_run();
-    void finish(Report report);
-    void adopt_fit(const Report& report);
+    void finish(ComputeReport report);
+    void adopt_fit(const ComputeReport& report);
 
-    device::DeviceCatalogue catalogue_;
-    Document document_;
-    Engine engine_;
+    DeviceSelection devices_;
+    UndoableDocument document_;
+    ComputeThread compute_thread_;
     NetworkEditing editing_;
     NetworkRunner runner_;
     BatchRunner batch_;
-    DeviceChoice device_;
-    std::optional<device::DeviceInfo> device_info_;
-    verify::Verdict stored_verdict_ = verify::Verdict::Unchecked;
-    bool has_failed_spot_check_ = false;
     std::string selected_;
-    Report shown_;
-    std::vector<FitRecord> fits_;
-    std::optional<std::size_t> returned_to_;
+    ComputeReport shown_;
+    FitHistory fits_;
     std::optional<Message> notice_;
     std::optional<Message> failure_;
     int exit_status_ = 0;

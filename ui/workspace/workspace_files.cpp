@@ -33,13 +33,12 @@ void Workspace::recover(study::History history) {
 }
 
 study::History Workspace::history() const {
-    return {fits_, fit_options, batch_.batch() ? std::optional(*batch_.batch()) : std::nullopt, batch_.outcomes(),
-            selected_};
+    return {fits_.all(), fits_.options, batch_.batch() ? std::optional(*batch_.batch()) : std::nullopt,
+            batch_.outcomes(), selected_};
 }
 
 void Workspace::adopt(study::History history) {
-    fits_ = std::move(history.fits);
-    fit_options = history.options;
+    fits_.replace(std::move(history.fits), history.options);
     selected_ = history.selected;
     if (history.batch) batch_.show(std::move(*history.batch), std::move(history.outcomes));
     read_verdicts();
@@ -48,8 +47,8 @@ void Workspace::adopt(study::History history) {
 void Workspace::write_results(const std::filesystem::path& folder) {
     const FitRecord* fit = current_fit();
     if (is_network()) {
-        const bool is_of_fit = fit != nullptr && runner_.view() &&
-                               study::simulate_alike(*runner_.view()->study->network, *study().network);
+        const bool is_of_fit =
+            fit != nullptr && runner_.view() && study::simulate_alike(*runner_.view()->study, *network());
         return runner_.write_results(
             folder,
             is_of_fit ? std::make_shared<const study::Results>(study::Results{fit->run, {}, *fit->summary}) : nullptr);
@@ -60,7 +59,7 @@ void Workspace::write_results(const std::filesystem::path& folder) {
         results.fit = *fit->summary;
         results.fit->datasets.clear();
         for (std::size_t d = 0; d < results.datasets.size(); ++d) {
-            const study::Dataset& dataset = study().datasets[d];
+            const study::Dataset& dataset = curves().datasets[d];
             if (dataset.measurement) results.fit->datasets.push_back(study::misfit(dataset, results.datasets[d]));
         }
         if (results.verdict != verify::Verdict::Diverges || fit->diverges) results.warnings.clear();
@@ -69,7 +68,7 @@ void Workspace::write_results(const std::filesystem::path& folder) {
     }
     for (study::DatasetResult& result : results.datasets) result.parts.clear();
     const std::vector<std::string> stale =
-        study::write_results(study(), results, folder, {0, results.compile_seconds + results.compute_seconds});
+        study::write_results(curves(), results, folder, {0, results.compile_seconds + results.compute_seconds});
     notify(export_message(folder, stale));
 }
 

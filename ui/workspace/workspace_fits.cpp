@@ -1,8 +1,8 @@
 // The workspace's fits: starting one or a batch, and taking their values into the study.
 #include <QScopedValueRollback>
 
-#include "core/study/edits.hpp"
-#include "core/study/toml_edit.hpp"
+#include "core/study/document/toml_edit.hpp"
+#include "core/study/scattering/edits.hpp"
 #include "ui/workspace/qt_text.hpp"
 #include "ui/workspace/workspace.hpp"
 
@@ -13,9 +13,9 @@ bool Workspace::check_fit(const study::FitOptions& options) {
         const auto has_free = [](const study::Dataset& d) {
             return std::ranges::any_of(d.settings, &study::Setting::fit);
         };
-        if (!is_network() && std::ranges::none_of(study().datasets, has_free))
+        if (!is_network() && std::ranges::none_of(curves().datasets, has_free))
             throw InputError(tr("There is no free parameter. Tick Fit beside each one that may vary.").toStdString());
-        study::check_fit(study(), options);
+        study::plan_fit(study(), options);
         return true;
     } catch (const InputError& error) {
         exit_status_ = 2;
@@ -27,27 +27,26 @@ bool Workspace::check_fit(const study::FitOptions& options) {
 }
 
 void Workspace::fit(study::FitMethod method) {
-    study::FitOptions options = fit_options;
+    study::FitOptions options = fits_.options;
     options.method = method;
     if (is_fitting_ || !editing_.apply_drafts() || !check_fit(options)) return;
     runner_.clear();
     is_fitting_ = true;
     notice_.reset();
     failure_.reset();
-    engine_.submit({document_.study(), device_, true, false, options});
+    compute_thread_.submit({document_.study(), devices_.choice(), true, false, options});
     Q_EMIT changed();
 }
 
-void Workspace::adopt_fit(const Report& report) {
+void Workspace::adopt_fit(const ComputeReport& report) {
     const study::Results& results = *report.results;
     const QScopedValueRollback adopting(is_adopting_, true);
     const std::string start = document_.text();
-    const std::string text = study::with_fitted_values(start, study(), *results.fit);
-    returned_to_.reset();
+    const std::string text = study().with_fitted_values(start, *results.fit);
     // First, so that whatever follows the edit finds the fit.
-    fits_.push_back({text, start, study().path, document_.key_of(text),
-                     std::make_shared<const study::FitSummary>(*results.fit), results,
-                     results.verdict == verify::Verdict::Diverges});
+    fits_.add({text, start, study().path, document_.key_of(text),
+               std::make_shared<const study::FitSummary>(*results.fit), results,
+               results.verdict == verify::Verdict::Diverges});
     document_.edit(tr("fit"), text);
     document_.mark_modified();
     shown_ = {{document_.study(), report.job.device}, report.results};
@@ -57,27 +56,26 @@ void Workspace::adopt_fit(const Report& report) {
 }
 
 void Workspace::go_back_to(std::size_t fit) {
-    const FitRecord record = fits_.at(fit);
+    const FitRecord record = fits_.all().at(fit);
     if (attempt_edit([&] { document_.restore(tr("return to fit %1").arg(fit + 1), record.text, record.origin); }))
         return;
     if (record.key != document_.key())
         return notify(
             Message{Message::Level::Warning,
                     tr("These are that fit's values, but its data or its model's file has changed since. Fit again.")});
-    // Two fits, such as a local one and a sampling, may have the same values.
-    returned_to_ = fit;
+    fits_.prefer(fit);
     Q_EMIT changed();
 }
 
 void Workspace::fit_files(std::vector<std::filesystem::path> files, const std::filesystem::path& folder,
                           study::FitMethod method, bool is_chained) {
-    study::FitOptions options = fit_options;
+    study::FitOptions options = fits_.options;
     options.method = method;
     if (files.empty() || !check_fit(options)) return;
     notice_.reset();
     document_.mark_modified();
     const study::FileSeries series{is_network() ? "fit" : selected_dataset().name, std::move(files)};
-    batch_.start({study().path, document_.text(), {}, options, is_chained, {series}, {}, folder}, device_);
+    batch_.start({study().path, document_.text(), {}, options, is_chained, {series}, {}, folder}, devices_.choice());
 }
 
 void Workspace::open_item(std::size_t item) {
@@ -86,18 +84,18 @@ void Workspace::open_item(std::size_t item) {
     const std::filesystem::path file = std::filesystem::absolute(series.files[item]);
     const study::ItemOutcome outcome = batch_.outcomes()[item];
     const std::optional<Message> mistake = edit(tr("opening of %1").arg(from_path(file.filename())), [&] {
-        study::DataFiles files;
-        const FieldPath field = is_network() ? FieldPath{"fit", "data"} : FieldPath{"datasets", series.dataset, "file"};
-        std::string text = study::with_value(batch.study_text, field, study::toml_string(file.string()));
-        const study::Study opened = study::parse_study(text, batch.study_path, files);
+        study::Document document{batch.study_text, batch.study_path};
+        document.text = study::with_value(document.text, study::fields_for_series(document).at(series.dataset),
+                                          study::toml_string(file.string()));
+        const std::shared_ptr<const study::Study> opened = study::read_study(document);
         study::FitSummary fit;
-        if (!outcome.figures.empty()) fit.parameters = study::check_fit(opened, *batch.fit);
+        if (!outcome.figures.empty()) fit.parameters = study::plan_fit(*opened, *batch.fit).parameters;
         for (study::FittedParameter& parameter : fit.parameters) {
             const auto figure = std::ranges::find(outcome.figures, parameter.name(), &study::ItemOutcome::Figure::name);
             if (figure != outcome.figures.end()) parameter.value = figure->value;
         }
-        text = study::with_fitted_values(text, opened, fit);
-        return batch.study_path == study().path ? text : study::relocated(text, opened, study().path.parent_path());
+        const std::string text = opened->with_fitted_values(document.text, fit);
+        return batch.study_path == study().path ? text : opened->relocated(text, study().path.parent_path());
     });
     if (!mistake && !outcome.note.empty()) notify(Message{Message::Level::Warning, from_core(outcome.note)});
     if (!mistake && is_network()) run_network();

@@ -8,7 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/device/cpu/jit.hpp"
 #include "core/device/cpu/llvm_printer.hpp"
-#include "core/device/cpu/team.hpp"
+#include "core/device/cpu/spinning_thread_pool.hpp"
 #include "core/kernel/passes.hpp"
 
 namespace concord::device {
@@ -43,16 +43,16 @@ DeviceInfo describe(const HostProcessor& host) {
     return {"cpu", fmt::format("CPU ({}, {}-bit vectors)", host.name, host.vector_bits), llvm_version()};
 }
 
-class TeamSequence : public Sequence {
+class PooledSequence : public Sequence {
 public:
-    TeamSequence(Commands commands, Workers& workers) : commands_(std::move(commands)), workers_(workers) {}
+    PooledSequence(Commands commands, Workers& workers) : commands_(std::move(commands)), workers_(workers) {}
 
     void replay() override {
         std::vector<BoundKernel> kernels;
         kernels.reserve(commands_.launches.size());
         for (const Launch& launch : commands_.launches)
             kernels.push_back(static_cast<const CpuProgram&>(*launch.program).bind(launch.blocks, launch.buffers));
-        run_as_team(kernels, commands_.orders, workers_);
+        run_as_pool(kernels, commands_.orders, workers_);
     }
 
 private:
@@ -122,7 +122,7 @@ public:
     }
 
     std::unique_ptr<Sequence> prepare(Commands commands) override {
-        return std::make_unique<TeamSequence>(std::move(commands), workers());
+        return std::make_unique<PooledSequence>(std::move(commands), workers());
     }
 
 private:

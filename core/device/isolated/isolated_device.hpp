@@ -2,8 +2,8 @@
 #pragma once
 
 #include <map>
-#include "core/device/isolated/child_process.hpp"
 #include "core/device/isolated/protocol.hpp"
+#include "core/platform/child_process.hpp"
 
 namespace concord::device {
 

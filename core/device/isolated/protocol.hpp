@@ -11,9 +11,6 @@
 
 namespace concord::device {
 
-/// The descriptor on which the child finds its socket. A message there is its size, as 64 bits, and then its bytes.
-constexpr int child_socket = 3;
-
 // clang-format off
 enum class Request : std::uint8_t {
     List,      // a back end's name → DeviceInfos

@@ -1,15 +1,9 @@
 #include "core/device/isolated/server.hpp"
 
-#include <poll.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <map>
-#include <thread>
 
 #include "core/device/isolated/protocol.hpp"
+#include "core/platform/child_process.hpp"
 
 namespace concord::device {
 namespace {
@@ -114,44 +108,15 @@ private:
     std::map<int, std::unique_ptr<Sequence>> sequences_;
 };
 
-/// Calls `transfer` until all the bytes have gone through. Without the parent there is nothing left to do.
-template <typename Transfer, typename Byte>
-void transfer_all(Transfer transfer, Byte* bytes, std::size_t size) {
-    while (size > 0) {
-        const ssize_t count = transfer(child_socket, bytes, size, MSG_NOSIGNAL);
-        if (count < 0 && errno == EINTR) continue;
-        if (count <= 0) _exit(0);
-        bytes += count;
-        size -= count;
-    }
-}
-
-/// Even a hung driver must not outlive the parent.
-void end_with_parent() {
-    std::thread([] {
-        pollfd watched{child_socket, 0, 0};  // a hang-up is always reported
-        while (poll(&watched, 1, -1) <= 0) {
-        }
-        _exit(0);
-    }).detach();
-}
-
 }  // namespace
 
 void serve(const Drivers& drivers) {
-    const rlimit no_core_file{};
-    setrlimit(RLIMIT_CORE, &no_core_file);
-    end_with_parent();
     Server server(drivers);
-    for (;;) {
-        std::uint64_t size = 0;
-        transfer_all(recv, reinterpret_cast<char*>(&size), sizeof size);
+    serve_requests([&](std::string bytes) {
         Packet request;
-        request.bytes.resize(size);
-        transfer_all(recv, request.bytes.data(), size);
-        const std::string reply = Packet::of(server.answer(request).bytes).bytes;
-        transfer_all(send, reply.data(), reply.size());
-    }
+        request.bytes = std::move(bytes);
+        return server.answer(request).bytes;
+    });
 }
 
 }  // namespace concord::device

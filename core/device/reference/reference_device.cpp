@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "core/device/reference/jitter.hpp"
-#include "core/device/reference/library_maths.hpp"
+#include "core/kernel/host_arithmetic.hpp"
 #include "core/kernel/passes.hpp"
 
 namespace concord::device {

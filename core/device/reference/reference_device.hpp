@@ -5,7 +5,7 @@
 
 namespace concord::device {
 
-/// Runs a kernel as it was written. It shares no approximation with the other devices, so it can judge them.
+/// Runs a kernel as it was written. It shares no approximation with the other devices, so it can check them.
 DeviceInfo reference_info();
 std::unique_ptr<Device> open_reference(int threads);
 

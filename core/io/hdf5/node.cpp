@@ -9,6 +9,7 @@
 
 #include "core/base/errors.hpp"
 #include "core/base/text.hpp"
+#include "core/platform/encoding.hpp"
 
 namespace concord::io::hdf5 {
 namespace {

@@ -4,11 +4,11 @@
 #include <numeric>
 
 #include "core/base/text.hpp"
-#include "core/io/hdf5/in_child.hpp"
+#include "core/io/hdf5/helper.hpp"
 #include "core/io/hdf5/node.hpp"
-#include "core/io/numbers.hpp"
-#include "core/io/nxcansas.hpp"
-#include "core/io/units.hpp"
+#include "core/io/measurements/nxcansas.hpp"
+#include "core/io/text/numbers.hpp"
+#include "core/io/text/units.hpp"
 
 namespace concord::io {
 namespace {
@@ -303,7 +303,9 @@ void add_metadata(const Node& group, const std::string& prefix, std::vector<Meta
     }
 }
 
-Measurement read_entry(std::string_view bytes, const std::string& file, std::size_t entry) {
+}  // namespace
+
+Measurement hdf5::read_entry(std::string_view bytes, const std::string& file, std::size_t entry) {
     const Node root = Node::open_file(bytes, file);
     Measurement data{.entries = 0};
     for (const std::string& path : root.groups()) {
@@ -330,12 +332,6 @@ Measurement read_entry(std::string_view bytes, const std::string& file, std::siz
     throw InputError(
         {file},
         "this is HDF5 but not NXcanSAS: no group has the class SASdata; raw instrument data must be reduced first");
-}
-
-}  // namespace
-
-Measurement read_nxcansas(std::string_view bytes, const std::string& file, std::size_t entry) {
-    return hdf5::read_in_child([&] { return read_entry(bytes, file, entry); }, file);
 }
 
 }  // namespace concord::io

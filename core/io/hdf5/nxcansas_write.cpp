@@ -4,8 +4,8 @@
 #include "core/base/errors.hpp"
 #include "core/base/text.hpp"
 #include "core/io/hdf5/node.hpp"
-#include "core/io/numbers.hpp"
-#include "core/io/nxcansas.hpp"
+#include "core/io/measurements/nxcansas.hpp"
+#include "core/io/text/numbers.hpp"
 
 namespace concord::io {
 namespace {

@@ -1,5 +1,6 @@
-#include "core/io/nxcansas.hpp"
+#include "core/io/measurements/nxcansas.hpp"
 
+#include <cstdlib>
 #include "core/base/errors.hpp"
 
 namespace concord::io {
@@ -16,6 +17,10 @@ Measurement read_nxcansas(std::string_view /*bytes*/, const std::string& file, s
 
 std::string to_nxcansas(const Measurement& /*measurement*/, const std::string& file) {
     throw InputError({file}, lacks_hdf5);
+}
+
+void serve_hdf5() {
+    std::exit(2);
 }
 
 }  // namespace concord::io

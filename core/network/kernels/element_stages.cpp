@@ -33,9 +33,9 @@ Stages serial_stages(Store& store, int operation) {
     for (int slot = 0; slot < size; ++slot) slots[store.network().number_of(each.population, slot)] = slot;
     Buffer& by_number = store.integers(std::move(slots));
     Stages stages;
-    for (int first = 0; first < size; first += stages.back().longest_walk) {
+    for (int first = 0; first < size; first += stages.back().longest_loop) {
         Writer writer(store, operation, 1, each.formulas());
-        const int count = writer.stage().longest_walk = std::min(size - first, store.tuning().serial_limit);
+        const int count = writer.stage().longest_loop = std::min(size - first, store.tuning().serial_limit);
         const Term start = writer.number(first);
         writer.repeat(writer.number(count),
                       [&](Term k) { Scope(writer, writer.load(by_number, start + k)).apply(each.writes); });

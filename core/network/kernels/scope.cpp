@@ -1,6 +1,6 @@
 #include "core/network/kernels/scope.hpp"
 
-#include "core/network/kernels/chance.hpp"
+#include "core/network/kernels/random_draws.hpp"
 
 namespace concord::network {
 namespace {
@@ -71,7 +71,7 @@ Term Scope::term_of(int id) {
         case Kind::Uniform:
         case Kind::Normal:
             return draw_one(*writer_, id, model.copies == 1 ? number(Side::Own) : number(Side::Own) / model.copies);
-        case Kind::Poisson: return poisson_quantile(*writer_, operand(0), operand(1));
+        case Kind::Poisson: return poisson_quantile(operand(0), operand(1));
         case Kind::Lookup: return looked_up(index, operand(0), operand(1));
         default: return operated(node.op, operand(0), operand(1), operand(2));
     }

@@ -1,6 +1,6 @@
 // A group's latest spikes, on the device: a ring with a row for each step that a delay reaches back to.
 //
-// Each part of the group has its own stretch of a row. On a processor a stretch is in order; on a GPU it is not.
+// Each part of the group has its own range of a row. On a processor a range is in order; on a GPU it is not.
 #pragma once
 
 #include "core/network/kernels/writer.hpp"

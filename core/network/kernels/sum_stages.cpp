@@ -30,10 +30,11 @@ public:
         for (int first = 0; first < range_.size;) {
             int end = is_serial ? first + 1 : range_.size;
             while (end < range_.size && rows_.starts[end + 1] - rows_.starts[first] <= limit()) ++end;
-            const int walk = is_serial ? rows_.starts[end] - rows_.starts[first] : longest_;
-            for (std::int64_t skipped = 0; skipped == 0 || skipped < walk; skipped += limit()) {
-                stages.push_back(stage({first, end}, is_serial, static_cast<int>(skipped), walk - skipped <= limit()));
-                stages.back().longest_walk = std::clamp(walk, 1, limit());
+            const int loop_length = is_serial ? rows_.starts[end] - rows_.starts[first] : longest_;
+            for (std::int64_t skipped = 0; skipped == 0 || skipped < loop_length; skipped += limit()) {
+                stages.push_back(
+                    stage({first, end}, is_serial, static_cast<int>(skipped), loop_length - skipped <= limit()));
+                stages.back().longest_loop = std::clamp(loop_length, 1, limit());
             }
             first = end;
         }

@@ -31,7 +31,7 @@ struct Stage {
     /// Where there is one, the stage lays out this variable for others, and runs only when that has changed.
     int lays_out = -1;
     /// The most synapses that one of its work items may have to go through.
-    int longest_walk = 1;
+    int longest_loop = 1;
     /// It is a piece of work that was cut up, and must not be joined again.
     bool stands_alone = false;
 

@@ -77,17 +77,17 @@ private:
         });
         const int items = chosen.size * chosen.delays * chosen.for_each_delay;
         writer.stage().writes = writes;
-        writer.stage().longest_walk = static_cast<int>(buffers_.rows.far.size() / items) + 1;
+        writer.stage().longest_loop = static_cast<int>(buffers_.rows.far.size() / items) + 1;
         return writer.finish(items);
     }
 
     /// Calls `body` for each owner. Its work item has the neuron's number, so that it can join the neuron's update.
-    Stage finish_for_owners(Writer& writer, int longest_walk,
+    Stage finish_for_owners(Writer& writer, int longest_loop,
                             const std::function<void(Term neuron, Term owner)>& body) const {
         const Term neuron = writer.builder().block();
         const Term owner = neuron - writer.number(owners_.first);
         writer.when(is_within(owner, writer.number(owners_.size)), [&] { body(neuron, owner); });
-        writer.stage().longest_walk = longest_walk;
+        writer.stage().longest_loop = longest_loop;
         return writer.finish(owners_.end());
     }
 

@@ -148,10 +148,11 @@ Stage fused(Store& store, const LaunchGroup& group) {
 
 /// Nothing where the device cannot take it.
 std::optional<Plan::Looping> looping(Store& store, const Stages& stages, const Stages& launches) {
-    // Few enough to end within a display's patience, even if every neuron spikes in every step.
-    std::int64_t walk = 8;
-    for (const Stage& stage : stages) walk += stage.longest_walk;
-    const auto orders_in_launch = static_cast<int>(std::max<std::int64_t>(store.tuning().serial_limit / walk, 1));
+    // Few enough to end within a display driver's timeout, even if every neuron spikes in every step.
+    std::int64_t loop_length = 8;
+    for (const Stage& stage : stages) loop_length += stage.longest_loop;
+    const auto orders_in_launch =
+        static_cast<int>(std::max<std::int64_t>(store.tuning().serial_limit / loop_length, 1));
     Buffer& orders = store.blank(kernel::Type::Int32, 1);
     const Stage loop = fuse_in_loop(store, launches, orders, orders_in_launch);
     if (std::ssize(loop.buffers) > store.tuning().shape.buffer_limit || loop.kernel.size() > fused_code_limit)

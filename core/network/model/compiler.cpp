@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/arrays/expression.hpp"
+#include "core/arrays/expression/expression.hpp"
 #include "core/base/text.hpp"
 
 namespace concord::network {
@@ -25,7 +25,7 @@ void add_all(Compiler& compiler, const Description& description) {
     compiler.add_constants(description);
     model.duration = quantity(compiler.globals, description.duration, time_dimension);
     if (model.duration < 0) description.duration.fail("the duration cannot be negative");
-    Given dt = description.dt ? description.dt : Given("0.1*ms");
+    FieldValue dt = description.dt ? description.dt : FieldValue("0.1*ms");
     if (!description.dt) dt.origin = description.duration.origin;
     compiler.clock_of(dt);
     if (model.dt() > model.duration && model.duration > 0)
@@ -46,7 +46,7 @@ void add_all(Compiler& compiler, const Description& description) {
 
 }  // namespace
 
-Meaning fixed(Typed typed, std::string because) {
+Symbol fixed(Typed typed, std::string because) {
     return {.typed = typed, .fixed_because = std::move(because)};
 }
 
@@ -85,7 +85,7 @@ int Compiler::add_variable(Variable variable) {
     return static_cast<int>(model.variables.size()) - 1;
 }
 
-int Compiler::clock_of(const Given& dt) {
+int Compiler::clock_of(const FieldValue& dt) {
     if (!dt) return 0;
     const double period = quantity(globals, dt, time_dimension);
     if (period <= 0) dt.fail("dt must be above 0");
@@ -101,7 +101,7 @@ int Compiler::clock_after(int steps) {
     return find_or_add(model.clocks, {steps * model.dt(), steps});
 }
 
-Range Compiler::range_of(const Given& given, bool may_be_any) const {
+Range Compiler::range_of(const FieldValue& given, bool may_be_any) const {
     if (!given.text) given.fail("expected a group's name in quotes");
     const std::string_view text = trim(*given.text);
     const std::string_view name = trim(text.substr(0, text.find('[')));
@@ -117,7 +117,7 @@ Range Compiler::range_of(const Given& given, bool may_be_any) const {
 
     if (population.is_synapses()) given.fail("synapses have no subgroups; choose among them with `record`");
     if (!text.ends_with(']')) given.fail("a subgroup is written as in P[10:20]");
-    Given slice(std::string(text.substr(text.find('[') + 1, text.size() - text.find('[') - 2)));
+    FieldValue slice(std::string(text.substr(text.find('[') + 1, text.size() - text.find('[') - 2)));
     slice.origin = given.origin;
     const Selection part = select_elements(slice, population.size / model.copies);
     if (part.step != 1) given.fail("a subgroup's neurons must follow one another; leave out the step");
@@ -134,7 +134,7 @@ Names Compiler::names_in(const Range& range) const {
     return seen;
 }
 
-void Compiler::require_spikes(const Range& range, const Given& given) const {
+void Compiler::require_spikes(const Range& range, const FieldValue& given) const {
     const Population& group = model.populations[range.population];
     if (!group.spikes) given.fail(fmt::format("{} never spikes; give it a threshold", excerpt(group.name)));
 }

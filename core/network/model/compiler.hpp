@@ -10,9 +10,9 @@ namespace concord::network {
 enum class Slot { BeforeStart, Start, Groups, Layers, Thresholds, Synapses, Resets, Learning, End };
 
 /// The parts of a phase.
-enum class Beat { Deliver, Remember, Update };
+enum class PhaseStep { Deliver, Remember, Update };
 
-inline int order_in(int phase, Beat beat) {
+inline int order_in(int phase, PhaseStep beat) {
     return 3 * phase + static_cast<int>(beat);
 }
 
@@ -49,14 +49,14 @@ struct Compiler {
     Expr lag() const { return model.graph->placeholder(-1); }
     int add_variable(Variable variable);
     /// Throws FieldError unless it is a time above 0.
-    int clock_of(const Given& dt);
+    int clock_of(const FieldValue& dt);
     /// One that ticks at the end of each so many steps.
     int clock_after(int steps);
     /// A group or a layer, or a part of one, as in "P[10:20]". With `may_be_any`, also synapses or weights.
-    Range range_of(const Given& given, bool may_be_any = false) const;
+    Range range_of(const FieldValue& given, bool may_be_any = false) const;
     /// With `i` and `N` as they are in that part.
     Names names_in(const Range& range) const;
-    void require_spikes(const Range& range, const Given& given) const;
+    void require_spikes(const Range& range, const FieldValue& given) const;
 
     // constants.cpp
     void add_constants(const Description& description);
@@ -66,7 +66,7 @@ struct Compiler {
     /// Starts a population and its names with what all have.
     int add_population(const std::string& name, const Origin& origin);
     /// `is_active` is whether a neuron is not refractory, where it can be.
-    Declared declare(int population, const Given& equations, Expr is_active = {});
+    Declared declare(int population, const FieldValue& equations, Expr is_active = {});
     Writes integrated(int population, const System& system, const Dynamics& dynamics);
     void add_initial(int population, const Named& initial, const Names& scope);
     void add_regular_operations(int population, const Dynamics& dynamics, const Writes& constant_over_dt);
@@ -90,7 +90,7 @@ struct Compiler {
 };
 
 /// A name whose value no statement can change.
-Meaning fixed(Typed typed, std::string because = "it is not a variable");
+Symbol fixed(Typed typed, std::string because = "it is not a variable");
 
 /// Throws FieldError unless an expression could use this name, and it means nothing yet.
 void check_new_name(const std::string& name, const Origin& origin, const Place& within = {});

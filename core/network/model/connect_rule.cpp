@@ -11,7 +11,7 @@ namespace {
 using language::dimensionless;
 using language::Expression;
 
-void read_range(const Expression& call, const Given& given, Translator& translator, ConnectRule& rule) {
+void read_range(const Expression& call, const FieldValue& given, Translator& translator, ConnectRule& rule) {
     if (call.kind != Expression::Kind::Call || (call.name != "range" && call.name != "sample"))
         given.fail("expected range(...) or sample(...)", call.place);
     Exprs bounds;
@@ -38,7 +38,7 @@ void read_range(const Expression& call, const Given& given, Translator& translat
     if (bounds.size() > 2) rule.step = bounds[2];
 }
 
-void read_generator(const Given& given, Translator translator, ConnectRule& rule) {
+void read_generator(const FieldValue& given, Translator translator, ConnectRule& rule) {
     const language::Generator generator = given.parsed(language::parse_generator);
     Graph& graph = *rule.start.graph;
     rule.stop = graph.constant(1);
@@ -57,7 +57,7 @@ void read_generator(const Given& given, Translator translator, ConnectRule& rule
 
 void check_lists(const ConnectText& text, const Population& synapses) {
     std::optional<std::size_t> length;
-    for (const Given* given : {&text.i, &text.j, &text.p, &text.n}) {
+    for (const FieldValue* given : {&text.i, &text.j, &text.p, &text.n}) {
         if (!given->is_list) continue;
         if (length && *length != given->numbers.size())
             given->fail(fmt::format("this lists {} values, and an earlier list {}", given->numbers.size(), *length));
@@ -74,10 +74,10 @@ ConnectRule Compiler::connect_rule(const SynapsesText& synapses, int population)
     const std::string stream = synapses.name + " connect ";
     Names scope = names[population];
     scope.erase("N");
-    const auto translator = [&](const Given& given, const char* key) {
+    const auto translator = [&](const FieldValue& given, const char* key) {
         return Translator(globals, scope, given, stream + key);
     };
-    const auto number = [&](const Given& given, const char* key) {
+    const auto number = [&](const FieldValue& given, const char* key) {
         Translator reader = translator(given, key);
         return reader.in_unit(reader.whole(), dimensionless, key);
     };
@@ -96,7 +96,7 @@ ConnectRule Compiler::connect_rule(const SynapsesText& synapses, int population)
         text.origin.fail("give i and j as two lists, or just one of them as an expression");
     } else if (text.i || text.j) {
         rule.outer = text.j ? Side::Pre : Side::Post;
-        const Given& given = text.j ? text.j : text.i;
+        const FieldValue& given = text.j ? text.j : text.i;
         if (!given.text) given.fail("a list of indices needs the other too: give both i and j");
         read_generator(given, translator(given, "generator"), rule);
     }

@@ -46,7 +46,7 @@ public:
     }
 
 private:
-    int layer_named(const Given& given) const {
+    int layer_named(const FieldValue& given) const {
         const std::string name(trim(given.require_text()));
         std::vector<std::string> known;
         known.reserve(model_.layers.size());
@@ -57,7 +57,7 @@ private:
     }
 
     void read_delays() {
-        const Given& given = text_.delays;
+        const FieldValue& given = text_.delays;
         if (given && (given.numbers.empty() || given.numbers.size() > arbor_limit))
             given.fail(fmt::format("expected a list of 1 to {} numbers of steps, such as [0, 2]", arbor_limit));
         Layer& source = model_.layers[made_.source];
@@ -104,7 +104,7 @@ private:
         return geometry;
     }
 
-    void check_sizes(const Geometry& geometry, const Given& at_fault) const {
+    void check_sizes(const Geometry& geometry, const FieldValue& at_fault) const {
         double extended = 1.0 * model_.batch * geometry.source_features;
         for (const PatchAxis& axis : {geometry.rows, geometry.columns})
             extended *= axis.source + 1.0 * axis.stride() * (axis.patch - 1) / axis.growth();
@@ -159,7 +159,7 @@ private:
         return {made_.weights, translator.in_unit(translator.whole(), {}, "a weight"), text_.weights};
     }
 
-    double number(const Given& given, double otherwise) const {
+    double number(const FieldValue& given, double otherwise) const {
         return given ? quantity(compiler_.globals, given, {}) : otherwise;
     }
 
@@ -239,7 +239,7 @@ void Compiler::add_connections(const std::vector<ConnectionText>& texts) {
         const Connection& connection = model.connections[number];
         const Layer& target = model.layers[connection.target];
         if (connection.sign != 0)
-            scheduled.push_back({Slot::Layers, order_in(target.phase, Beat::Deliver), "",
+            scheduled.push_back({Slot::Layers, order_in(target.phase, PhaseStep::Deliver), "",
                                  layer_operation(Operation::Kind::Deliver, target.input, number)});
         if (!texts[number].rate) continue;
         Operation learning = layer_operation(Operation::Kind::Learn, connection.weights, number);

@@ -63,7 +63,7 @@ void Compiler::check_wiring_of_copies() const {
     }
 }
 
-language::Quantity quantity_of(const Given& given, const Description& description) {
+language::Quantity quantity_of(const FieldValue& given, const Description& description) {
     Model model;
     Compiler compiler(model);
     compiler.add_constants(description);

@@ -30,7 +30,7 @@ std::vector<std::string> allowed_flags(Equation::Kind kind, bool of_synapses) {
 
 class Declarer {
 public:
-    Declarer(Compiler& compiler, int population, const Given& given, Expr is_active)
+    Declarer(Compiler& compiler, int population, const FieldValue& given, Expr is_active)
         : compiler_(compiler),
           model_(compiler.model),
           population_(population),
@@ -114,9 +114,9 @@ private:
         const Variable variable = variable_of(equation);
         const int number = compiler_.add_variable(variable);
         const Expr value = model_.read(number);
-        Meaning& meaning = names_[name] = {{variable.type == Variable::Type::Boolean ? less(0, value) : value,
-                                            variable.dimension, variable.type == Variable::Type::Integer},
-                                           number};
+        Symbol& meaning = names_[name] = {{variable.type == Variable::Type::Boolean ? less(0, value) : value,
+                                           variable.dimension, variable.type == Variable::Type::Integer},
+                                          number};
         if (has_flag(equation, "constant")) meaning.fixed_because = "it has the flag (constant)";
         if (is_sampled) meaning.fixed_because = "it is a subexpression";
         if (has_flag(equation, "unless refractory")) meaning.is_active = is_active_;
@@ -187,7 +187,7 @@ private:
             system.noises.push_back({xi, translator_.random(Kind::Normal)});
         }
         const std::string& name = equation.name.text;
-        const Meaning& meaning = names_.at(name);
+        const Symbol& meaning = names_.at(name);
         const Expr slope =
             translator_.in_unit(translator_.translate(equation.value), meaning.typed.dimension / time_dimension,
                                 fmt::format("the right side of d{}/dt", name), equation.name.place);
@@ -198,7 +198,7 @@ private:
     Model& model_;
     int population_;
     Names& names_;
-    const Given& given_;
+    const FieldValue& given_;
     Expr is_active_;
     Translator translator_;
     std::set<std::string> seen_;
@@ -206,7 +206,7 @@ private:
 };
 
 /// A number without a unit is in SI units, in which no neuron's values are large.
-void warn_of_bare_numbers(Model& model, const Variable& variable, const Given& given) {
+void warn_of_bare_numbers(Model& model, const Variable& variable, const FieldValue& given) {
     struct Scale {
         const char* unit;
         double limit;
@@ -245,7 +245,7 @@ int Compiler::add_population(const std::string& name, const Origin& origin) {
     return static_cast<int>(names.size()) - 1;
 }
 
-Declared Compiler::declare(int population, const Given& equations, Expr is_active) {
+Declared Compiler::declare(int population, const FieldValue& equations, Expr is_active) {
     return equations ? Declarer(*this, population, equations, is_active).read() : Declared{};
 }
 

@@ -20,12 +20,12 @@ struct Origin {
 };
 
 /// A text, a number, a list of numbers, or nothing where it was left out.
-struct Given {
-    Given() = default;
-    Given(const char* given) : text(given) {}
-    Given(std::string given) : text(std::move(given)) {}
-    Given(double given) : numbers{given} {}
-    Given(std::vector<double> given) : numbers(std::move(given)), is_list(true) {}
+struct FieldValue {
+    FieldValue() = default;
+    FieldValue(const char* given) : text(given) {}
+    FieldValue(std::string given) : text(std::move(given)) {}
+    FieldValue(double given) : numbers{given} {}
+    FieldValue(std::vector<double> given) : numbers(std::move(given)), is_list(true) {}
 
     explicit operator bool() const { return text || is_list || !numbers.empty(); }
     [[noreturn]] void fail(const std::string& cause, const Place& within = {}) const { origin.fail(cause, within); }
@@ -54,18 +54,18 @@ struct Given {
 
 struct Named {
     std::string name;
-    Given value;
+    FieldValue value;
 };
 
 struct RegularText {
-    Given code;
-    Given dt;
+    FieldValue code;
+    FieldValue dt;
 };
 
 /// What groups and synapses both have.
 struct Dynamics {
-    Given equations;
-    Given method;
+    FieldValue equations;
+    FieldValue method;
     std::vector<Named> initial;
     std::vector<RegularText> regularly;
 };
@@ -77,34 +77,34 @@ struct GroupText {
     GroupKind kind = GroupKind::Neurons;
     int size = 0;
     Dynamics dynamics;
-    Given threshold;
-    Given reset;
-    Given refractory;
-    Given rates;
-    Given indices;
-    Given times;
+    FieldValue threshold;
+    FieldValue reset;
+    FieldValue refractory;
+    FieldValue rates;
+    FieldValue indices;
+    FieldValue times;
     Origin origin;
 };
 
 struct ConnectText {
-    Given condition;
-    Given p;
-    Given n;
-    Given i;
-    Given j;
+    FieldValue condition;
+    FieldValue p;
+    FieldValue n;
+    FieldValue i;
+    FieldValue j;
     bool skips_invalid = false;
     Origin origin;
 };
 
 struct SynapsesText {
     std::string name;
-    Given source;
-    Given target;
+    FieldValue source;
+    FieldValue target;
     Dynamics dynamics;
-    Given on_pre;
-    Given on_post;
+    FieldValue on_pre;
+    FieldValue on_post;
     ConnectText connect;
-    Given delay;
+    FieldValue delay;
     Origin origin;
 };
 
@@ -112,18 +112,18 @@ struct TimedArrayText {
     std::string name;
     /// Of shape (times,) or (times, neurons).
     arrays::Array values;
-    Given unit;
-    Given dt;
+    FieldValue unit;
+    FieldValue dt;
     Origin origin;
 };
 
 struct PoissonInputText {
     std::string name;
-    Given target;
-    Given variable;
+    FieldValue target;
+    FieldValue variable;
     int n = 0;
-    Given rate;
-    Given weight;
+    FieldValue rate;
+    FieldValue weight;
 };
 
 enum class MonitorKind { Spikes, Rate, State };
@@ -131,12 +131,12 @@ enum class MonitorKind { Spikes, Rate, State };
 struct MonitorText {
     std::string name;
     MonitorKind kind = MonitorKind::Spikes;
-    Given source;
+    FieldValue source;
     /// Empty: all of its own.
-    std::vector<Given> variables;
+    std::vector<FieldValue> variables;
     /// A slice or a list; left out, all.
-    Given record;
-    Given dt;
+    FieldValue record;
+    FieldValue dt;
     Origin origin;
 };
 
@@ -166,13 +166,13 @@ struct LayerText {
     int period = 0;
     /// The frames, or the potential at the start.
     StoredValues stored;
-    Given tau;
-    Given threshold;
-    Given shift;
-    Given width;
+    FieldValue tau;
+    FieldValue threshold;
+    FieldValue shift;
+    FieldValue width;
     Dynamics dynamics;
-    Given reset;
-    Given refractory;
+    FieldValue reset;
+    FieldValue refractory;
     Origin origin;
 };
 
@@ -183,29 +183,29 @@ enum class Normalization { None, L2, Sum, Max };
 struct ConnectionText {
     std::string name;
     ConnectionKind kind = ConnectionKind::Patches;
-    Given source;
-    Given target;
+    FieldValue source;
+    FieldValue target;
     int sign = 1;
-    Given delays;
-    Given patch;
+    FieldValue delays;
+    FieldValue patch;
     bool is_shared = true;
     /// One of these two.
-    Given weights;
+    FieldValue weights;
     StoredValues stored;
     Normalization normalization = Normalization::None;
-    Given strength;
+    FieldValue strength;
     /// Left out, it does not learn.
-    Given rate;
+    FieldValue rate;
     int period = 1;
-    Given momentum;
-    Given of;
+    FieldValue momentum;
+    FieldValue of;
     Pooling pooling = Pooling::Sum;
     Origin origin;
 };
 
 struct Description {
-    Given duration;
-    Given dt;
+    FieldValue duration;
+    FieldValue dt;
     std::uint64_t seed = 0;
     int batch = 1;
     std::vector<Named> constants;

@@ -1,172 +1,129 @@
-// Brian's operators and functions, with their rules for units.
+// The language's operators and functions as a network's formulas, with Brian's rules for units.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
-#include <numbers>
 
+#include "core/kernel/primitives.hpp"
+#include "core/language/functions.hpp"
 #include "core/network/model/translator.hpp"
 
 namespace concord::network {
 namespace {
 
 using language::dimensionless;
-using Arguments = const std::vector<Typed>&;
+using language::Units;
 
-/// Of the arguments.
-enum class Takes { PlainNumbers, OneUnit, AnyUnits, Conditions };
-
-struct Function {
-    std::string_view name;
-    std::size_t arity;
-    Takes takes;
-    Typed (*call)(Arguments);
-};
-
-template <Op op>
-Typed plain(Arguments x) {
-    return {apply(op, {x[0].value})};
-}
-
-Typed like(Arguments x, Expr value) {
-    return {value, x[0].dimension, std::all_of(x.begin(), x.end(), [](const Typed& a) { return a.is_integer; })};
-}
-
-Expr floor_of(Expr x) {
-    return apply(Op::Floor, {x});
-}
-
-Expr floor_quotient(Arguments x) {
-    const Expr a = x[0].value;
-    const Expr b = x[1].value;
-    const Expr rough = floor_of(a / b);
-    if (!x[0].is_integer || !x[1].is_integer || !b.is_constant() || b.node().number <= 0) return rough;
+Expr floor_quotient(Expr a, Expr b, bool are_whole) {
+    const Expr rough = apply(Op::Floor, {a / b});
+    if (!are_whole || !b.is_constant() || b.node().number <= 0) return rough;
     // A GPU's division may be a little low, which would put an exact multiple in the wrong place.
     return rough + select(at_most(b, a - rough * b), 1, 0);
 }
 
-Typed power(Arguments x) {
-    const Expr exponent = x[1].value;
-    if (x[1].dimension != dimensionless)
-        throw InputError(fmt::format("an exponent can have no unit, but this has {}", to_string(x[1].dimension)));
-    if (!exponent.is_constant() && x[0].dimension != dimensionless)
-        throw InputError("a value with a unit can be raised only to a constant power");
-    const double n = exponent.is_constant() ? exponent.node().number : std::nan("");
-    const Dimension dimension = exponent.is_constant() ? x[0].dimension.raised_to(n) : dimensionless;
-    Expr base = x[0].value;
-    if (n == 0.5) return {apply(Op::Sqrt, {base}), dimension};
-    if (base.is_constant() || n != std::floor(n) || std::abs(n) > 32)
-        return {apply(Op::Pow, {base, exponent}), dimension};
-    Expr product = base.graph->constant(1);
-    for (auto rest = static_cast<unsigned>(std::abs(n)); rest != 0; rest /= 2, base = base * base) {
-        if (rest % 2 == 1) product = product * base;
-    }
-    return {n < 0 ? 1 / product : product, dimension, x[0].is_integer && n >= 0};
+Expr power(Expr base, Expr exponent) {
+    if (exponent.is(0.5)) return apply(Op::Sqrt, {base});
+    const std::optional<Expr> product = exponent.is_constant() && !base.is_constant()
+                                            ? kernel::whole_power(base, exponent.node().number, base.graph->constant(1))
+                                            : std::nullopt;
+    return product ? *product : apply(Op::Pow, {base, exponent});
 }
 
-Typed steps_in(Arguments x) {
-    if (x[0].dimension != language::time_dimension) throw InputError("timestep needs two values with a unit of time");
-    return {timestep(x[0].value, x[1].value), {}, true};
+Expr primitive_formula(std::string_view name, const Exprs& x, bool are_whole) {
+    if (name == "^") return power(x[0], x[1]);
+    if (name == "//") return floor_quotient(x[0], x[1], are_whole);
+    if (name == "%") return x[0] - floor_quotient(x[0], x[1], are_whole) * x[1];
+    if (name == "not") return negation(x[0]);
+    if (name == "clip") return clipped(x[0], x[1], x[2]);
+    Node node{Kind::Operation, kernel::operation_named(name).value()};
+    std::ranges::transform(x, node.operands.begin(), &Expr::id);
+    return x[0].graph->add(node);
 }
 
-// clang-format off
-const std::vector<Function>& operators() {
-    static const std::vector<Function> all{
-        {"+", 2, Takes::OneUnit, [](Arguments x) { return like(x, x[0].value + x[1].value); }},
-        {"-", 2, Takes::OneUnit, [](Arguments x) { return like(x, x[0].value - x[1].value); }},
-        {"unary -", 1, Takes::OneUnit, [](Arguments x) { return like(x, -x[0].value); }},
-        {"*", 2, Takes::AnyUnits, [](Arguments x) {
-             return Typed{x[0].value * x[1].value, x[0].dimension * x[1].dimension, x[0].is_integer && x[1].is_integer};
-         }},
-        {"/", 2, Takes::AnyUnits,
-         [](Arguments x) { return Typed{x[0].value / x[1].value, x[0].dimension / x[1].dimension}; }},
-        {"//", 2, Takes::OneUnit, [](Arguments x) { return Typed{floor_quotient(x), {}, true}; }},
-        {"%", 2, Takes::OneUnit, [](Arguments x) { return like(x, x[0].value - floor_quotient(x) * x[1].value); }},
-        {"^", 2, Takes::AnyUnits, power},
-        {"<", 2, Takes::OneUnit, [](Arguments x) { return Typed{less(x[0].value, x[1].value)}; }},
-        {">", 2, Takes::OneUnit, [](Arguments x) { return Typed{less(x[1].value, x[0].value)}; }},
-        {"<=", 2, Takes::OneUnit, [](Arguments x) { return Typed{at_most(x[0].value, x[1].value)}; }},
-        {">=", 2, Takes::OneUnit, [](Arguments x) { return Typed{at_most(x[1].value, x[0].value)}; }},
-        {"==", 2, Takes::OneUnit, [](Arguments x) { return Typed{equal(x[0].value, x[1].value)}; }},
-        {"!=", 2, Takes::OneUnit, [](Arguments x) { return Typed{negation(equal(x[0].value, x[1].value))}; }},
-        {"and", 2, Takes::Conditions, [](Arguments x) { return Typed{both(x[0].value, x[1].value)}; }},
-        {"or", 2, Takes::Conditions, [](Arguments x) { return Typed{either(x[0].value, x[1].value)}; }},
-        {"not", 1, Takes::Conditions, [](Arguments x) { return Typed{negation(x[0].value)}; }},
-    };
-    return all;
+Expr expanded(const language::Builtin& function, const Exprs& arguments, bool are_whole) {
+    return language::expand(
+        function, arguments,
+        [&](std::string_view name, const Exprs& x) { return primitive_formula(name, x, are_whole); },
+        [&](double number) { return arguments[0].graph->constant(number); });
 }
 
-const std::vector<Function>& functions() {
-    constexpr Takes numbers = Takes::PlainNumbers;
-    static const std::vector<Function> all{
-        {"exp", 1, numbers, plain<Op::Exp>}, {"expm1", 1, numbers, plain<Op::Expm1>},
-        {"log", 1, numbers, plain<Op::Log>}, {"log1p", 1, numbers, plain<Op::Log1p>},
-        {"sin", 1, numbers, plain<Op::Sin>}, {"cos", 1, numbers, plain<Op::Cos>}, {"tan", 1, numbers, plain<Op::Tan>},
-        {"sinh", 1, numbers, plain<Op::Sinh>}, {"cosh", 1, numbers, plain<Op::Cosh>},
-        {"tanh", 1, numbers, plain<Op::Tanh>}, {"arcsin", 1, numbers, plain<Op::Asin>},
-        {"arccos", 1, numbers, plain<Op::Acos>}, {"arctan", 1, numbers, plain<Op::Atan>},
-        {"exprel", 1, numbers, [](Arguments x) { return Typed{exprel(x[0].value)}; }},
-        {"log10", 1, numbers, [](Arguments x) { return Typed{apply(Op::Log, {x[0].value}) / std::numbers::ln10}; }},
-        {"int", 1, numbers,
-         [](Arguments x) { return Typed{x[0].is_integer ? x[0].value : truncated(x[0].value), {}, true}; }},
-        {"sqrt", 1, Takes::AnyUnits,
-         [](Arguments x) { return Typed{apply(Op::Sqrt, {x[0].value}), x[0].dimension.raised_to(0.5)}; }},
-        {"abs", 1, Takes::OneUnit, [](Arguments x) { return like(x, apply(Op::Abs, {x[0].value})); }},
-        {"floor", 1, Takes::OneUnit, [](Arguments x) { return Typed{floor_of(x[0].value), x[0].dimension, true}; }},
-        {"ceil", 1, Takes::OneUnit, [](Arguments x) { return Typed{-floor_of(-x[0].value), x[0].dimension, true}; }},
-        {"sign", 1, Takes::AnyUnits, [](Arguments x) {
-             return Typed{select(less(0, x[0].value), 1, select(less(x[0].value, 0), -1, 0)), {}, true};
-         }},
-        {"clip", 3, Takes::OneUnit, [](Arguments x) { return like(x, clipped(x[0].value, x[1].value, x[2].value)); }},
-        {"timestep", 2, Takes::OneUnit, steps_in},
-        // The translator draws these. They are here for their names and their numbers of arguments.
-        {"rand", 0, numbers, nullptr}, {"randn", 0, numbers, nullptr}, {"poisson", 1, numbers, nullptr},
-    };
-    return all;
-}
-// clang-format on
-
-void check_arguments(const Function& function, Arguments arguments) {
+void check_arguments(const language::Builtin& function, const std::vector<Typed>& arguments) {
     const std::string_view name = function.name;
-    if (arguments.size() != function.arity)
+    if (std::ssize(arguments) != function.arity)
         throw InputError(fmt::format("{} takes {} argument(s), not {}", name, function.arity, arguments.size()));
+    const bool needs_one_unit =
+        function.units == Units::Same || function.units == Units::Compared || function.units == Units::Times;
     for (const Typed& argument : arguments) {
         const std::string unit = to_string(argument.dimension);
-        if (function.takes == Takes::Conditions && !argument.is_condition())
+        if (function.takes == language::ValueKind::Condition && !argument.is_condition())
             throw InputError(fmt::format("'{}' takes conditions, such as v > 10*mV, and not numbers", name));
-        if (function.takes == Takes::PlainNumbers && argument.dimension != dimensionless)
+        if (function.units == Units::None && argument.dimension != dimensionless)
             throw InputError(
                 fmt::format("{} takes a number with no unit, but this has {}; divide by a unit", name, unit));
-        if (function.takes == Takes::OneUnit && argument.dimension != arguments[0].dimension) {
+        if (needs_one_unit && argument.dimension != arguments[0].dimension) {
             throw InputError(fmt::format("'{}' needs values of one unit, but these have the units {} and {}", name,
                                          to_string(arguments[0].dimension), unit));
         }
+    }
+    if (function.units == Units::Times && arguments[0].dimension != language::time_dimension)
+        throw InputError(fmt::format("{} needs two values with a unit of time", name));
+}
+
+Dimension dimension_of(Units rule, const std::vector<Typed>& x) {
+    switch (rule) {
+        case Units::Same: return x[0].dimension;
+        case Units::Product: return x[0].dimension * x[1].dimension;
+        case Units::Quotient: return x[0].dimension / x[1].dimension;
+        case Units::Root: return x[0].dimension.raised_to(0.5);
+        case Units::Power:
+            if (x[1].dimension != dimensionless)
+                throw InputError(
+                    fmt::format("an exponent can have no unit, but this has {}", to_string(x[1].dimension)));
+            if (x[1].value.is_constant()) return x[0].dimension.raised_to(x[1].value.node().number);
+            if (x[0].dimension != dimensionless)
+                throw InputError("a value with a unit can be raised only to a constant power");
+            return dimensionless;
+        default: return dimensionless;
     }
 }
 
 }  // namespace
 
+Expr truncated(Expr value) {
+    return expanded(*language::find_builtin("int", language::InEquations), {value}, false);
+}
+
+Expr exprel(Expr x) {
+    return expanded(*language::find_builtin("exprel", language::InEquations), {x}, false);
+}
+
 Expr timestep(Expr time, Expr dt) {
-    return truncated((time + 1e-3 * dt) / dt);
+    return expanded(*language::find_builtin("timestep", language::InEquations), {time, dt}, false);
 }
 
 std::vector<std::string> function_names() {
-    std::vector<std::string> names;
-    names.reserve(functions().size());
-    for (const Function& function : functions()) names.emplace_back(function.name);
-    return names;
+    return language::function_names(language::InEquations);
 }
 
 Typed call_function(const std::string& name, const std::vector<Typed>& arguments) {
-    const auto has_name = [&](const Function& function) { return function.name == name; };
-    auto found = std::find_if(operators().begin(), operators().end(), has_name);
-    if (found == operators().end()) found = std::find_if(functions().begin(), functions().end(), has_name);
-    check_arguments(*found, arguments);
-    if (found->takes == Takes::Conditions) return found->call(arguments);
-    std::vector<Typed> numbers = arguments;
-    for (Typed& argument : numbers) {
-        if (argument.is_condition()) argument = {argument.number(), {}, true};
+    const language::Builtin& function = *language::find_builtin(name, language::InEquations);
+    check_arguments(function, arguments);
+    std::vector<Typed> taken = arguments;
+    Exprs values;
+    for (Typed& argument : taken) {
+        if (argument.is_condition() && function.takes == language::ValueKind::Number)
+            argument = {argument.number(), {}, true};
+        values.push_back(argument.value);
     }
-    return found->call(numbers);
+    const bool are_whole = std::ranges::all_of(taken, &Typed::is_integer);
+    if (name == "int" && are_whole) return taken[0];
+    const Dimension dimension = dimension_of(function.units, taken);
+    const Expr value = expanded(function, values, are_whole);
+    const bool is_product = function.units != Units::Power ||
+                            (value.node().op != Op::Pow && !values[0].is_constant() && values[1].node().number >= 0);
+    return {value, dimension,
+            function.whole == language::Whole::Always ||
+                (function.whole == language::Whole::LikeArguments && are_whole && is_product)};
 }
 
 }  // namespace concord::network

@@ -7,7 +7,7 @@
 #include <unordered_set>
 
 #include "core/base/errors.hpp"
-#include "core/device/reference/library_maths.hpp"
+#include "core/kernel/host_arithmetic.hpp"
 
 namespace concord::network {
 namespace {
@@ -34,21 +34,16 @@ Expr Graph::simplified(const Node& node) {
     const Expr a{this, node.operands[0]};
     const Expr b{this, node.operands[1]};
     const Expr c{this, node.operands[2]};
-    if (a.is_constant() && (!b || b.is_constant()) && (!c || c.is_constant())) {
-        const auto value = [](Expr x) { return x ? x.node().number : 0; };
-        return add({.is_condition = node.is_condition, .number = compute(node.op, value(a), value(b), value(c))});
-    }
-    switch (node.op) {
-        case Op::Add: return a.is(0) ? b : (b.is(0) ? a : Expr{});
-        case Op::Subtract: return b.is(0) ? a : (a.is(0) ? -b : Expr{});
-        case Op::Multiply: return a.is(1) || b.is(0) ? b : (b.is(1) || a.is(0) ? a : Expr{});
-        case Op::Divide: return b.is(1) ? a : Expr{};
-        case Op::Fma: return a.is(0) || b.is(0) || c.is(0) || (a.is_constant() && b.is_constant()) ? a * b + c : Expr{};
-        case Op::Select: return a.is(1) || b == c ? b : (a.is(0) ? c : Expr{});
-        case Op::And: return a.is(1) || b.is(0) ? b : (b.is(1) || a.is(0) ? a : Expr{});
-        case Op::Or: return a.is(0) || b.is(1) ? b : (b.is(0) || a.is(1) ? a : Expr{});
-        default: return {};
-    }
+    const auto seen = [](Expr x) {
+        return kernel::FoldOperand{x.id, x && x.is_constant() ? std::optional(x.node().number) : std::nullopt};
+    };
+    const kernel::Folded folded = kernel::fold(node.op, {seen(a), seen(b), seen(c)});
+    if (folded.constant) return add({.is_condition = node.is_condition, .number = *folded.constant});
+    if (folded.id >= 0) return {this, folded.id};
+    // These forms let the methods of integration find a term's factor.
+    if (node.op == Op::Subtract && a.is(0)) return -b;
+    if (node.op == Op::Fma && (a.is(0) || b.is(0) || c.is(0) || (a.is_constant() && b.is_constant()))) return a * b + c;
+    return {};
 }
 
 Expr Graph::add(Node node) {
@@ -119,26 +114,6 @@ Exprs Graph::rewrite(std::span<const Expr> roots, const std::function<Expr(Expr)
     return results;
 }
 
-double compute(Op op, double a, double b, double c) {
-    const auto number = [](bool holds) { return holds ? 1.0 : 0.0; };
-    switch (op) {
-        case Op::Add: return a + b;
-        case Op::Subtract: return a - b;
-        case Op::Multiply: return a * b;
-        case Op::Divide: return a / b;
-        case Op::Negate: return -a;
-        case Op::Fma: return std::fma(a, b, c);
-        case Op::Less: return number(a < b);
-        case Op::LessEqual: return number(a <= b);
-        case Op::Equal: return number(a == b);
-        case Op::Select: return a != 0 ? b : c;
-        case Op::And: return a * b;
-        case Op::Or: return std::max(a, b);
-        case Op::Xor: return number(a != b);
-        default: return device::library_function(op, a, b);
-    }
-}
-
 Expr apply(Op op, std::initializer_list<Argument> arguments) {
     const auto* known = std::find_if(arguments.begin(), arguments.end(), [](auto& a) { return a.expr.id >= 0; });
     assert(known != arguments.end());
@@ -189,14 +164,6 @@ Expr select(Expr condition, Argument if_true, Argument if_false) {
 Expr clipped(Expr value, Argument low, Argument high) {
     const Expr raised = select(less(value, low), low, value);
     return select(less(high, raised), high, raised);
-}
-
-Expr truncated(Expr value) {
-    return select(less(value, 0), -apply(Op::Floor, {-value}), apply(Op::Floor, {value}));
-}
-
-Expr exprel(Expr x) {
-    return select(equal(x, 0), 1, apply(Op::Expm1, {x}) / x);
 }
 
 Exprs replaced(std::span<const Expr> roots, const Replacements& replacements) {

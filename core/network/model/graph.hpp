@@ -113,9 +113,6 @@ private:
     std::unordered_map<Key, int, Hash> known_;
 };
 
-/// An operation on numbers. A condition is 0 or 1.
-double compute(Op op, double a, double b, double c);
-
 /// A formula or a number.
 struct Argument {
     Argument(Expr given) : expr(given) {}

@@ -13,7 +13,7 @@ using language::time_dimension;
 class Refractoriness {
 public:
     /// Declares `lastspike` and `not_refractory`.
-    Refractoriness(Compiler& compiler, int group, const Given& given)
+    Refractoriness(Compiler& compiler, int group, const FieldValue& given)
         : compiler_(compiler), group_(group), given_(given) {
         if (!given) return;
         Model& model = compiler.model;
@@ -69,13 +69,13 @@ private:
 
     Compiler& compiler_;
     int group_;
-    const Given& given_;
+    const FieldValue& given_;
     int last_spike_ = -1;
     int flag_ = -1;
 };
 
 std::vector<Spike> given_spikes(const GroupText& text, double dt, int copies) {
-    for (const Given* list : {&text.indices, &text.times}) {
+    for (const FieldValue* list : {&text.indices, &text.times}) {
         if (!list->is_list) list->fail("expected a list of numbers");
     }
     const std::vector<double>& times = text.times.numbers;
@@ -125,7 +125,7 @@ void Compiler::add_group(const GroupText& text, const std::function<void()>& add
     names[group]["i"] = fixed({model.index_in_copy(), {}, true});
     names[group]["N"] = fixed({constant(text.size), {}, true});
     if (add_names) add_names();
-    for (const Given* needs_spikes : {&text.reset, &text.refractory}) {
+    for (const FieldValue* needs_spikes : {&text.reset, &text.refractory}) {
         if (*needs_spikes && !text.threshold) needs_spikes->fail("this needs a threshold; add one");
     }
     const Refractoriness refractoriness(*this, group, text.refractory);

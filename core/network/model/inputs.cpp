@@ -82,7 +82,7 @@ void Compiler::add_poisson_input(const PoissonInputText& text) {
         if (meaning.fixed_because.empty() && !model.variables[meaning.variable].is_shared) known.push_back(other);
     }
     if (std::count(known.begin(), known.end(), name) == 0) text.variable.fail(unknown_name("variable", name, known));
-    const Meaning& target = scope.at(name);
+    const Symbol& target = scope.at(name);
 
     const double chance = quantity(globals, text.rate, language::rate_dimension) * model.dt();
     if (chance < 0 || chance > 1)

@@ -62,7 +62,8 @@ private:
     }
 
     void schedule(Operation operation) const {
-        compiler_.scheduled.push_back({Slot::Layers, order_in(text_.phase, Beat::Update), "", std::move(operation)});
+        compiler_.scheduled.push_back(
+            {Slot::Layers, order_in(text_.phase, PhaseStep::Update), "", std::move(operation)});
     }
 
     void add_frames() {
@@ -88,7 +89,9 @@ private:
     }
 
     Expr activity_of(Expr potential) const {
-        const auto number = [&](const Given& given) { return given ? quantity(compiler_.globals, given, {}) : 0.0; };
+        const auto number = [&](const FieldValue& given) {
+            return given ? quantity(compiler_.globals, given, {}) : 0.0;
+        };
         const double low = number(text_.threshold);
         const double width = number(text_.width);
         const double shift = number(text_.shift);
@@ -104,7 +107,7 @@ private:
         const int potential = layer_.activity = declare("V", "");
         layer_.may_be_sparse = static_cast<bool>(text_.threshold);
         if (text_.threshold) layer_.activity = declare("A", "it follows from V");
-        for (const Given* given : {&text_.shift, &text_.width}) {
+        for (const FieldValue* given : {&text_.shift, &text_.width}) {
             if (*given && !text_.threshold) given->fail("this needs a threshold; add one");
         }
         names()["A"] = {{model_.read(layer_.activity)}, layer_.activity, Side::Own, "it follows from V"};
@@ -139,7 +142,7 @@ private:
         for (Scheduled& moved : std::span(compiler_.scheduled).subspan(first)) {
             if (moved.slot < Slot::Groups) continue;
             std::tie(moved.slot, moved.order, moved.name) =
-                std::tuple{Slot::Layers, order_in(text_.phase, Beat::Update), ""};
+                std::tuple{Slot::Layers, order_in(text_.phase, PhaseStep::Update), ""};
             if (moved.operation.threshold)
                 moved.operation.writes.push_back({layer_.activity, Side::Own, select(moved.operation.threshold, 1, 0)});
         }
@@ -150,7 +153,7 @@ private:
     void add_defined_activity() {
         if (!names().contains("A"))
             text_.dynamics.equations.fail("a layer needs an activity; add a line such as 'A = V : 1', or a threshold");
-        const Meaning defined = names().at("A");
+        const Symbol defined = names().at("A");
         layer_.activity = defined.variable;
         if (defined.variable >= 0) {
             if (!model_.variables[defined.variable].is_shared) return;
@@ -219,7 +222,7 @@ void Compiler::finish_layers() {
         layer.history = add_variable({.name = "earlier A",
                                       .population = layer.population,
                                       .size = layer.depth * model.populations[layer.population].size});
-        scheduled.push_back({Slot::Layers, order_in(layer.phase, Beat::Remember), "",
+        scheduled.push_back({Slot::Layers, order_in(layer.phase, PhaseStep::Remember), "",
                              layer_operation(Operation::Kind::Remember, layer.history, number)});
     }
 }

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/arrays/expression.hpp"
+#include "core/arrays/expression/expression.hpp"
 #include "core/base/text.hpp"
 
 namespace concord::network {
@@ -66,7 +66,7 @@ const Operation* Model::pathway(int synapses, Side side) const {
     return found == schedule.end() ? nullptr : &*found;
 }
 
-Selection select_elements(const Given& record, int size) {
+Selection select_elements(const FieldValue& record, int size) {
     if (!record) return {size};
     if (!record.text) {
         Selection listed{static_cast<int>(record.numbers.size())};

@@ -56,7 +56,7 @@ struct Initial {
     int variable;
     /// Else the stored values, repeated as often as it takes; or else the list.
     Expr formula;
-    Given given;
+    FieldValue given;
     StoredValues stored;
 };
 
@@ -122,7 +122,7 @@ struct Monitor {
     MonitorKind kind;
     /// Of synapses, only the population.
     Range source;
-    Given record;
+    FieldValue record;
     int clock = 0;
     /// Its channels follow one another.
     int first_channel = 0;
@@ -225,7 +225,7 @@ struct Model {
 std::shared_ptr<const Model> compile(const Description& description);
 
 /// What a text of numbers, units and the description's constants comes to. Throws FieldError.
-language::Quantity quantity_of(const Given& given, const Description& description);
+language::Quantity quantity_of(const FieldValue& given, const Description& description);
 
 /// The elements that a state monitor records, counted from the start of its source.
 struct Selection {
@@ -239,7 +239,7 @@ struct Selection {
 };
 
 /// Throws FieldError for an index that a source of this size lacks.
-Selection select_elements(const Given& record, int size);
+Selection select_elements(const FieldValue& record, int size);
 
 /// Those that a text may call.
 std::vector<std::string> function_names();

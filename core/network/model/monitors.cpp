@@ -8,8 +8,8 @@
 namespace concord::network {
 namespace {
 
-std::vector<Given> all_variables(const Model& model, const Names& names, int population) {
-    std::vector<Given> all;
+std::vector<FieldValue> all_variables(const Model& model, const Names& names, int population) {
+    std::vector<FieldValue> all;
     for (const auto& [name, meaning] : names) {
         if (meaning.variable >= 0 && meaning.side == Side::Own &&
             model.variables[meaning.variable].population == population &&
@@ -20,7 +20,7 @@ std::vector<Given> all_variables(const Model& model, const Names& names, int pop
     return all;
 }
 
-int clock_of_layer(Compiler& compiler, const Given& dt) {
+int clock_of_layer(Compiler& compiler, const FieldValue& dt) {
     const double steps = dt ? quantity(compiler.globals, dt, language::time_dimension) / compiler.model.dt() : 1;
     if (steps < 0.5 || steps > step_limit || std::abs(steps - std::round(steps)) > 1e-4)
         dt.fail(fmt::format("a layer is recorded at the end of a step, so this must be a multiple of {:g} s",
@@ -67,11 +67,11 @@ void Compiler::add_monitor(const MonitorText& text) {
     const Names scope = names_in(source);
     std::vector<std::string> known;
     for (const auto& entry : scope) known.push_back(entry.first);
-    const std::vector<Given> variables =
+    const std::vector<FieldValue> variables =
         text.variables.empty() ? all_variables(model, scope, source.population) : text.variables;
     if (variables.empty()) text.source.fail("this has no variable to record");
     std::set<std::string> seen;
-    for (const Given& variable : variables) {
+    for (const FieldValue& variable : variables) {
         const std::string& name = variable.require_text();
         if (!scope.contains(name)) variable.fail(unknown_name("variable", name, known));
         if (name == "t") variable.fail("the times are always recorded; leave t out");

@@ -9,7 +9,7 @@ namespace concord::network {
 namespace {
 
 /// A series over h/2³⁰, doubled 30 times, is right to rounding for times of up to 10⁶ time constants, and stays bounded
-/// up to 10⁹. A fixed recipe serves entries that are known only as a kernel runs.
+/// up to 10⁹. A fixed composite model serves entries that are known only as a kernel runs.
 constexpr int doublings = 30;
 constexpr int series_order = 5;
 

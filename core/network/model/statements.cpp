@@ -7,7 +7,7 @@
 namespace concord::network {
 namespace {
 
-[[noreturn]] void fail_unused(const Given& code, const language::Token& name, const Names& names) {
+[[noreturn]] void fail_unused(const FieldValue& code, const language::Token& name, const Names& names) {
     std::vector<std::string> known;
     for (const auto& [variable, meaning] : names) {
         if (meaning.fixed_because.empty()) known.push_back(variable);
@@ -37,7 +37,7 @@ Writes replaced(Writes writes, const Replacements& replacements) {
     return writes;
 }
 
-Writes read_statements(const Globals& globals, const Names& names, const Given& code, const std::string& stream,
+Writes read_statements(const Globals& globals, const Names& names, const FieldValue& code, const std::string& stream,
                        StatementRules rules, Writes earlier) {
     const Model& model = globals.model;
     Writes writes = std::move(earlier);
@@ -53,7 +53,7 @@ Writes read_statements(const Globals& globals, const Names& names, const Given& 
             translator.locals[name.text] = {value};
             continue;
         }
-        const Meaning& target = found->second;
+        const Symbol& target = found->second;
         if (!target.fixed_because.empty())
             code.fail(fmt::format("{} cannot be assigned to: {}", name.text, target.fixed_because), name.place);
         const Variable& variable = model.variables[target.variable];

@@ -12,7 +12,7 @@ struct StatementRules {
 };
 
 /// The writes of `earlier` and then of the statements in `code`, as one.
-Writes read_statements(const Globals& globals, const Names& names, const Given& code, const std::string& stream,
+Writes read_statements(const Globals& globals, const Names& names, const FieldValue& code, const std::string& stream,
                        StatementRules rules = {}, Writes earlier = {});
 
 /// What a variable of this type holds when it is given the value.

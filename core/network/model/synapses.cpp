@@ -45,7 +45,7 @@ const Differential* first_read(const System& system, Expr formula) {
 }
 
 /// An event-driven variable is up to date only at its events.
-void check_independence(const Declared& declared, const Given& equations) {
+void check_independence(const Declared& declared, const FieldValue& equations) {
     const auto check = [&](const System& others, Expr formula, const Place& place) {
         if (const Differential* read = first_read(others, formula)) {
             equations.fail(fmt::format("this uses {}, but an event-driven variable and one that is worked out in every "
@@ -62,7 +62,7 @@ void check_independence(const Declared& declared, const Given& equations) {
 }
 
 /// Brings the event-driven variables up to the present.
-Writes catching_up(Compiler& compiler, int synapses, const System& system, const Given& equations) {
+Writes catching_up(Compiler& compiler, int synapses, const System& system, const FieldValue& equations) {
     if (system.equations.empty()) return {};
     Model& model = compiler.model;
     const int stamp = compiler.add_variable({"lastupdate", synapses, time_dimension, Variable::Type::Stamp});
@@ -82,7 +82,7 @@ Writes catching_up(Compiler& compiler, int synapses, const System& system, const
     return writes;
 }
 
-void add_sum(Compiler& compiler, int synapses, const Write& sum, const Given& equations) {
+void add_sum(Compiler& compiler, int synapses, const Write& sum, const FieldValue& equations) {
     const Model& model = compiler.model;
     const Range& range = model.populations[synapses].end(sum.side);
     for (const Scheduled& other : compiler.scheduled) {
@@ -134,7 +134,7 @@ void Compiler::add_synapses(const SynapsesText& text) {
     const Writes caught_up = catching_up(*this, synapses, declared.event_driven, text.dynamics.equations);
     for (const Side side : {Side::Pre, Side::Post}) {
         const bool is_pre = side == Side::Pre;
-        const Given& code = is_pre ? text.on_pre : text.on_post;
+        const FieldValue& code = is_pre ? text.on_pre : text.on_post;
         if (!code || trim(code.require_text()).empty()) continue;
         require_spikes(population.end(side), code);
         const std::string name = text.name + (is_pre ? "_pre" : "_post");

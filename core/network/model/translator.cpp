@@ -44,7 +44,7 @@ std::int64_t stream_named(std::string_view name) {
     return static_cast<std::int64_t>(hash);
 }
 
-Translator::Translator(const Globals& globals, const Names& names, const Given& given, std::string stream)
+Translator::Translator(const Globals& globals, const Names& names, const FieldValue& given, std::string stream)
     : globals_(globals), names_(names), given_(given), stream_(std::move(stream)) {}
 
 Expr Translator::random(Kind kind) {
@@ -178,7 +178,7 @@ Typed Translator::translate(const Expression& expression) {
     }
 }
 
-double quantity(const Globals& globals, const Given& given, const Dimension& wanted) {
+double quantity(const Globals& globals, const FieldValue& given, const Dimension& wanted) {
     const Names none;
     Translator translator(globals, none, given, "");
     const Expr value = translator.in_unit(translator.whole(), wanted, "this");

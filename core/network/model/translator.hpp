@@ -18,7 +18,7 @@ struct Typed {
     Expr number() const { return is_condition() ? select(value, 1, 0) : value; }
 };
 
-struct Meaning {
+struct Symbol {
     Typed typed;
     /// The variable that holds it, or -1.
     int variable = -1;
@@ -28,7 +28,7 @@ struct Meaning {
     /// Assignments are dropped unless this holds, where there is one.
     Expr is_active;
 };
-using Names = std::map<std::string, Meaning>;
+using Names = std::map<std::string, Symbol>;
 
 struct TimedArray {
     int table;
@@ -52,7 +52,7 @@ bool is_noise(const std::string& name);
 class Translator {
 public:
     /// `stream` names the field's random numbers.
-    Translator(const Globals& globals, const Names& names, const Given& given, std::string stream);
+    Translator(const Globals& globals, const Names& names, const FieldValue& given, std::string stream);
 
     Typed translate(const language::Expression& expression);
     /// The field's whole text, or its one number.
@@ -80,7 +80,7 @@ private:
 
     const Globals& globals_;
     const Names& names_;
-    const Given& given_;
+    const FieldValue& given_;
     std::string stream_;
     int draws_ = 0;
 };
@@ -95,6 +95,6 @@ Expr timestep(Expr time, Expr dt);
 std::int64_t stream_named(std::string_view name);
 
 /// A field that may name only constants and units.
-double quantity(const Globals& globals, const Given& given, const Dimension& wanted);
+double quantity(const Globals& globals, const FieldValue& given, const Dimension& wanted);
 
 }  // namespace concord::network

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/network/kernels/chance.hpp"
+#include "core/network/kernels/random_draws.hpp"
 #include "core/network/multicore/register_convolution.hpp"
 #include "core/network/multicore/scatter.hpp"
 

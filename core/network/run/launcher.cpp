@@ -69,10 +69,10 @@ void StepLauncher::set_time(const std::vector<std::vector<Timetable::Turn>>& tur
 void StepLauncher::work_out_timed(const Stage& stage, const std::vector<Timetable::Turn>& turns) const {
     if (stage.timed.empty() || turns.empty()) return;
     const int lag = stage.is_deferred ? 1 : 0;
-    Evaluator evaluator(store_.model(), store_.network().values, stage.timed);
+    HostEvaluator evaluator(store_.model(), store_.network().values, stage.timed);
     std::vector<double> values;
-    for (std::size_t first = 0; first < turns.size(); first += Evaluator::capacity) {
-        const auto count = static_cast<int>(std::min<std::size_t>(Evaluator::capacity, turns.size() - first));
+    for (std::size_t first = 0; first < turns.size(); first += HostEvaluator::capacity) {
+        const auto count = static_cast<int>(std::min<std::size_t>(HostEvaluator::capacity, turns.size() - first));
         for (int k = 0; k < count; ++k) {
             evaluator.steps[k] = std::max(turns[first + k].step - lag, 0);
             evaluator.ticks[k] = std::max(turns[first + k].tick - lag, 0);

@@ -64,10 +64,10 @@ std::vector<double> spike_records(const Model& model, const Monitor& monitor, co
 
 }  // namespace
 
-class Simulation::Engine {
+class Simulation::ComputeThread {
 public:
-    Engine(const std::shared_ptr<const Network>& network, device::Device& device, device::Precision precision,
-           const Tuning& tuning)
+    ComputeThread(const std::shared_ptr<const Network>& network, device::Device& device, device::Precision precision,
+                  const Tuning& tuning)
         : store(network, device, precision, with_fitting_turns(*network, tuning), mapping_for(tuning.shape)),
           ticks(network->model->clocks.size()),
           model_(*network->model),
@@ -232,7 +232,8 @@ std::string Fault::describe(const Model& model) const {
 
 Simulation::Simulation(const std::shared_ptr<const Network>& network, device::Device& device,
                        device::Precision precision, std::optional<Tuning> tuning)
-    : engine_(std::make_unique<Engine>(network, device, precision, tuning ? *tuning : Tuning::of(device, precision))) {}
+    : engine_(std::make_unique<ComputeThread>(network, device, precision,
+                                              tuning ? *tuning : Tuning::of(device, precision))) {}
 
 Simulation::~Simulation() = default;
 

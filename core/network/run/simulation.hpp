@@ -51,8 +51,8 @@ public:
     void restore(const State& state);
 
 private:
-    class Engine;
-    std::unique_ptr<Engine> engine_;
+    class ComputeThread;
+    std::unique_ptr<ComputeThread> engine_;
 };
 
 /// One for each set of synapses that a device of this shape runs slowly, since they must act one at a time.

@@ -118,7 +118,7 @@ public:
         const auto take = [&](std::int64_t k) {
             partners_.placeholder[waiting] = row.start + static_cast<double>(k) * row.step;
             partners_.elements(Side::Own)[waiting] = model_.copies * tried++;
-            if (++waiting == Evaluator::capacity) try_counters(neuron, std::exchange(waiting, 0));
+            if (++waiting == HostEvaluator::capacity) try_counters(neuron, std::exchange(waiting, 0));
         };
         Chooser chooser(model_.seed, rule_.stream, neuron / model_.copies);
         row.sample_size >= 0 ? chooser.by_number(row.counters, row.sample_size, take)
@@ -128,7 +128,7 @@ public:
 
     void try_lists() {
         const ConnectText& text = rule_.text;
-        const auto item = [](const Given& given, std::size_t k) { return given.numbers[given.is_list ? k : 0]; };
+        const auto item = [](const FieldValue& given, std::size_t k) { return given.numbers[given.is_list ? k : 0]; };
         const std::size_t count = text.i.is_list ? text.i.numbers.size() : text.j.numbers.size();
         for (std::size_t k = 0; k < count; ++k) {
             const int source = tests_.elements(Side::Pre)[0] = in_first_copy(outer_, item(text.i, k));
@@ -156,20 +156,20 @@ private:
     }
 
     void try_counters(int neuron, int count) {
-        for (Evaluator* evaluator : {&partners_, &tests_}) {
+        for (HostEvaluator* evaluator : {&partners_, &tests_}) {
             std::fill_n(evaluator->elements(rule_.outer).begin(), count, neuron);
             std::fill_n(evaluator->ticks.begin(), count, neuron / model_.copies);
         }
         partners_.run(count);
-        const Evaluator::Column<double>& wanted = partners_.result(0);
+        const HostEvaluator::Column<double>& wanted = partners_.result(0);
         const auto exists = [&](int k) { return wanted[k] >= 0 && wanted[k] * model_.copies < inner_.size; };
-        Evaluator::Column<int>& partners = tests_.elements(opposite(rule_.outer));
+        HostEvaluator::Column<int>& partners = tests_.elements(opposite(rule_.outer));
         for (int k = 0; k < count; ++k) partners[k] = in_first_copy(inner_, exists(k) ? wanted[k] : 0);
         std::copy_n(partners_.elements(Side::Own).begin(), count, tests_.elements(Side::Own).begin());
         std::copy_n(partners_.placeholder.begin(), count, tests_.placeholder.begin());
         tests_.run(count);
-        const Evaluator::Column<double>& holds = tests_.result(0);
-        const Evaluator::Column<double>& counts = tests_.result(1);
+        const HostEvaluator::Column<double>& holds = tests_.result(0);
+        const HostEvaluator::Column<double>& counts = tests_.result(1);
         for (int k = 0; k < count; ++k) {
             if (exists(k)) {
                 if (holds[k] != 0) make(neuron, partners[k], counts[k]);
@@ -186,9 +186,9 @@ private:
     const ConnectRule& rule_;
     Range outer_;
     Range inner_;
-    Evaluator ranges_;
-    Evaluator partners_;
-    Evaluator tests_;
+    HostEvaluator ranges_;
+    HostEvaluator partners_;
+    HostEvaluator tests_;
     Made made_;
 };
 

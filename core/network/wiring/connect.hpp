@@ -3,7 +3,7 @@
 
 #include "core/base/control.hpp"
 #include "core/base/unset_vector.hpp"
-#include "core/network/wiring/evaluator.hpp"
+#include "core/network/wiring/host_evaluator.hpp"
 
 namespace concord::network {
 

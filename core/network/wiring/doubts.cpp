@@ -13,9 +13,9 @@ constexpr double half_ulp = 0x1p-24;
 constexpr double noticeable_loss = 3e-4;
 
 /// Elements from the first to the last. Gives how many.
-int spread_over(Evaluator& evaluator, const Network& network, int population) {
+int spread_over(HostEvaluator& evaluator, const Network& network, int population) {
     const int size = network.sizes[population];
-    const int count = std::min(size, Evaluator::capacity);
+    const int count = std::min(size, HostEvaluator::capacity);
     for (int k = 0; k < count; ++k) {
         const auto element = static_cast<int>(count == 1 ? 0 : std::int64_t{size - 1} * k / (count - 1));
         evaluator.elements(Side::Own)[k] = element;
@@ -32,7 +32,8 @@ double loss_of(const Network& network, const Values& values, const Operation& up
     const Model& model = *network.model;
     constexpr double nudge = 1e-3;
     const Expr value = model.read(write.variable);
-    Evaluator evaluator(model, values, {value, write.value, replaced(write.value, {{value.id, value * (1 + nudge)}})});
+    HostEvaluator evaluator(model, values,
+                            {value, write.value, replaced(write.value, {{value.id, value * (1 + nudge)}})});
     const int count = spread_over(evaluator, network, update.population);
     evaluator.steps.fill(steps);
     evaluator.run(count);
@@ -56,7 +57,7 @@ std::vector<std::string> excessive_rates(const Network& network) {
     for (const Operation& operation : model.schedule) {
         const Expr test = operation.threshold;
         if (!test || test.node().op != Op::Less || test.operand(0).node().kind != Kind::Uniform) continue;
-        Evaluator evaluator(model, network.values, {test.operand(1)});
+        HostEvaluator evaluator(model, network.values, {test.operand(1)});
         const int count = spread_over(evaluator, network, operation.population);
         double greatest = 0;
         for (int k = 0; k < (test.operand(1).depends(OnTime) ? moments : 1); ++k) {

@@ -15,13 +15,13 @@ namespace {
 /// Calls `take(element, value)` for the first `count` elements.
 template <typename Take>
 void evaluate(const Elements& elements, const Values& values, Expr formula, int count, Take take) {
-    Evaluator evaluator(elements.model, values, {formula});
+    HostEvaluator evaluator(elements.model, values, {formula});
     const Pairs* pairs = elements.pairs;
     const bool needs_ends = pairs != nullptr && formula.depends(OnElement) &&
                             (reads_end(formula, Side::Pre) || reads_end(formula, Side::Post));
     std::size_t run = 0;
-    for (int first = 0; first < count; first += Evaluator::capacity) {
-        const int size = std::min(Evaluator::capacity, count - first);
+    for (int first = 0; first < count; first += HostEvaluator::capacity) {
+        const int size = std::min(HostEvaluator::capacity, count - first);
         std::iota(evaluator.elements(Side::Own).begin(), evaluator.elements(Side::Own).end(), first);
         for (int k = 0; needs_ends && k < size; ++k) {
             while (pairs->runs[run].end <= first + k) ++run;
@@ -29,7 +29,7 @@ void evaluate(const Elements& elements, const Values& values, Expr formula, int 
             evaluator.elements(opposite(pairs->outer))[k] = pairs->partners[first + k];
         }
         evaluator.run(size);
-        const Evaluator::Column<double>& result = evaluator.result(0);
+        const HostEvaluator::Column<double>& result = evaluator.result(0);
         for (int k = 0; k < size; ++k) take(first + k, result[k]);
     }
 }

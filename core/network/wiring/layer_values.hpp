@@ -1,7 +1,7 @@
 // The frames and weights that layers start with, and what can be said of weights.
 #pragma once
 
-#include "core/network/wiring/evaluator.hpp"
+#include "core/network/wiring/host_evaluator.hpp"
 
 namespace concord::network {
 

@@ -24,10 +24,7 @@ inline double uniform_of(std::uint32_t word) {
 /// By Box and Muller's method, each pair of words gives two.
 double normal_of(const Words& words, int which);
 
-/// Poisson's distribution is summed from this many deviations, and as many counts, below its mean to as far above.
-constexpr double poisson_reach = 8;
-constexpr double poisson_mean_limit = 1e9;
-/// NaN for a mean that is negative or over the limit.
+/// NaN for a mean that is negative or over 10⁹.
 double poisson_quantile(double mean, double uniform);
 
 }  // namespace concord::network

@@ -6,8 +6,8 @@
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
 #include "core/device/kernel_cache.hpp"
-#include "core/study/network_run.hpp"
-#include "core/study/result_folder.hpp"
+#include "core/study/runtime/runtime.hpp"
+#include "core/study/task/result_folder.hpp"
 
 namespace concord::study {
 namespace {
@@ -26,18 +26,18 @@ std::string fingerprint_of_item(const Batch& batch, const Item& item, const Stud
         parts.push_back(fmt::format("{} {} {} {}", to_string(fit->method), fit->seed, fit->effective_samples,
                                     fit->evaluation_limit.value_or(0)));
     std::error_code unknown;
-    for (const fs::path& file : input_files(study)) {
+    for (const fs::path& file : study.input_files()) {
         if (fs::is_regular_file(file, unknown))
             parts.push_back(device::content_hash(as_chars(map_file(file)->bytes())));
     }
-    for (const auto& table : study.network ? study.network->fingerprint : Fingerprint{}) parts.push_back(table.second);
+    for (const std::string& hash : study.content_hashes()) parts.push_back(hash);
     return device::content_hash(join(parts, "\n"));
 }
 
 ItemOutcome stored_outcome(const Study& study, const fs::path& folder) {
     std::error_code unknown;
     const auto is_there = [&](const std::string& file) { return fs::exists(folder / file, unknown); };
-    if (!is_there("item.json") || !std::ranges::all_of(result_files(study), is_there)) return {};
+    if (!is_there("item.json") || !std::ranges::all_of(study.result_files(), is_there)) return {};
     return read_outcome(read_file(folder / "item.json", 16), (folder / "item.json").string());
 }
 
@@ -56,62 +56,28 @@ ItemOutcome failed(const fs::path& folder, const std::string& cause) {
     return {Status::Failed, {}, join(said, " | ")};
 }
 
-ItemOutcome outcome_of(Status status, const Study& study, const RunRecord& run) {
-    std::vector<std::string> warnings = study.warnings;
-    warnings.insert(warnings.end(), run.warnings.begin(), run.warnings.end());
-    return {run.verdict == verify::Verdict::Diverges ? Status::Diverges : status, {}, join(warnings, " | ")};
-}
-
-void add_misfit(ItemOutcome& outcome, const Misfit& misfit) {
-    outcome.figures.insert(outcome.figures.end(), {{"chi2", misfit.chi2}, {"reduced_chi2", misfit.reduced_chi2}});
-}
-
-ItemOutcome fit_item(const Study& study, const FitOptions& options, const Target& target, const Control& control,
-                     const fs::path& folder, const Stopwatch& watch) {
-    const double build_seconds = watch.seconds();
-    Results results = fit_study(study, target, options, control);
-    write_fit(study, target, results, folder, {build_seconds, watch.seconds()});
-    const FitSummary& fit = *results.fit;
-    if (fit.outcome == fit::Outcome::Stopped) throw Stopped();
-    ItemOutcome outcome =
-        outcome_of(fit.outcome == fit::Outcome::Converged ? Status::Converged : Status::NotConverged, study, results);
-    if (fit.coincidence) {
-        outcome.figures.push_back({"gamma", *fit.coincidence});
-    } else {
-        add_misfit(outcome, fit.misfit);
-    }
-    for (const FittedParameter& parameter : fit.parameters)
-        outcome.figures.push_back({parameter.name(), parameter.value, true, parameter.error});
-    return outcome;
-}
-
-ItemOutcome run_curves(const Study& study, const Target& target, const Control& control, const fs::path& folder,
-                       const Stopwatch& watch) {
-    const double build_seconds = watch.seconds();
-    Results results = run_study(study, target, control);
-    for (std::string& warning : write_results(study, results, folder, {build_seconds, watch.seconds()}))
-        results.warnings.push_back(std::move(warning));
-    ItemOutcome outcome = outcome_of(Status::Done, study, results);
-    if (const Misfit found = misfit(study, results); found.points > 0) add_misfit(outcome, found);
-    return outcome;
-}
-
-ItemOutcome run_neurons(const Study& study, const Target& target, const Control& control, const fs::path& folder,
-                        const Stopwatch& watch) {
+ItemOutcome perform(const Study& study, const TaskRequest& request, const Target& target, const Control& control,
+                    const Stopwatch& watch) {
     const double reading_seconds = watch.seconds();
-    NetworkRun run(study, target, folder, {}, control);
-    while (!run.is_finished()) {
-        control.throw_if_stopped();
-        run.advance();
+    const std::unique_ptr<Task> task = start_task(study, target, request, control);
+    task->run(control);
+    if (!task->is_finished()) throw Stopped();
+    const std::vector<std::string> stale =
+        task->write_results(request.folder, {reading_seconds, watch.seconds()}, true);
+    const RunRecord run = task->record();
+    std::vector<std::string> warnings = study.warnings;
+    for (const std::vector<std::string>* more : {&run.warnings, &stale})
+        warnings.insert(warnings.end(), more->begin(), more->end());
+    ItemOutcome outcome{Status::Done, {}, join(warnings, " | ")};
+    for (const auto& [name, value] : task->figures()) outcome.figures.push_back({name, value});
+    if (request.fit) {
+        const FitSummary& fit = *task->results()->fit;
+        if (fit.outcome == fit::Outcome::Stopped) throw Stopped();
+        outcome.status = fit.outcome == fit::Outcome::Converged ? Status::Converged : Status::NotConverged;
+        for (const FittedParameter& parameter : fit.parameters)
+            outcome.figures.push_back({parameter.name(), parameter.value, true, parameter.error});
     }
-    run.conclude();
-    ItemOutcome outcome = outcome_of(Status::Done, study, run.record());
-    for (const network::Monitor& monitor : run.network().model->monitors) {
-        if (monitor.kind == network::MonitorKind::Spikes)
-            outcome.figures.push_back(
-                {"spikes." + monitor.name, static_cast<double>(run.recorded(monitor.first_channel).shape()[0])});
-    }
-    run.write_results(folder, {reading_seconds + run.build_seconds(), watch.seconds()}, true);
+    if (run.verdict == verify::Verdict::Diverges) outcome.status = Status::Diverges;
     return outcome;
 }
 
@@ -122,7 +88,8 @@ ItemOutcome compute_item(const Batch& batch, const Item& item, const std::vector
     const Stopwatch watch;
     const fs::path folder = batch.folder / item.folder;
     try {
-        const Study study = study_of(batch, item);
+        const std::shared_ptr<const Study> read = study_of(batch, item);
+        const Study& study = *read;
         check_result_folder(study, folder);
         refuse_to_overwrite_input(study, batch.folder / "table.csv");
         const std::string fingerprint = fingerprint_of_item(batch, item, study, start, target);
@@ -132,13 +99,9 @@ ItemOutcome compute_item(const Batch& batch, const Item& item, const std::vector
 
         // The mark goes first and comes back last, so that it never stands beside other results than its own.
         fs::remove(folder / "item.json");
-        if (batch.fit) {
-            FitOptions options = *batch.fit;
-            options.start = start;
-            outcome = fit_item(study, options, target, control, folder, watch);
-        } else {
-            outcome = (study.network ? run_neurons : run_curves)(study, target, control, folder, watch);
-        }
+        TaskRequest request{batch.fit, folder};
+        if (request.fit) request.fit->start = start;
+        outcome = perform(study, request, target, control, watch);
         outcome.fingerprint = fingerprint;
         write_file(folder / "item.json", outcome_json(outcome));
         return outcome;

@@ -7,11 +7,12 @@
 #include <set>
 
 #include "core/base/text.hpp"
-#include "core/io/csv.hpp"
-#include "core/study/expected_work.hpp"
-#include "core/study/field.hpp"
-#include "core/study/load.hpp"
-#include "core/study/toml_edit.hpp"
+#include "core/io/text/csv.hpp"
+#include "core/platform/encoding.hpp"
+#include "core/study/document/field.hpp"
+#include "core/study/document/toml_edit.hpp"
+#include "core/study/runtime/kinds.hpp"
+#include "core/study/task/expected_work.hpp"
 
 namespace concord::study {
 namespace {
@@ -59,25 +60,25 @@ std::vector<std::string> folder_names(const std::vector<fs::path>& files) {
     return names;
 }
 
-std::string file_field(const toml::table& document, const std::string& dataset) {
+std::string file_field(const std::map<std::string, FieldPath>& fields, const std::string& dataset) {
     std::vector<std::string> known;
-    if (document["kind"] == "network") known = {"fit"};
-    if (const toml::table* datasets = document["datasets"].as_table()) {
-        for (const auto& entry : *datasets) known.emplace_back(entry.first.str());
-    }
-    if (std::ranges::count(known, dataset) == 0) throw InputError("--each: " + unknown_name("dataset", dataset, known));
-    return document["kind"] == "network" ? "fit.data" : "datasets." + toml_key(dataset) + ".file";
+    known.reserve(fields.size());
+    for (const auto& entry : fields) known.push_back(entry.first);
+    if (!fields.contains(dataset)) throw InputError("--each: " + unknown_name("dataset", dataset, known));
+    FieldPath keys = fields.at(dataset);
+    std::ranges::transform(keys, keys.begin(), toml_key);
+    return join(keys, ".");
 }
 
 std::vector<Item> items_of_files(const Batch& batch) {
     if (batch.series.empty()) return {Item{}};
-    toml::table document = parse_toml(batch.study_text, batch.study_path.string());
-    for (const std::string& assignment : batch.overrides) apply_override(document, assignment);
+    const std::map<std::string, FieldPath> known =
+        fields_for_series({batch.study_text, batch.study_path, batch.overrides});
     std::vector<Item> items;
     for (std::string& name : folder_names(batch.series[0].files)) items.push_back({.folder = std::move(name)});
     std::set<std::string> fields;
     for (const auto& [dataset, files] : batch.series) {
-        const std::string field = file_field(document, dataset);
+        const std::string field = file_field(known, dataset);
         if (!fields.insert(field).second)
             throw InputError(fmt::format("--each names {} twice; give it one pattern", dataset));
         if (files.size() != items.size())
@@ -95,8 +96,8 @@ void check_first_items(const Batch& batch, std::span<const Item> items) {
     std::optional<InputError> shared;
     for (const Item& item : items.first(std::min(items.size(), items_tried_first))) {
         try {
-            const Study study = study_of(batch, item);
-            if (batch.fit) check_fit(study, *batch.fit);
+            const auto study = study_of(batch, item);
+            if (batch.fit) plan_fit(*study, *batch.fit);
             return;
         } catch (const InputError& error) {
             if (shared && shared->cause() != error.cause()) return;
@@ -107,14 +108,6 @@ void check_first_items(const Batch& batch, std::span<const Item> items) {
 }
 
 }  // namespace
-
-void sort_naturally(std::vector<fs::path>& files) {
-    std::vector<std::pair<std::string, fs::path>> keyed;
-    keyed.reserve(files.size());
-    for (fs::path& file : files) keyed.emplace_back(sorting_key(file.string()), file);
-    std::ranges::sort(keyed);
-    std::ranges::transform(keyed, files.begin(), [](const auto& entry) { return entry.second; });
-}
 
 FileSeries read_series(const std::string& argument, const fs::path& study_path) {
     const std::size_t equals = argument.find('=');
@@ -185,11 +178,10 @@ double expected_repeats(const Batch& batch) {
     return batch.fit ? repeats * usual_evaluations(batch.fit->method) : repeats;
 }
 
-Study study_of(const Batch& batch, const Item& item) {
+std::shared_ptr<const Study> study_of(const Batch& batch, const Item& item) {
     std::vector<std::string> overrides = batch.overrides;
     overrides.insert(overrides.end(), item.overrides.begin(), item.overrides.end());
-    DataFiles files;
-    return parse_study(batch.study_text, batch.study_path, files, overrides);
+    return read_study({batch.study_text, batch.study_path, overrides});
 }
 
 }  // namespace concord::study

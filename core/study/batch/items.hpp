@@ -44,7 +44,6 @@ struct Item {
 
 /// From DATASET=PATTERN. The pattern, or a folder, is sought from the working folder and then from the study's.
 FileSeries read_series(const std::string& argument, const std::filesystem::path& study_path);
-void sort_naturally(std::vector<std::filesystem::path>& files);
 
 /// From PATH=[...].
 Sweep read_sweep(const std::string& argument);
@@ -56,6 +55,6 @@ std::vector<Item> list_items(const Batch& batch);
 double expected_repeats(const Batch& batch);
 
 /// Throws InputError.
-Study study_of(const Batch& batch, const Item& item);
+std::shared_ptr<const Study> study_of(const Batch& batch, const Item& item);
 
 }  // namespace concord::study

@@ -1,6 +1,6 @@
 #include "core/study/batch/outcome.hpp"
 
-#include "core/study/run_json.hpp"
+#include "core/study/task/run_json.hpp"
 
 namespace concord::study {
 namespace {

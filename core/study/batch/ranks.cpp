@@ -3,7 +3,7 @@
 #include <future>
 #include <thread>
 
-#include "core/study/run_json.hpp"
+#include "core/study/task/run_json.hpp"
 
 namespace concord::study {
 namespace {
@@ -24,9 +24,9 @@ void post(Messenger& messenger, int rank, const Json& content) {
     messenger.send(rank, bytes);
 }
 
-class RemoteLedger : public ItemSource {
+class RemoteScheduler : public ItemSource {
 public:
-    explicit RemoteLedger(Messenger& messenger) : messenger_(messenger) {}
+    explicit RemoteScheduler(Messenger& messenger) : messenger_(messenger) {}
 
     std::optional<Item> next() override {
         const std::scoped_lock lock(mutex_);
@@ -46,38 +46,38 @@ private:
     std::mutex mutex_;
 };
 
-void serve_ranks(Ledger& ledger, Messenger& messenger, bool shares_items, const Control& control) {
+void serve_ranks(BatchScheduler& scheduler, Messenger& messenger, bool shares_items, const Control& control) {
     for (int working = messenger.size() - 1; working > 0;) {
         const auto [sender, text] = wait_for_message(messenger);
         const Json request = Json::from_cbor(text);
         if (request == "leave") {
             --working;
         } else if (request == "next") {
-            const std::optional<Item> item = shares_items && !control.is_stopped() ? ledger.next() : std::nullopt;
+            const std::optional<Item> item = shares_items && !control.is_stopped() ? scheduler.next() : std::nullopt;
             post(messenger, sender,
                  item ? Json{{"number", item->number}, {"folder", item->folder}, {"overrides", item->overrides}}
                       : Json());
         } else {
             ItemOutcome outcome = read_outcome(request.at("outcome").get<std::string>(), "another rank");
             outcome.is_reused = request.at("reused");
-            ledger.finish(request.at("number"), outcome);
+            scheduler.finish(request.at("number"), outcome);
         }
     }
 }
 
 }  // namespace
 
-void lead_ranks(const Batch& batch, Ledger& ledger, Messenger& messenger, const Target& target,
+void lead_ranks(const Batch& batch, BatchScheduler& scheduler, Messenger& messenger, const Target& target,
                 const Control& control) {
     std::future<void> serving =
-        std::async(std::launch::async, [&] { serve_ranks(ledger, messenger, !batch.is_chained, control); });
-    work_through(batch, ledger, ledger.items().size(), target, control);
+        std::async(std::launch::async, [&] { serve_ranks(scheduler, messenger, !batch.is_chained, control); });
+    work_through(batch, scheduler, scheduler.items().size(), target, control);
     serving.get();
 }
 
 void follow_rank_zero(const Batch& batch, Messenger& messenger, const Target& target, const Control& control) {
-    RemoteLedger ledger(messenger);
-    work_through(batch, ledger, SIZE_MAX, target, control);
+    RemoteScheduler scheduler(messenger);
+    work_through(batch, scheduler, SIZE_MAX, target, control);
     post(messenger, 0, "leave");
 }
 

@@ -12,8 +12,8 @@ constexpr std::size_t band_value_limit = 20'000'000;
 
 }  // namespace
 
-std::vector<Band> credible_bands(Subject& subject, const fit::Posterior& posterior) {
-    const std::vector<std::size_t> lengths = subject.curve_lengths();
+std::vector<Band> credible_bands(Objective& objective, const fit::Posterior& posterior) {
+    const std::vector<std::size_t> lengths = objective.curve_lengths();
     const std::size_t samples = posterior.chi2.size();
     const std::size_t count =
         std::min({band_sample_limit, samples, band_value_limit / std::reduce(lengths.begin(), lengths.end())});
@@ -24,7 +24,7 @@ std::vector<Band> credible_bands(Subject& subject, const fit::Posterior& posteri
         for (const fit::Point& column : posterior.samples)
             points[k].push_back(column[generation * posterior.chains + k % posterior.chains]);
     }
-    fit::Points curves = count < least_band_samples ? fit::Points{} : subject.curves(points);
+    fit::Points curves = count < least_band_samples ? fit::Points{} : objective.curves(points);
     std::erase_if(curves, [](const fit::Point& curve) {
         return curve.empty() || std::ranges::any_of(curve, [](double value) { return std::isnan(value); });
     });

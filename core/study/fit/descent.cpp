@@ -32,10 +32,10 @@ public:
 
     Descent run() {
         descend_from_best(left());
-        for (std::size_t p = 0; !plan_.network && p < values_.size(); ++p) search_whole_numbers(p);
+        for (std::size_t p = 0; plan_.may_round && p < values_.size(); ++p) search_whole_numbers(p);
         if (plan_.has_errors) return found_;
         if (found_.outcome == Outcome::Stopped) return {Outcome::Stopped};
-        for (int round = 0; round < reweighting_limit && problem_.subject.estimate_noise() && can_go_on(); ++round)
+        for (int round = 0; round < reweighting_limit && problem_.objective.estimate_noise() && can_go_on(); ++round)
             descend_from_best(left());
         // Only for the errors.
         const Outcome outcome = found_.outcome;
@@ -49,7 +49,7 @@ private:
     bool can_go_on() const { return left() > 0 && found_.outcome != Outcome::Stopped; }
 
     std::optional<fit::Linearization> evaluate(std::span<const double> values) {
-        std::optional<fit::Linearization> found = problem_.subject.linearize(values);
+        std::optional<fit::Linearization> found = problem_.objective.linearize(values);
         ++evaluations_;
         problem_.on_evaluation();
         return found;

@@ -1,7 +1,7 @@
 // Levenberg-Marquardt on a study, and what it cannot do alone: widths near 0, whole numbers, and data without errors.
 #pragma once
 
-#include "core/study/fit/subject.hpp"
+#include "core/study/task/objective.hpp"
 
 namespace concord::study {
 
@@ -13,7 +13,7 @@ struct Descent {
 };
 
 struct DescentProblem {
-    Subject& subject;
+    Objective& objective;
     const FitPlan& plan;
     int evaluation_limit;
     /// Called after each.

@@ -4,14 +4,11 @@
 
 #include <cmath>
 
-#include "core/base/stopwatch.hpp"
-#include "core/study/expected_work.hpp"
 #include "core/study/fit/bands.hpp"
 #include "core/study/fit/descent.hpp"
 #include "core/study/fit/diagnosis.hpp"
-#include "core/study/fit/wide_network.hpp"
-#include "core/study/network_run.hpp"
-#include "core/study/precision.hpp"
+#include "core/study/task/expected_work.hpp"
+#include "core/study/task/precision.hpp"
 
 namespace concord::study {
 namespace {
@@ -21,15 +18,13 @@ class Fitter {
 public:
     Fitter(const Study& study, const FitPlan& plan, const FitOptions& options, const Target& target,
            const Control& control, const std::function<void(const Results&)>& on_improvement)
-        : study_(study),
-          plan_(plan),
+        : plan_(plan),
           options_(options),
           control_(control),
           on_improvement_(on_improvement),
-          subject_control_(control),
+          objective_control_(control),
           values_(plan.column(&FittedParameter::value)),
-          subject_(study.network ? network_subject(study, plan, target, subject_control_)
-                                 : curves_subject(study, plan, target, subject_control_, width())) {}
+          objective_(study.objective(plan, target, objective_control_, width())) {}
 
     Results run() {
         control_.begin("first evaluation");
@@ -40,10 +35,10 @@ public:
             outcome_ = fit::Outcome::Stopped;
         } catch (const UndefinedModel&) {
             // If the device is why there was nothing finite to start from, the start is the result.
-            if (std::isinf(cost_) && !subject_->conclude().failed_spot_check()) throw;
+            if (std::isinf(cost_) && !objective_->conclude().failed_spot_check()) throw;
             outcome_ = fit::Outcome::Stalled;
         }
-        Results results = summarised(subject_->conclude());
+        Results results = summarised(objective_->conclude());
         const bool leads_with_verdict = results.verdict == verify::Verdict::Diverges;
         results.warnings.insert(results.warnings.begin() + (leads_with_verdict ? 1 : 0), plan_.warnings.begin(),
                                 plan_.warnings.end());
@@ -65,7 +60,7 @@ private:
             if (std::isinf(cost_)) control_.throw_if_stopped();
             if (std::isinf(cost_))
                 throw UndefinedModel("the model is undefined at every point that was tried; change the limits");
-            if (outcome_ == fit::Outcome::Stopped || plan_.is_of_spikes()) return;
+            if (outcome_ == fit::Outcome::Stopped || !plan_.has_chi2) return;
             // A polish that stalls, as on traces with spikes, takes nothing from a population that has converged.
             if (const fit::Outcome polished = descend();
                 polished != fit::Outcome::Stalled && polished != fit::Outcome::Converged)
@@ -78,7 +73,7 @@ private:
 
     fit::Outcome descend() {
         descent_ = {};
-        descent_ = study::descend({*subject_, plan_, options_.evaluation_limit.value_or(1000), [this] { count(1); },
+        descent_ = study::descend({*objective_, plan_, options_.evaluation_limit.value_or(1000), [this] { count(1); },
                                    [this](std::span<const double> values, double cost) { keep(values, cost); }},
                                   values_);
         return descent_.outcome;
@@ -87,7 +82,7 @@ private:
     /// After the first evaluation, the best point so far shows the progress.
     void count(std::size_t evaluations) {
         evaluations_ += static_cast<int>(evaluations);
-        subject_control_ = {control_.stop};
+        objective_control_ = {control_.stop};
     }
 
     fit::PopulationProblem population_problem() {
@@ -95,7 +90,7 @@ private:
                 plan_.column(&FittedParameter::min),
                 plan_.column(&FittedParameter::max),
                 [this](const fit::Points& points) {
-                    std::vector<double> costs = subject_->costs(points);
+                    std::vector<double> costs = objective_->costs(points);
                     count(points.size());
                     return costs;
                 },
@@ -110,8 +105,8 @@ private:
         for (std::size_t p = 0; p < values_.size(); ++p) {
             const FittedParameter& parameter = plan_.parameters[p];
             if (std::isinf(descent_.uncertainty.errors[p]) && std::isinf(parameter.max - parameter.min))
-                fail_at(
-                    study_, plan_, p,
+                plan_.fail_at(
+                    p,
                     fmt::format(
                         "the data do not determine {}, so its posterior has no end; fix it, or give it a min and a max",
                         parameter.name()));
@@ -123,19 +118,19 @@ private:
             {descent_.uncertainty.curvature, static_cast<double>(options_.effective_samples), control_.on_progress});
         outcome_ = posterior.outcome;
         if (posterior.samples.empty()) return;
-        const double of_idle_datasets = plan_.has_errors ? subject_->chi2_of_best(cost_) - cost_ : 0;
+        const double of_idle_datasets = plan_.has_errors ? objective_->chi2_of_best(cost_) - cost_ : 0;
         for (double& chi2 : posterior.chi2) chi2 += of_idle_datasets;
         posterior_ = std::make_shared<const fit::Posterior>(std::move(posterior));
         if (outcome_ == fit::Outcome::Stopped) return;
         if (cost_ < least_by_descent - 1e-3) descend();
-        bands_ = credible_bands(*subject_, *posterior_);
+        bands_ = credible_bands(*objective_, *posterior_);
     }
 
     void keep(std::span<const double> values, double cost) {
-        subject_->keep_latest();
+        objective_->keep_latest();
         values_.assign(values.begin(), values.end());
         cost_ = cost;
-        if (on_improvement_) on_improvement_(at_best(subject_->best()));
+        if (on_improvement_) on_improvement_(at_best(objective_->best()));
     }
 
     Results at_best(Results results) const {
@@ -145,7 +140,7 @@ private:
         summary.evaluations = evaluations_;
         summary.parameters = plan_.parameters;
         for (std::size_t p = 0; p < values_.size(); ++p) summary.parameters[p].value = values_[p];
-        summary.misfit = misfit_of(plan_.is_of_spikes() ? NAN : subject_->chi2_of_best(cost_), plan_.points,
+        summary.misfit = misfit_of(!plan_.has_chi2 ? NAN : objective_->chi2_of_best(cost_), plan_.points,
                                    values_.size(), plan_.has_errors);
         return results;
     }
@@ -163,14 +158,13 @@ private:
         return results;
     }
 
-    const Study& study_;
     const FitPlan& plan_;
     const FitOptions& options_;
     const Control& control_;
     const std::function<void(const Results&)>& on_improvement_;
-    Control subject_control_;
+    Control objective_control_;
     fit::Point values_;
-    std::unique_ptr<Subject> subject_;
+    std::unique_ptr<Objective> objective_;
     double cost_ = HUGE_VAL;
     int evaluations_ = 0;
     fit::Outcome outcome_ = fit::Outcome::Converged;
@@ -181,10 +175,6 @@ private:
 
 }  // namespace
 
-std::vector<FittedParameter> check_fit(const Study& study, const FitOptions& options) {
-    return plan_fit(study, options).parameters;
-}
-
 Results fit_study(const Study& study, const Target& target, const FitOptions& options, const Control& control,
                   const std::function<void(const Results&)>& on_improvement) {
     const FitPlan plan = plan_fit(study, options);
@@ -192,37 +182,6 @@ Results fit_study(const Study& study, const Target& target, const FitOptions& op
     return in_enough_precision(study, target, [&](const Target& chosen) {
         return Fitter(study, plan, options, chosen, control, on_improvement).run();
     });
-}
-
-void write_fit(const Study& study, const Target& target, Results& results, const std::filesystem::path& folder,
-               Timing timing) {
-    for (const char* file : fit_files) refuse_to_overwrite_input(study, folder / file);
-    const auto warn = [&](const std::vector<std::string>& more) {
-        results.warnings.insert(results.warnings.end(), more.begin(), more.end());
-    };
-    if (!study.network) return warn(write_results(study, results, folder, timing));
-    const Stopwatch watch;
-    fit::Point values;
-    for (const FittedParameter& parameter : results.fit->parameters) values.push_back(parameter.value);
-    const auto network = std::make_shared<NetworkStudy>(*study.network);
-    network->description = with_constants(*study.network, *std::get<0>(study.network->fit), {&values, 1});
-    Study fitted = study;
-    fitted.network = network;
-    NetworkRun run(fitted, target, folder);
-    try {
-        while (!run.is_finished()) run.advance();
-    } catch (const ComputeError& error) {
-        // The fit is still worth keeping.
-        results.warnings.push_back(fmt::format("at the fitted values, {}", error.what()));
-    }
-    run.conclude();
-    timing.total += watch.seconds();
-    warn(run.write_results(folder, timing, true, &results));
-    if (const RunRecord record = run.record(); record.failed_spot_check()) {
-        results.spot_check = record.spot_check;
-        results.verdict = record.verdict;
-        results.warnings.push_back(record.warnings[0]);
-    }
 }
 
 }  // namespace concord::study

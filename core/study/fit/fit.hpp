@@ -1,31 +1,20 @@
-// Fitting a study of either kind: the one door for the window and the command line.
+// Fits a study of any kind.
 #pragma once
 
-#include "core/study/compute.hpp"
+#include "core/study/task/study.hpp"
 
 namespace concord::study {
 
-struct FitOptions {
-    FitMethod method = FitMethod::Lm;
-    std::uint64_t seed = 1;
-    /// What sampling must reach for every parameter.
-    int effective_samples = 4000;
-    /// Of each stage. Left out: 1,000 for Levenberg-Marquardt, and a million for the others.
-    std::optional<int> evaluation_limit;
-    /// Takes the place of the study's values, if it has one for each free parameter.
-    std::vector<double> start;
-};
+/// Throws InputError.
+FitPlan plan_fit(const Study& study, const FitOptions& options);
 
-/// Gives the free parameters, or throws the InputError that `fit_study` would begin with.
-std::vector<FittedParameter> check_fit(const Study& study, const FitOptions& options);
-
-/// When stopped, it gives the best so far. `on_improvement` sees each better set of values, on the working thread,
-/// without errors. The control's progress is that of sampling.
+/// When stopped, it gives the best so far. `on_improvement` is as in TaskRequest.
 Results fit_study(const Study& study, const Target& target, const FitOptions& options = {}, const Control& control = {},
                   const std::function<void(const Results&)>& on_improvement = {});
 
-/// The fit's files, and those of a run at its values. A network is run for that, which may change the verdict.
-void write_fit(const Study& study, const Target& target, Results& results, const std::filesystem::path& folder,
-               Timing timing);
+/// That as a task, which finishes in one step. Its arrays and files are those of a run at the fitted values, which may
+/// change the verdict. The study and the target's devices outlive it.
+std::unique_ptr<Task> start_fit(const Study& study, const Target& target, const TaskRequest& request,
+                                const Control& control);
 
 }  // namespace concord::study

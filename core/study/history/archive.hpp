@@ -5,8 +5,7 @@
 #include <cstring>
 
 #include "core/base/bytes.hpp"
-#include "core/study/edits.hpp"
-#include "core/study/run_json.hpp"
+#include "core/study/task/run_json.hpp"
 
 namespace concord::study {
 

@@ -3,7 +3,7 @@
 
 #include "core/study/batch/items.hpp"
 #include "core/study/batch/outcome.hpp"
-#include "core/study/load.hpp"
+#include "core/study/runtime/kinds.hpp"
 
 namespace concord::study {
 
@@ -40,15 +40,14 @@ struct History {
     std::optional<UnsavedStudy> unsaved;
 };
 
-/// Equal for two studies exactly when a fit of one is a fit of the other: comments, plots and the places of files do
-/// not count, and what the files hold does. Histories store it, so how it is made must not change.
+/// The hash of its identity.
 std::string fit_key(const Study& study);
 
 /// Where the history of a study is kept.
 std::filesystem::path history_file(const std::filesystem::path& study);
 
 /// For a study that is saved as `path`: its texts lead to their files from there, where those can still be read.
-History relocated(History history, const std::filesystem::path& path, DataFiles& files);
+History relocated(History history, const std::filesystem::path& path, const std::shared_ptr<DataFiles>& files);
 
 /// Paths near `file` are written relative to it.
 std::string history_bytes(const History& history, const std::filesystem::path& file);

@@ -8,7 +8,7 @@
 #include <optional>
 #include <random>
 
-#include "core/arrays/expression.hpp"
+#include "core/arrays/expression/expression.hpp"
 #include "naive.hpp"
 
 namespace concord::test {

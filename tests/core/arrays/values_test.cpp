@@ -5,7 +5,7 @@
 
 #include "app/devices/all_devices.hpp"
 #include "core/arrays/evaluate.hpp"
-#include "core/arrays/expression.hpp"
+#include "core/arrays/expression/expression.hpp"
 #include "tests/support/on_devices.hpp"
 
 namespace concord::test {

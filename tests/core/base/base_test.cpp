@@ -1,8 +1,9 @@
 #include <cmath>
 
-#include "core/base/files.hpp"
 #include "core/base/gauss_legendre.hpp"
 #include "core/base/text.hpp"
+#include "core/platform/encoding.hpp"
+#include "core/platform/files.hpp"
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"
 

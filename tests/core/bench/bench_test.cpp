@@ -1,8 +1,8 @@
 // What is made of timings. Nothing here depends on how fast anything runs.
-#include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/bench/summary.hpp"
 #include "core/bench/tuner.hpp"
+#include "core/platform/files.hpp"
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -4,8 +4,8 @@
 #include <numbers>
 
 #include "core/base/errors.hpp"
-#include "core/fit/dice.hpp"
 #include "core/fit/posterior.hpp"
+#include "core/fit/random_generator.hpp"
 
 namespace concord::test {
 namespace {
@@ -101,9 +101,9 @@ TEST(Sampler, SaysWhenItRanOutOfEvaluations) {
 TEST(ChainStatistics, KnowTheWorthOfAnAutoregressionAndSeeAChainApart) {
     constexpr std::size_t chains = 8;
     constexpr double memory = 0.8;
-    fit::Dice dice(5);
+    fit::RandomGenerator random(5);
     Point samples(chains);
-    while (samples.size() < 160'000) samples.push_back(memory * samples[samples.size() - chains] + dice.normal());
+    while (samples.size() < 160'000) samples.push_back(memory * samples[samples.size() - chains] + random.normal());
     const fit::Marginal mixed = fit::marginal_of(samples, chains);
     EXPECT_NEAR(mixed.effective_size / 160'000, (1 - memory) / (1 + memory), 0.01);
     EXPECT_LT(mixed.r_hat, 1.003);

@@ -1,10 +1,10 @@
 // The files here are written from the format's description, by hand.
-#include "core/io/array_file.hpp"
+#include "core/io/arrays/array_file.hpp"
 
 #include <cmath>
 #include <random>
 
-#include "core/io/npy.hpp"
+#include "core/io/arrays/npy.hpp"
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -1,4 +1,4 @@
-#include "core/io/data_file.hpp"
+#include "core/io/measurements/data_file.hpp"
 #include "tests/support/on_devices.hpp"
 
 namespace concord::test {

@@ -1,6 +1,6 @@
 #include "core/base/text.hpp"
-#include "core/io/data_file.hpp"
-#include "core/io/units.hpp"
+#include "core/io/measurements/data_file.hpp"
+#include "core/io/text/units.hpp"
 #include "tests/support/on_devices.hpp"
 
 namespace concord::test {

@@ -3,7 +3,7 @@
 
 #include <numbers>
 
-#include "core/io/data_file.hpp"
+#include "core/io/measurements/data_file.hpp"
 #include "tests/support/on_devices.hpp"
 
 namespace concord::test {

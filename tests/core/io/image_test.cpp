@@ -1,7 +1,7 @@
 // Images that Pillow saved from the values named here.
-#include "core/io/image_file.hpp"
+#include "core/io/images/image_file.hpp"
 
-#include "core/base/files.hpp"
+#include "core/platform/files.hpp"
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -1,8 +1,8 @@
 // The files here are made up, in the layouts of the real ones.
 #include <random>
 
-#include "core/io/data_file.hpp"
-#include "core/io/nxcansas.hpp"
+#include "core/io/measurements/data_file.hpp"
+#include "core/io/measurements/nxcansas.hpp"
 #include "tests/support/on_devices.hpp"
 
 namespace concord::test {

@@ -1,7 +1,7 @@
 // The files here are laid out by hand from the NXcanSAS definition. tools/check_nxcansas.py asks h5py and sasdata.
-#include "core/io/nxcansas.hpp"
-#include "core/io/data_file.hpp"
+#include "core/io/measurements/nxcansas.hpp"
 #include "core/io/hdf5/node.hpp"
+#include "core/io/measurements/data_file.hpp"
 #include "tests/support/on_devices.hpp"
 
 namespace concord::test {

@@ -1,5 +1,5 @@
 // PVP files, against bytes that are laid out here from the format's description.
-#include "core/io/pvp.hpp"
+#include "core/io/arrays/pvp.hpp"
 
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"

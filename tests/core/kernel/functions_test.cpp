@@ -75,9 +75,7 @@ INSTANTIATE_TEST_SUITE_P(, Functions, all_targets(), target_name);
 
 TEST(FunctionCases, CoverEveryBuiltin) {
     const std::vector<FunctionCase> cases = function_cases();
-    for (const language::Builtin& builtin : language::builtins) {
-        const std::string name(builtin.name);
-        if (builtin.gives != language::ValueKind::Number || name.size() < 3 || name == "unary -") continue;
+    for (const std::string& name : language::function_names(language::InModels)) {
         EXPECT_TRUE(std::any_of(cases.begin(), cases.end(), [&](const auto& c) {
             return c.call.starts_with(name + "(");
         })) << name;

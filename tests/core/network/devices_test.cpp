@@ -4,7 +4,7 @@
 
 #include "core/kernel/builder.hpp"
 #include "core/network/wiring/random.hpp"
-#include "core/study/network_run.hpp"
+#include "core/study/network/network_run.hpp"
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/simulated.hpp"

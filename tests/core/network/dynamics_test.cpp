@@ -6,6 +6,7 @@
 #include "app/devices/all_devices.hpp"
 #include "tests/support/on_devices.hpp"
 #include "tests/support/simulated.hpp"
+#include "tests/support/studies.hpp"
 
 namespace concord::test {
 namespace {
@@ -37,9 +38,7 @@ TEST(Methods, EachConvergesAtItsOrder) {
 
 TEST(Methods, TheDefaultIsTheFirstThatSuits) {
     const auto chosen = [](const std::string& equation) {
-        return network_study("1*ms", watched(1, "equations = '" + equation + " : 1'"))
-            .network->model->populations[0]
-            .method;
+        return network_study("1*ms", watched(1, "equations = '" + equation + " : 1'")).model->populations[0].method;
     };
     EXPECT_EQ(chosen("dv/dt = (1 - v)/ms"), "exact");
     EXPECT_EQ(chosen("dv/dt = -v**2/ms"), "euler");
@@ -109,7 +108,7 @@ TEST(Refractoriness, ItIsATimeAFormulaOrACondition) {
 }
 
 TEST(Threads, EveryLayoutOfTheWorkGivesTheSameBits) {
-    const study::Study study = network_study("20*ms", "seed = 3\n" + watched(1000, R"(
+    const study::NetworkStudy study = network_study("20*ms", "seed = 3\n" + watched(1000, R"(
 equations = 'dv/dt = (1.5 - v)/(5*ms) + 0.1*xi/sqrt(ms) : 1'
 threshold = 'v > 1'
 reset = 'v = rand()/2'

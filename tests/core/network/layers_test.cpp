@@ -1,10 +1,11 @@
 // Layers on every device, against closed forms.
 #include <fmt/core.h>
 
-#include "core/io/npy.hpp"
+#include "core/io/arrays/npy.hpp"
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/simulated.hpp"
+#include "tests/support/studies.hpp"
 
 namespace concord::test {
 namespace {
@@ -16,8 +17,8 @@ using testing::Pointwise;
 using Row = std::vector<double>;
 
 /// Steps of 1 ms. The layer `in` shows the frames, one a step, and `m` records A of the layer `out`.
-study::Study layer_study(const Scratch& folder, int steps, const arrays::Shape& shape, const Row& frames,
-                         const std::string& tables, int batch = 1) {
+study::NetworkStudy layer_study(const Scratch& folder, int steps, const arrays::Shape& shape, const Row& frames,
+                                const std::string& tables, int batch = 1) {
     const auto file =
         folder.write("frames.npy", io::npy_header(arrays::Type::Float64, shape, false) +
                                        std::string(reinterpret_cast<const char*>(frames.data()), 8 * frames.size()));

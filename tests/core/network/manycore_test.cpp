@@ -3,6 +3,7 @@
 
 #include "tests/support/on_devices.hpp"
 #include "tests/support/simulated.hpp"
+#include "tests/support/studies.hpp"
 
 namespace concord::test {
 namespace {
@@ -30,7 +31,7 @@ public:
 
 constexpr int steps = 60;
 
-study::Study with_synapses(const std::string& synapses, const std::string& more_equations = "") {
+study::NetworkStudy with_synapses(const std::string& synapses, const std::string& more_equations = "") {
     return network_study("6*ms", R"(
 seed = 3
 [groups.P]
@@ -98,7 +99,7 @@ protected:
         EXPECT_TRUE(Simulated(study, gpu, Precision::Double, tuning).records == plain.records);
     }
 
-    study::Study study = with_synapses(GetParam().synapses);
+    study::NetworkStudy study = with_synapses(GetParam().synapses);
     Simulated plain{study, shared_device("reference"), Precision::Double};
     CountingGpu gpu;
 };
@@ -124,21 +125,21 @@ TEST_P(GpuPathways, AreCutWhereOneWorkItemWouldTakeLong) {
 
 TEST_P(GpuPathways, LeaveNothingUndoneWhenTheStateIsReadOrReplaced) {
     const auto ignore = [](int, std::span<const double>) {};
-    network::Simulation judge(plain.network, shared_device("reference"), Precision::Double);
+    network::Simulation reference(plain.network, shared_device("reference"), Precision::Double);
     network::Simulation tested(plain.network, gpu, Precision::Double, by_launches());
     tested.run_until(11, ignore);
     for (const int step : {4, 9, 10, 24, steps}) {
-        if (step < 10) tested.restore(judge.state());
-        judge.run_until(step, ignore);
+        if (step < 10) tested.restore(reference.state());
+        reference.run_until(step, ignore);
         tested.run_until(step, ignore);
-        ASSERT_TRUE(tested.state().values == judge.state().values) << step;
+        ASSERT_TRUE(tested.state().values == reference.state().values) << step;
     }
 }
 
 TEST(GpuNetworks, WithMoreVariablesThanAKernelTakesBuffersShareThem) {
     std::string equations;
     for (int k = 0; k < 70; ++k) equations += fmt::format("dx{0}/dt = (v - x{0}*{0})/second : 1\n", k);
-    const study::Study study = with_synapses("on_pre = 'g += x69'", equations);
+    const study::NetworkStudy study = with_synapses("on_pre = 'g += x69'", equations);
     CountingGpu gpu;
     Tuning tuning = Tuning::of(gpu, Precision::Double);
     tuning.shape.buffer_limit = 50;
@@ -149,7 +150,7 @@ TEST(GpuNetworks, WithMoreVariablesThanAKernelTakesBuffersShareThem) {
 
 TEST(GpuNetworks, ANanInDeferredWorkIsReportedAtItsOwnStepEvenTheLast) {
     for (const int step : {6, 7, 9}) {
-        const study::Study study = network_study(
+        const study::NetworkStudy study = network_study(
             "1*ms",
             fmt::format("[groups.P]\nsize = 9\nequations = 'x : 1'\nthreshold = 'i == 2 and t_in_timesteps == {}'\n"
                         "[synapses.S]\nsource = 'P'\ntarget = 'P[4:]'\non_pre = 'x = sqrt(x - 1)'\nconnect = {{ "

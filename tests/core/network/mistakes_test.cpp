@@ -1,10 +1,11 @@
 // What is refused before anything runs, and what the refusal says.
 #include <random>
 
-#include "core/base/files.hpp"
+#include "core/platform/files.hpp"
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/simulated.hpp"
+#include "tests/support/studies.hpp"
 
 namespace concord::test {
 namespace {
@@ -62,9 +63,8 @@ TEST(Mistakes, ADamagedExampleIsRefusedOrAcceptedAndNothingElse) {
             const std::string text =
                 std::string(whole).replace(random() % whole.size(), random() % 4, pieces[random() % pieces.size()]);
             try {
-                study::DataFiles files;
-                const study::Study study = study::parse_study(text, "n.toml", files);
-                network::build(study.network->model, 1 << 26);
+                const study::NetworkStudy study = parse_network(text, "n.toml");
+                network::build(study.model, 1 << 26);
             } catch (const InputError&) {
                 ++refusals;
             }

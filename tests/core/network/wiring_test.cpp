@@ -1,6 +1,7 @@
 // Which synapses a rule makes, and in what order.
 #include "tests/support/on_devices.hpp"
 #include "tests/support/simulated.hpp"
+#include "tests/support/studies.hpp"
 
 namespace concord::test {
 namespace {
@@ -8,7 +9,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-study::Study joined(int sources, int targets, const std::string& rule, const std::string& more = "") {
+study::NetworkStudy joined(int sources, int targets, const std::string& rule, const std::string& more = "") {
     return network_study("0.1*ms", "[groups.A]\nsize = " + std::to_string(sources) +
                                        "\nthreshold = 'False'\n[groups.B]\nsize = " + std::to_string(targets) +
                                        "\n[synapses.S]\nsource = 'A'\ntarget = 'B'\nconnect = { " + rule + " }\n" +
@@ -42,15 +43,15 @@ TEST(Connect, AProbabilityAloneNeverGoesThroughAllPairs) {
 }
 
 TEST(Connect, TheEstimateIsNearTheCount) {
-    const study::Study study = joined(2000, 2000, "condition = 'i != j', p = 'exp(-abs(i - j)/100)'");
+    const study::NetworkStudy study = joined(2000, 2000, "condition = 'i != j', p = 'exp(-abs(i - j)/100)'");
     const double expected = 2 * (2000 * 99.5 - 100 * 100);
-    EXPECT_NEAR(network::estimate(*study.network->model, usable_memory()).synapses, expected, 0.03 * expected);
+    EXPECT_NEAR(network::estimate(*study.model, usable_memory()).synapses, expected, 0.03 * expected);
     EXPECT_NEAR(built(study)->sizes[2], expected, 0.01 * expected);
 }
 
 TEST(Connect, MistakesNameTheirPlace) {
-    const auto refused = [](const study::Study& study) {
-        return refusal([&] { network::build(study.network->model, 1 << 30); });
+    const auto refused = [](const study::NetworkStudy& study) {
+        return refusal([&] { network::build(study.model, 1 << 30); });
     };
     EXPECT_THAT(refused(joined(3, 3, "j = 'i + 1'")),
                 HasSubstr("n.toml:13: synapses.S.connect: for i = 2, the other index is 3"));

@@ -11,9 +11,9 @@ namespace concord::test {
 
 using Values = std::map<std::string, double>;
 
-inline std::vector<double> slot_values(const scattering::Recipe& recipe, const Values& named) {
-    std::vector<double> values = recipe.defaults();
-    for (const auto& [name, value] : named) values.at(recipe.find(name)) = value;
+inline std::vector<double> slot_values(const scattering::CompositeModel& composite, const Values& named) {
+    std::vector<double> values = composite.defaults();
+    for (const auto& [name, value] : named) values.at(composite.find(name)) = value;
     return values;
 }
 
@@ -26,8 +26,8 @@ inline scattering::Points points_2d(const std::vector<double>& qx, const std::ve
 inline scattering::Curve curve_of(const std::string& model, const Values& named, const scattering::Points& points,
                                   device::Device& device = shared_device("cpu"),
                                   device::Precision precision = device::Precision::Double) {
-    const scattering::Recipe recipe = scattering::make_recipe(model);
-    return scattering::Calculator(device, precision, recipe, points).evaluate(slot_values(recipe, named));
+    const scattering::CompositeModel composite = scattering::make_composite_model(model);
+    return scattering::Calculator(device, precision, composite, points).evaluate(slot_values(composite, named));
 }
 
 }  // namespace concord::test

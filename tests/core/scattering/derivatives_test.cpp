@@ -1,6 +1,6 @@
 // The exact derivatives against differences of the curve, whose own values are tested elsewhere.
-#include "core/scattering/catalogue.hpp"
-#include "core/scattering/slot_values.hpp"
+#include "core/scattering/models/catalogue.hpp"
+#include "core/scattering/models/parameter_values.hpp"
 #include "curves.hpp"
 
 namespace concord::test {
@@ -10,17 +10,18 @@ void expect_slopes(const std::string& model, const Values& named, const scatteri
                    device::Device& device = shared_device("cpu"),
                    device::Precision precision = device::Precision::Double) {
     SCOPED_TRACE(model);
-    const scattering::Recipe recipe = scattering::make_recipe(model);
-    const std::vector<double> values = slot_values(recipe, named);
+    const scattering::CompositeModel composite = scattering::make_composite_model(model);
+    const std::vector<double> values = slot_values(composite, named);
     std::vector<int> varied;
-    for (int s = 0; s < std::ssize(recipe.slots); ++s) {
-        const scattering::Slot& slot = recipe.slots[s];
+    for (int s = 0; s < std::ssize(composite.slots); ++s) {
+        const scattering::ParameterSpec& slot = composite.slots[s];
         const bool is_at_work = (slot.owner < 0 && !slot.is_magnetic) || named.contains(slot.name);
-        if (slot.kind == scattering::Slot::Kind::Continuous && is_at_work && scattering::is_in_use(recipe, values, s))
+        if (slot.kind == scattering::ParameterSpec::Kind::Continuous && is_at_work &&
+            scattering::is_in_use(composite, values, s))
             varied.push_back(s);
     }
-    const auto found = scattering::Calculator(device, precision, recipe, points, varied).evaluate(values).columns;
-    scattering::Calculator plain(shared_device("cpu"), device::Precision::Double, recipe, points);
+    const auto found = scattering::Calculator(device, precision, composite, points, varied).evaluate(values).columns;
+    scattering::Calculator plain(shared_device("cpu"), device::Precision::Double, composite, points);
     for (std::size_t v = 0; v < varied.size(); ++v) {
         const double size = values[varied[v]] == 0 ? 0.01 : std::abs(values[varied[v]]);
         const auto moved = [&](double part) {
@@ -35,7 +36,7 @@ void expect_slopes(const std::string& model, const Values& named, const scatteri
             const double tolerance =
                 (precision == device::Precision::Single ? 1e-3 : 1e-6) * (std::abs(expected) + std::abs(above[i]));
             EXPECT_NEAR(found[1 + v][i] * size, expected, tolerance)
-                << recipe.slots[varied[v]].name << " at " << points.q[i];
+                << composite.slots[varied[v]].name << " at " << points.q[i];
         }
     }
 }

@@ -160,7 +160,7 @@ TEST(Tasks, ADistributionCutIntoSeveralTasksKeepsEveryPoint) {
 }
 
 TEST(Tasks, StopEndsWorkPartWay) {
-    const scattering::Recipe recipe = scattering::make_recipe("parallelepiped");
+    const scattering::CompositeModel composite = scattering::make_composite_model("parallelepiped");
     const scattering::Points points{std::vector(200, 0.5)};
     std::atomic<bool> stop = false;
     double done = 0;
@@ -168,8 +168,8 @@ TEST(Tasks, StopEndsWorkPartWay) {
                               done = part;
                               stop = true;
                           }};
-    scattering::Calculator calculator(shared_device("cpu"), device::Precision::Double, recipe, points);
-    EXPECT_THROW(calculator.evaluate(slot_values(recipe, {{"length_b", 1e4}, {"length_c", 1e4}}), control), Stopped);
+    scattering::Calculator calculator(shared_device("cpu"), device::Precision::Double, composite, points);
+    EXPECT_THROW(calculator.evaluate(slot_values(composite, {{"length_b", 1e4}, {"length_c", 1e4}}), control), Stopped);
     EXPECT_LT(done, 0.5);
 }
 

@@ -1,9 +1,9 @@
 // Against sasmodels, whose values tools/known_values.py stored.
 #include <nlohmann/json.hpp>
 
-#include "core/base/files.hpp"
-#include "core/scattering/catalogue.hpp"
-#include "core/verify/known_cases.hpp"
+#include "core/platform/files.hpp"
+#include "core/scattering/models/catalogue.hpp"
+#include "core/verify/cases/known_cases.hpp"
 #include "curves.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -45,9 +45,9 @@ TEST_P(KnownValues, DistributionsMixturesAndMagnetismMatchSasmodels) {
 }
 
 TEST(BuiltinModels, MatchTheKnownValuesInTheirFiles) {
-    const verify::Bench bench{shared_device("cpu"), shared_device("reference"), device::Precision::Double};
+    const verify::DevicePair bench{shared_device("cpu"), shared_device("reference"), device::Precision::Double};
     for (const std::string& name : scattering::builtin_model_names()) {
-        for (const verify::Case& known : verify::known_cases(scattering::make_recipe(name))) {
+        for (const verify::Case& known : verify::known_cases(scattering::make_composite_model(name))) {
             const verify::Row row = known.run(bench, known.label).at(0);
             EXPECT_EQ(row.status, verify::Status::Pass) << name << ", " << row.name << ": " << row.note;
         }

@@ -55,13 +55,13 @@ TEST(Tasks, StayShortWhicheverDistributionIsLong) {
 }
 
 TEST(ShareSamples, StaySmallAndEvenAndKeepTheSuspects) {
-    ShareSample sample(20);
+    TaskSampler sample(20);
     int seen = 0;
     for (const int tasks : {7, 300, 1, 92}) {
         std::vector<double> results(tasks);
         if (tasks == 92) results[5] = NAN;
         sample.offer(tasks, first_not_finite(results, tasks),
-                     [&](std::size_t task) { return Share{static_cast<double>(seen + task)}; });
+                     [&](std::size_t task) { return TaskSample{static_cast<double>(seen + task)}; });
         seen += tasks;
     }
     ASSERT_EQ(sample.spread().size(), 13);
@@ -97,7 +97,7 @@ TEST_P(Sums, OfAMillionTermsKeepTheirAccuracy) {
 }
 
 TEST_P(Sums, StopIsHeardBetweenLaunches) {
-    const Recipe recipe = make_recipe("core_shell_sphere");
+    const CompositeModel composite = make_composite_model("core_shell_sphere");
     const Points points{std::vector<double>(3000, 0.1)};
     std::atomic<bool> stop = false;
     double done = 0;
@@ -105,9 +105,9 @@ TEST_P(Sums, StopIsHeardBetweenLaunches) {
                               done = part;
                               stop = true;
                           }};
-    Calculator calculator(device(), precision(), recipe, points);
+    Calculator calculator(device(), precision(), composite, points);
     const Values values{{"radius_pd", 0.1}, {"radius_pd_n", 300}, {"thickness_pd", 0.1}, {"thickness_pd_n", 300}};
-    EXPECT_THROW(calculator.evaluate(slot_values(recipe, values), control), Stopped);
+    EXPECT_THROW(calculator.evaluate(slot_values(composite, values), control), Stopped);
     EXPECT_LT(done, 0.1);
 }
 

@@ -1,6 +1,6 @@
-#include "core/base/files.hpp"
-#include "core/scattering/catalogue.hpp"
-#include "core/scattering/slot_values.hpp"
+#include "core/platform/files.hpp"
+#include "core/scattering/models/catalogue.hpp"
+#include "core/scattering/models/parameter_values.hpp"
 #include "curves.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -67,17 +67,17 @@ TEST(UserModels, AreFoundByNameAndNeverHideABuiltInOne) {
 TEST(Models, AreFiniteWhenASizeIsZero) {
     const scattering::Points points{{1e-6, 0.05}};
     for (const std::string& name : scattering::builtin_model_names()) {
-        const scattering::Recipe recipe = scattering::make_recipe(name);
-        scattering::Calculator calculator(shared_device("cpu"), device::Precision::Double, recipe, points);
-        for (std::size_t s = 0; s < recipe.slots.size(); ++s) {
-            std::vector<double> values = recipe.defaults();
+        const scattering::CompositeModel composite = scattering::make_composite_model(name);
+        scattering::Calculator calculator(shared_device("cpu"), device::Precision::Double, composite, points);
+        for (std::size_t s = 0; s < composite.slots.size(); ++s) {
+            std::vector<double> values = composite.defaults();
             values[s] = 0;
-            if (recipe.slots[s].role != scattering::Role::Size || recipe.slots[s].min != 0 ||
-                scattering::find_objection(recipe, values, points))
+            if (composite.slots[s].role != scattering::Role::Size || composite.slots[s].min != 0 ||
+                scattering::validate_values(composite, values, points))
                 continue;
             const scattering::Curve curve = calculator.evaluate(values);
             for (const double value : curve.columns[0])
-                EXPECT_TRUE(std::isfinite(value)) << name << " with no " << recipe.slots[s].name;
+                EXPECT_TRUE(std::isfinite(value)) << name << " with no " << composite.slots[s].name;
         }
     }
 }
@@ -119,13 +119,13 @@ TEST(Models, AWarningIsGivenOnlyWhileItsConditionHolds) {
 }
 
 TEST(Calculator, NewValuesNeverRecompile) {
-    const scattering::Recipe recipe = scattering::make_recipe("cylinder@hardsphere");
+    const scattering::CompositeModel composite = scattering::make_composite_model("cylinder@hardsphere");
     const scattering::Points points{{0.01, 0.1}};
-    scattering::Calculator calculator(shared_device("cpu"), device::Precision::Double, recipe, points);
-    const auto before = calculator.evaluate(slot_values(recipe, {{"radius_pd", 0.1}})).columns;
+    scattering::Calculator calculator(shared_device("cpu"), device::Precision::Double, composite, points);
+    const auto before = calculator.evaluate(slot_values(composite, {{"radius_pd", 0.1}})).columns;
     const double compiled = calculator.compile_seconds();
     EXPECT_NE(
-        calculator.evaluate(slot_values(recipe, {{"radius_pd", 0.2}, {"radius_pd_n", 9}, {"length", 4000}})).columns,
+        calculator.evaluate(slot_values(composite, {{"radius_pd", 0.2}, {"radius_pd_n", 9}, {"length", 4000}})).columns,
         before);
     EXPECT_EQ(calculator.compile_seconds(), compiled);
 }

@@ -1,4 +1,5 @@
-// Where sasmodels is too coarse to judge, a model is held to another that is the same body by a different formula.
+// Where sasmodels is too coarse to be the reference, a model is held to another that is the same body by a different
+// formula.
 #include <numbers>
 
 #include "curves.hpp"

@@ -4,10 +4,10 @@
 #include <boost/math/quadrature/gauss.hpp>
 #include <numbers>
 
-#include "core/study/compute.hpp"
-#include "core/study/load.hpp"
+#include "core/study/task/target.hpp"
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"
+#include "tests/support/studies.hpp"
 
 namespace concord::test {
 namespace {
@@ -35,7 +35,7 @@ class WholeDistributions : public OnDevices {
 protected:
     /// `keys` follow the dataset's table.
     study::Results curve_of(const std::string& keys) const {
-        const study::Study loaded = study::load_study(folder.write(
+        const study::ScatteringStudy loaded = load_curves(folder.write(
             "s.toml", "format = 1\nkind = 'scattering'\n[datasets.a]\nparameters.background = 0\n" + keys));
         return study::run_study(loaded, {device(), precision()});
     }

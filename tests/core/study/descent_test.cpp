@@ -4,9 +4,9 @@
 #include <numbers>
 
 #include "core/study/fit/fit.hpp"
-#include "core/study/load.hpp"
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"
+#include "tests/support/studies.hpp"
 
 namespace concord::test {
 namespace {
@@ -33,7 +33,7 @@ protected:
     }
 
     study::Results fitted(const std::string& tables, study::FitMethod method = study::FitMethod::Lm) const {
-        return study::fit_study(study::load_study(folder.write("s.toml", "format = 1\nkind = 'scattering'\n" + tables)),
+        return study::fit_study(load_curves(folder.write("s.toml", "format = 1\nkind = 'scattering'\n" + tables)),
                                 {shared_device("cpu")}, {method});
     }
 

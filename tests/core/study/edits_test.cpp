@@ -1,9 +1,9 @@
-#include "core/study/edits.hpp"
+#include "core/study/scattering/edits.hpp"
 
-#include "core/study/load.hpp"
-#include "core/study/toml_edit.hpp"
+#include "core/study/document/toml_edit.hpp"
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"
+#include "tests/support/studies.hpp"
 
 namespace concord::test {
 namespace {
@@ -20,7 +20,7 @@ TEST(TomlEdits, ChangeOneValueAndNothingElse) {
 }
 
 TEST(TomlEdits, AddAValueHoweverItsTableIsWritten) {
-    const study::FieldPath path{"a", "p", "y"};
+    const FieldPath path{"a", "p", "y"};
     EXPECT_EQ(with_value("[a.p]\nx = 1\n\n# next\n[b]\nz = 1\n", path, "5"),
               "[a.p]\nx = 1\ny = 5\n\n# next\n[b]\nz = 1\n");
     EXPECT_EQ(with_value("[a]\nx = 1\n[b]\nz = 1\n", path, "5"), "[a]\nx = 1\n\n[a.p]\ny = 5\n[b]\nz = 1\n");
@@ -39,9 +39,8 @@ TEST(TomlEdits, AUsersTextStaysText) {
     EXPECT_EQ(study::toml_string("C:\\a\"\n[b]"), R"("C:\\a\"\u000A[b]")");
 }
 
-study::Study parse(const std::string& text, const std::filesystem::path& path = "s.toml") {
-    study::DataFiles files;
-    return study::parse_study(text, path, files);
+study::ScatteringStudy parse(const std::string& text, const std::filesystem::path& path = "s.toml") {
+    return parse_curves(text, path);
 }
 
 std::string two_datasets() {
@@ -55,7 +54,7 @@ TEST(StudyEdits, AnotherModelKeepsSharedParametersAndFreesConstraintsOnTheRest) 
     const std::string text = study::with_model(two_datasets(), parse(two_datasets()), 0, "core_shell_sphere");
     EXPECT_THAT(text, HasSubstr("[datasets.a.parameters]\nradius = 7\n[datasets.b]"));
     EXPECT_THAT(text, HasSubstr("radius = 45\n"));
-    EXPECT_EQ(parse(text).datasets[0].recipe.name, "core_shell_sphere");
+    EXPECT_EQ(parse(text).datasets[0].composite.name, "core_shell_sphere");
 }
 
 TEST(StudyEdits, RemovingADatasetLeavesItsDependentsTheirValues) {
@@ -65,7 +64,7 @@ TEST(StudyEdits, RemovingADatasetLeavesItsDependentsTheirValues) {
 }
 
 TEST(StudyEdits, NewNamesAreUniqueAndFitInAConstraint) {
-    const study::Study loaded = parse(two_datasets());
+    const study::ScatteringStudy loaded = parse(two_datasets());
     EXPECT_EQ(study::free_dataset_name(loaded, "A"), "A_2");
     EXPECT_EQ(study::free_dataset_name(loaded, "10% P123 (run-2)"), "data_10_P123_run_2");
 }
@@ -76,10 +75,9 @@ TEST(StudyEdits, PathsFollowAStudyToAnotherFolder) {
     folder.write("in/m.model", "format 1\nintensity = q");
     folder.write("out/other", "");
     const std::string text = study::empty_study_text() + "[datasets.a]\nmodel = \"m.model\"\nfile = \"d.csv\"\n";
-    const study::Study loaded = parse(text, folder / "in/s.toml");
-    EXPECT_EQ(study::relocated(text, loaded, folder / "in"), text);
-    EXPECT_THAT(study::relocated(text, loaded, folder / "out"),
-                HasSubstr("model = \"../in/m.model\"\nfile = \"../in/d.csv\""));
+    const study::ScatteringStudy loaded = parse(text, folder / "in/s.toml");
+    EXPECT_EQ(loaded.relocated(text, folder / "in"), text);
+    EXPECT_THAT(loaded.relocated(text, folder / "out"), HasSubstr("model = \"../in/m.model\"\nfile = \"../in/d.csv\""));
 }
 
 }  // namespace

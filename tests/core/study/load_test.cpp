@@ -1,8 +1,8 @@
-#include "core/study/load.hpp"
 
-#include "core/study/constraints.hpp"
+#include "core/study/scattering/constraints.hpp"
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"
+#include "tests/support/studies.hpp"
 
 namespace concord::test {
 namespace {
@@ -11,13 +11,11 @@ using testing::DoubleNear;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-study::Study parse_tables(const std::string& dataset, const std::vector<std::string>& overrides = {}) {
-    study::DataFiles files;
-    return study::parse_study("format = 1\nkind = \"scattering\"\n[datasets.a]\n" + dataset, "s.toml", files,
-                              overrides);
+study::ScatteringStudy parse_tables(const std::string& dataset, const std::vector<std::string>& overrides = {}) {
+    return parse_curves("format = 1\nkind = \"scattering\"\n[datasets.a]\n" + dataset, "s.toml", overrides);
 }
 
-study::Study with_parameters(const std::string& parameters, const std::vector<std::string>& overrides = {}) {
+study::ScatteringStudy with_parameters(const std::string& parameters, const std::vector<std::string>& overrides = {}) {
     return parse_tables("model = \"cylinder\"\nq = [0.1]\n[datasets.a.parameters]\n" + parameters, overrides);
 }
 
@@ -96,7 +94,7 @@ TEST(StudyFiles, ResolutionComesFromTheFileOrTheStudy) {
 
 TEST(StudyFiles, AnImpossibleShapeOrAnEndlessGridIsRefused) {
     const auto resolved = [](const std::string& model, const std::string& parameters) {
-        const study::Study study =
+        const study::ScatteringStudy study =
             parse_tables("model = '" + model + "'\nq = [0.1]\nparameters = {" + parameters + "}");
         study::Resolver(study).resolve();
     };
@@ -117,10 +115,10 @@ TEST(Overrides, ReplaceAddAndRefine) {
     const study::Dataset dataset = with_parameters("radius = 7", {"datasets.a.parameters.radius.fit=true",
                                                                   "datasets.a.model=sphere", "datasets.a.q = [1, 2]"})
                                        .datasets[0];
-    const study::Setting& radius = dataset.settings[dataset.recipe.find("radius")];
+    const study::Setting& radius = dataset.settings[dataset.composite.find("radius")];
     EXPECT_TRUE(radius.fit);
     EXPECT_EQ(radius.value, 7);
-    EXPECT_EQ(dataset.recipe.name, "sphere");
+    EXPECT_EQ(dataset.composite.name, "sphere");
     EXPECT_THAT(dataset.points.q, ElementsAre(1, 2));
     EXPECT_THAT(refusal([] { with_parameters("", {"radius"}); }), HasSubstr("expected PATH=VALUE"));
     EXPECT_THAT(refusal([] { with_parameters("", {"datasets.a.parameters.radius=-1"}); }),
@@ -128,11 +126,11 @@ TEST(Overrides, ReplaceAddAndRefine) {
 }
 
 TEST(Constraints, ChainInAnyOrderAndCarryDerivatives) {
-    const study::Study loaded = with_parameters("length = '3*a.sld^2'\nsld = 'a.radius/2 + pi - pi'");
-    const scattering::Recipe& recipe = loaded.datasets[0].recipe;
-    const auto resolved = study::Resolver(loaded, {{0, recipe.find("radius")}}).resolve(std::array{8.0});
-    EXPECT_NEAR(resolved.values[0][recipe.find("length")], 48, 1e-12);
-    EXPECT_THAT(resolved.slopes[0][recipe.find("length")], ElementsAre(DoubleNear(12, 1e-12)));
+    const study::ScatteringStudy loaded = with_parameters("length = '3*a.sld^2'\nsld = 'a.radius/2 + pi - pi'");
+    const scattering::CompositeModel& composite = loaded.datasets[0].composite;
+    const auto resolved = study::Resolver(loaded, {{0, composite.find("radius")}}).resolve(std::array{8.0});
+    EXPECT_NEAR(resolved.values[0][composite.find("length")], 48, 1e-12);
+    EXPECT_THAT(resolved.slopes[0][composite.find("length")], ElementsAre(DoubleNear(12, 1e-12)));
 }
 
 }  // namespace

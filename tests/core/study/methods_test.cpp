@@ -6,11 +6,11 @@
 
 #include "app/devices/all_devices.hpp"
 #include "core/base/text.hpp"
-#include "core/fit/dice.hpp"
+#include "core/fit/random_generator.hpp"
 #include "core/study/fit/fit.hpp"
-#include "core/study/load.hpp"
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"
+#include "tests/support/studies.hpp"
 
 namespace concord::test {
 namespace {
@@ -19,29 +19,29 @@ using study::FitMethod;
 
 /// The default sphere's, from its closed form, with errors of 3% and noise unless the seed is 0.
 std::string sphere_data(double radius, std::uint64_t seed) {
-    fit::Dice dice(seed);
+    fit::RandomGenerator random(seed);
     std::string text = "q,I,dI\n";
     for (int k = 1; k <= 60; ++k) {
         const double x = 0.003 * k * radius;
         const double amplitude = 3 * (std::sin(x) - x * std::cos(x)) / std::pow(x, 3);
         const double exact = 1e-4 * 25 * 4 / 3 * std::numbers::pi * std::pow(radius, 3) * amplitude * amplitude + 0.5;
         text +=
-            fmt::format("{},{},{}\n", 0.003 * k, exact * (1 + (seed == 0 ? 0 : 0.03 * dice.normal())), 0.03 * exact);
+            fmt::format("{},{},{}\n", 0.003 * k, exact * (1 + (seed == 0 ? 0 : 0.03 * random.normal())), 0.03 * exact);
     }
     return text;
 }
 
-study::Study study_of_data(const std::string& data, const std::string& model, const std::string& parameters) {
+study::ScatteringStudy study_of_data(const std::string& data, const std::string& model, const std::string& parameters) {
     const Scratch folder;
     folder.write("d.csv", data);
-    return study::load_study(folder.write(
+    return load_curves(folder.write(
         "s.toml",
         fmt::format(
             "format = 1\nkind = 'scattering'\n[datasets.a]\nfile = 'd.csv'\nmodel = '{}'\n[datasets.a.parameters]\n{}",
             model, parameters)));
 }
 
-study::Results fitted_on_cpu(const study::Study& loaded, const study::FitOptions& options = {}) {
+study::Results fitted_on_cpu(const study::ScatteringStudy& loaded, const study::FitOptions& options = {}) {
     return study::fit_study(loaded, {shared_device("cpu")}, options);
 }
 
@@ -49,9 +49,10 @@ class Methods : public OnDevices {};
 INSTANTIATE_TEST_SUITE_P(, Methods, all_targets(), target_name);
 
 TEST_P(Methods, EvolutionLeavesTheMinimumThatHoldsALocalFit) {
-    const study::Study loaded = study_of_data(sphere_data(120, 0), "sphere",
-                                              "background = 0.5\nradius = { value = 290, fit = true, min = 10, max = "
-                                              "300 }\nscale = { value = 1, fit = true, min = 0.01, max = 10 }");
+    const study::ScatteringStudy loaded =
+        study_of_data(sphere_data(120, 0), "sphere",
+                      "background = 0.5\nradius = { value = 290, fit = true, min = 10, max = "
+                      "300 }\nscale = { value = 1, fit = true, min = 0.01, max = 10 }");
     EXPECT_GT(fitted_on_cpu(loaded).fit->misfit.chi2, 1000);
     const study::Results results =
         study::fit_study(loaded, {device(), precision(), &shared_device("cpu")}, {FitMethod::De});
@@ -61,7 +62,7 @@ TEST_P(Methods, EvolutionLeavesTheMinimumThatHoldsALocalFit) {
 
 TEST_P(Methods, SamplingALineGivesThePosteriorOfLinearRegression) {
     // With q = 1, 2, 3 and errors of 1, the covariance is [[7/3, -1], [-1, 1/2]].
-    const study::Study loaded =
+    const study::ScatteringStudy loaded =
         study_of_data("q,I,dI\n1,3,1\n2,5,1\n3,7,1\n", "line",
                       "background = 0\nintercept = { value = 0, fit = true }\nslope = { value = 0, fit = true }");
     const study::Results results =
@@ -76,7 +77,7 @@ TEST_P(Methods, SamplingALineGivesThePosteriorOfLinearRegression) {
 }
 
 TEST(Searches, RepeatFromASeedOnAnyNumberOfThreads) {
-    const study::Study loaded = study::load_study(example("micelles.toml"));
+    const study::ScatteringStudy loaded = load_curves(example("micelles.toml"));
     for (const FitMethod method : {FitMethod::De, FitMethod::Mcmc}) {
         const auto trace = [&](int threads, std::uint64_t seed) {
             std::vector<double> seen;
@@ -92,14 +93,14 @@ TEST(Searches, RepeatFromASeedOnAnyNumberOfThreads) {
 }
 
 TEST(Searches, SkipValuesThatMakeAnImpossibleShape) {
-    const study::Study loaded =
+    const study::ScatteringStudy loaded =
         study_of_data(sphere_data(60, 0), "sphere",
                       "background = 'sqrt(a.radius - 59.75)'\nradius = { value = 64, fit = true, min = 1, max = 65 }");
     EXPECT_NEAR(fitted_on_cpu(loaded, {FitMethod::De}).fit->parameters[0].value, 60, 1e-6);
 }
 
 TEST(Searches, KeepTheBestSoFarWhenStopped) {
-    const study::Study loaded = study::load_study(example("micelles.toml"));
+    const study::ScatteringStudy loaded = load_curves(example("micelles.toml"));
     for (const FitMethod method : {FitMethod::De, FitMethod::Mcmc}) {
         std::atomic<bool> stop = false;
         double least = HUGE_VAL;
@@ -125,7 +126,7 @@ TEST(Errors, CoverTheTruthAsOftenAsTheyClaim) {
     int within_two = 0;
     int within_interval = 0;
     for (int seed = 1; seed <= trials; ++seed) {
-        const study::Study loaded = study_of_data(sphere_data(60, seed), "sphere", parameters);
+        const study::ScatteringStudy loaded = study_of_data(sphere_data(60, seed), "sphere", parameters);
         const study::FittedParameter radius = fitted_on_cpu(loaded).fit->parameters[2];
         within_one += std::abs(radius.value - 60) < radius.error ? 1 : 0;
         within_two += std::abs(radius.value - 60) < 1.96 * radius.error ? 1 : 0;
@@ -162,7 +163,7 @@ TEST(Diagnosis, NamesWhatCannotBeTrusted) {
 }
 
 TEST(Diagnosis, RefusesASearchWithoutAnEnd) {
-    const study::Study loaded =
+    const study::ScatteringStudy loaded =
         study_of_data(sphere_data(60, 1), "sphere",
                       "radius = 60\nscale = { value = 2, fit = true }\nsld = { value = 2, fit = true }");
     EXPECT_THAT(refusal([&] { fitted_on_cpu(loaded, {FitMethod::De}); }),
@@ -189,7 +190,7 @@ TEST(JointFits, ShareARadiusAmongACurveADetectorAndSesans) {
         "SpinEchoLength_error Wavelength\n";
     for (const int z : {200, 300, 400}) echo += fmt::format("{} {} 0.01 1 2\n", z, -1.5 * 25e-4 * 60);
     folder.write("echo.ses", echo);
-    const study::Study loaded = study::load_study(folder.write("s.toml", R"(format = 1
+    const study::ScatteringStudy loaded = load_curves(folder.write("s.toml", R"(format = 1
 kind = "scattering"
 datasets.curve = { model = "sphere", file = "curve.csv", parameters = { background = 0.5, radius = { value = 56, fit = true } } }
 datasets.image = { model = "sphere", file = "image.dat", parameters = { background = 0.5, radius = "curve.radius", scale = { value = 2, fit = true } } }

@@ -1,7 +1,7 @@
 // The changes that the window makes to a network's text.
-#include "core/base/files.hpp"
-#include "core/study/network_fields.hpp"
-#include "core/study/ready_made.hpp"
+#include "core/platform/files.hpp"
+#include "core/study/document/form_fields.hpp"
+#include "core/study/network/ready_made.hpp"
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/simulated.hpp"
@@ -13,9 +13,8 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-Study parsed(const std::string& text) {
-    DataFiles files;
-    return parse_study(text, "n.toml", files);
+NetworkStudy parsed(const std::string& text) {
+    return test::parse_network(text, "n.toml");
 }
 
 TEST(ReadyMade, EveryGroupFiresAndTakesAllThatIsOfferedForIt) {
@@ -23,33 +22,31 @@ TEST(ReadyMade, EveryGroupFiresAndTakesAllThatIsOfferedForIt) {
         std::string text = with_part(empty_network_text(), group, "P");
         const auto add_all = [&](const std::vector<ReadyMade>& offered) {
             for (const ReadyMade& part : offered)
-                text = with_part(text, part, free_part_name(*parsed(text).network, part.path[1]));
+                text = with_part(text, part, free_part_name(parsed(text), part.path[1]));
             return offered.size();
         };
-        const Study alone = parsed(text);
-        const NetworkPart part = parts_of(*alone.network)[0];
-        EXPECT_GE(add_all(ready_made_monitors(*alone.network, part)), 2);
+        const NetworkStudy alone = parsed(text);
+        const NetworkPart part = parts_of(alone)[0];
+        EXPECT_GE(add_all(ready_made_monitors(alone, part)), 2);
         EXPECT_GT(test::Simulated(parsed(text)).spikes("spikes").size(), 2) << group.title;
-        EXPECT_EQ(add_all(ready_made_synapses(*alone.network, part, part)),
-                  part.kind == NetworkPart::Kind::Neurons ? 4 : 0);
-        add_all(ready_made_inputs(*alone.network, part));
+        EXPECT_EQ(add_all(ready_made_synapses(alone, part, part)), part.kind == NetworkPart::Kind::Neurons ? 4 : 0);
+        add_all(ready_made_inputs(alone, part));
         EXPECT_FALSE(test::Simulated(parsed(text)).fault) << group.title;
     }
 }
 
 TEST(NetworkEdits, ARenamedOrRemovedPartTakesWhatHangsOnIt) {
     const std::string text = read_file(test::example("balanced.toml"), 1);
-    const std::string renamed = with_part_name(text, *parsed(text).network, {"groups", "E"}, "pyramidal");
+    const std::string renamed = with_part_name(text, parsed(text), {"groups", "E"}, "pyramidal");
     for (const char* line :
          {"[groups.pyramidal]", "source = \"pyramidal[:200]\"", "pyramidal = [200, 0]", "# inhibition over"})
         EXPECT_THAT(renamed, HasSubstr(line));
     std::vector<std::string> left;
-    for (const NetworkPart& part :
-         parts_of(*parsed(without_part(text, *parsed(text).network, {"groups", "E"})).network))
+    for (const NetworkPart& part : parts_of(parsed(without_part(text, parsed(text), {"groups", "E"}))))
         left.push_back(part.name());
     EXPECT_THAT(left, ElementsAre("I", "II", "to_I"));
     EXPECT_THAT(test::refusal([&] {
-                    with_part_name(text, *parsed(text).network, {"groups", "E"}, "rate");
+                    with_part_name(text, parsed(text), {"groups", "E"}, "rate");
                 }),
                 HasSubstr("taken"));
 }

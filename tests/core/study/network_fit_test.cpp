@@ -3,12 +3,13 @@
 #include <cmath>
 
 #include "core/base/text.hpp"
-#include "core/study/edits.hpp"
-#include "core/study/fit/coincidence.hpp"
-#include "core/study/fit/wide_network.hpp"
+#include "core/study/network/coincidence.hpp"
+#include "core/study/network/wide_network.hpp"
+#include "core/study/scattering/edits.hpp"
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/simulated.hpp"
+#include "tests/support/studies.hpp"
 
 namespace concord::test {
 namespace {
@@ -73,7 +74,7 @@ class WideNetworks : public OnDevices {};
 INSTANTIATE_TEST_SUITE_P(, WideNetworks, all_targets(), target_name);
 
 TEST_P(WideNetworks, EachCopyDoesWhatTheNetworkDoesAlone) {
-    const study::Study loaded = network_study("20*ms", tangled);
+    const study::NetworkStudy loaded = network_study("20*ms", tangled);
     const fit::Points points{{0.01, 1, 0.001}, {0.007, 1.5, 0.002}, {0.004, 0.3, 0.0005}};
     const study::Target target{device(), precision()};
     for (const auto& [monitor, channel] : {std::pair{0, "trace.v"}, {1, "spikes"}, {2, "plastic.w"}}) {
@@ -82,13 +83,13 @@ TEST_P(WideNetworks, EachCopyDoesWhatTheNetworkDoesAlone) {
         if (is_slow && monitor != by_precision(0, 2)) continue;
         const study::NetworkFit fit{.free = {{"tau"}, {"gain"}, {"lag"}},
                                     .monitor = monitor,
-                                    .kind = loaded.network->model->monitors[monitor].kind,
+                                    .kind = loaded.model->monitors[monitor].kind,
                                     .variable = monitor == 0 ? "v" : "w",
                                     .values = {0},
                                     .traces = 4};
         // It would throw if the copies had to be run one at a time.
-        ASSERT_EQ(network::compile(study::with_constants(*loaded.network, fit, points))->copies, 3);
-        const auto wide = study::WideNetwork(*loaded.network, fit, target, {}).simulate(points);
+        ASSERT_EQ(network::compile(study::with_constants(loaded, fit, points))->copies, 3);
+        const auto wide = study::WideNetwork(loaded, fit, target, {}).simulate(points);
         for (std::size_t k = is_slow ? 2 : 0; k < points.size(); ++k) {
             std::string text = replace_all(tangled, "\"10*ms\"", fmt::format("'{}*second'", points[k][0]));
             text = replace_all(replace_all(text, "gain = 1", fmt::format("gain = {}", points[k][1])), "\"1*ms\"",
@@ -103,7 +104,7 @@ TEST_P(WideNetworks, EachCopyDoesWhatTheNetworkDoesAlone) {
 }
 
 TEST_P(WideNetworks, FitAMembraneToItsClosedForm) {
-    const study::Study loaded = study::load_study(example("membrane-fit.toml"));
+    const study::NetworkStudy loaded = load_network(example("membrane-fit.toml"));
     for (const study::FitMethod method : {study::FitMethod::Lm, study::FitMethod::De}) {
         // An interpreter would take minutes over a population.
         if (method == study::FitMethod::De && device().info().id != "cpu" && !device().shape().is_gpu()) continue;
@@ -120,10 +121,9 @@ TEST_P(WideNetworks, FitAMembraneToItsClosedForm) {
 
 class NetworkFits : public testing::Test {
 protected:
-    study::Study load(const std::string& tables, const std::string& data) const {
+    study::NetworkStudy load(const std::string& tables, const std::string& data) const {
         folder.write("d.csv", data);
-        return study::load_study(
-            folder.write("s.toml", "format = 1\nkind = 'network'\n" + tables + "\ndata = 'd.csv'"));
+        return load_network(folder.write("s.toml", "format = 1\nkind = 'network'\n" + tables + "\ndata = 'd.csv'"));
     }
     Scratch folder;
 };
@@ -135,18 +135,18 @@ TEST_F(NetworkFits, SpikeTimesGiveTheTimeConstant) {
         const double interval = 0.02 * std::log((1.2 + i / 5.0) / (0.2 + i / 5.0));
         for (int k = 1; k * interval < 0.2; ++k) spikes += fmt::format("{},{}\n", k * interval, i);
     }
-    const study::Study loaded = load(R"(run = { duration = "200*ms", dt = "0.02*ms" }
+    const study::NetworkStudy loaded = load(R"(run = { duration = "200*ms", dt = "0.02*ms" }
 constants.tau = { value = "6*ms", fit = true, min = "2*ms", max = "80*ms" }
 groups.P = { size = 3, equations = "dv/dt = (1.2 + i/5 - v)/tau : 1", threshold = "v > 1", reset = "v = 0" }
 monitors.m = { kind = "spikes", source = "P" }
 [fit]
 monitor = "m"
 window = "1*ms")",
-                                     spikes);
+                                            spikes);
     const study::FitSummary fit = *study::fit_study(loaded, {shared_device("cpu")}, {study::FitMethod::De}).fit;
     EXPECT_NEAR(fit.parameters[0].value, 0.02, 1e-4);
     EXPECT_NEAR(fit.coincidence.value(), 1, 1e-12);
-    EXPECT_THAT(refusal([&] { study::check_fit(loaded, {}); }), testing::HasSubstr("method de"));
+    EXPECT_THAT(refusal([&] { study::plan_fit(loaded, {}); }), testing::HasSubstr("method de"));
 }
 
 TEST(Coincidence, FollowsItsDefinition) {
@@ -158,7 +158,7 @@ TEST(Coincidence, FollowsItsDefinition) {
 }
 
 TEST_F(NetworkFits, AConstantThatShapesTheWiringIsFittedOneNetworkAtATime) {
-    const study::Study loaded = load(R"toml(run = { duration = "0.4*ms" }
+    const study::NetworkStudy loaded = load(R"toml(run = { duration = "0.4*ms" }
 constants.reach = { value = 2, fit = true, min = 1, max = 20 }
 groups.P = { size = 20, equations = "n : 1" }
 synapses.S = { source = "P", target = "P", equations = "n_post = 1 : 1 (summed)", connect.condition = "i < reach" }
@@ -166,7 +166,7 @@ monitors.m = { kind = "state", source = "P", variables = ["n"], record = [0] }
 [fit]
 monitor = "m"
 error = 1)toml",
-                                     "t,n\n0,0\n1e-4,7\n2e-4,7\n3e-4,7\n");
+                                            "t,n\n0,0\n1e-4,7\n2e-4,7\n3e-4,7\n");
     const study::FitSummary fit =
         *study::fit_study(loaded, {shared_device("cpu")}, {.method = study::FitMethod::De, .evaluation_limit = 200})
              .fit;
@@ -183,8 +183,8 @@ monitors.m = { kind = "state", source = "P", variables = ["v"] }
 error = "1*mV"
 monitor = "m")";
     const auto refused = [&](const std::string& text, const std::string& data) {
-        const study::Study loaded = load(text, data);
-        return refusal([&] { study::check_fit(loaded, {}); });
+        const study::NetworkStudy loaded = load(text, data);
+        return refusal([&] { study::plan_fit(loaded, {}); });
     };
     const std::string data = "0,0\n1e-4,0\n2e-4,0\n";
     using testing::HasSubstr;

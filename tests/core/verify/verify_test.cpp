@@ -1,9 +1,9 @@
-#include "core/base/files.hpp"
-#include "core/study/compute.hpp"
-#include "core/study/load.hpp"
+#include "core/platform/files.hpp"
+#include "core/study/task/target.hpp"
 #include "core/verify/suite.hpp"
 #include "tests/support/on_devices.hpp"
 #include "tests/support/scratch.hpp"
+#include "tests/support/studies.hpp"
 
 namespace concord::test {
 namespace {
@@ -104,7 +104,7 @@ TEST_F(StoredVerdicts, AModelThatNeedsDoubleRunsInItFromThenOn) {
     store(true, {coarse, row(Status::Pass)});
     const auto precision_for = [&](const char* name) {
         const study::Target target{shared_device("cpu"), Precision::Single, nullptr, true, verdicts};
-        return study::run_study(study::load_study(example(name)), target).precision;
+        return study::run_study(load_curves(example(name)), target).precision;
     };
     EXPECT_EQ(precision_for("micelles.toml"), Precision::Double);
     EXPECT_EQ(precision_for("rods.toml"), Precision::Single);

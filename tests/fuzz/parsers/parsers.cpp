@@ -5,18 +5,20 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "core/arrays/expression.hpp"
+#include "core/arrays/expression/expression.hpp"
 #include "core/base/text.hpp"
 #include "core/device/kernel_cache.hpp"
-#include "core/io/data_file.hpp"
-#include "core/io/npy.hpp"
-#include "core/io/number_table.hpp"
-#include "core/io/pvp.hpp"
+#include "core/io/arrays/npy.hpp"
+#include "core/io/arrays/pvp.hpp"
+#include "core/io/measurements/data_file.hpp"
+#include "core/io/text/number_table.hpp"
 #include "core/language/equations.hpp"
-#include "core/scattering/catalogue.hpp"
-#include "core/study/checkpoint.hpp"
+#include "core/platform/encoding.hpp"
+#include "core/scattering/models/catalogue.hpp"
+#include "core/study/document/toml_edit.hpp"
 #include "core/study/history/history.hpp"
-#include "core/study/toml_edit.hpp"
+#include "core/study/network/checkpoint.hpp"
+#include "core/study/network/network_study.hpp"
 
 namespace concord::test {
 namespace {
@@ -48,14 +50,12 @@ void parse_language(std::string_view text) {
     try_to([&] { language::parse_assignments(text); });
     try_to([&] { language::parse_generator(text); });
     try_to([&] { arrays::read_expression(text, named); });
-    scattering::make_recipe(scattering::model_from_text(text, "input.model"));
+    scattering::make_composite_model(scattering::model_from_text(text, "input.model"));
 }
 
 void parse_and_edit_study(std::string_view bytes) {
-    static study::DataFiles files;
     const std::string text = decode_text(bytes);
-    const study::Study study = study::parse_study(text, CONCORD_ROOT "/resources/examples/input.toml", files);
-    study::fit_key(study);
+    study::fit_key(*study::read_study({text, CONCORD_ROOT "/resources/examples/input.toml"}));
     study::without_value(study::with_value(text, {"figures", "a", "title"}, "''"), {"datasets"});
 }
 
@@ -89,10 +89,11 @@ std::filesystem::path resealed(std::string_view bytes, std::string (*hash)(std::
 }
 
 void parse_checkpoint(std::string_view bytes) {
-    static const study::Study study = study::load_study(CONCORD_ROOT "/tests/data/plastic.toml");
-    static const auto network = network::build(study.network->model, usable_memory(), {});
+    static const auto loaded = study::load_study(CONCORD_ROOT "/tests/data/plastic.toml");
+    static const auto& study = dynamic_cast<const study::NetworkStudy&>(*loaded);
+    static const auto network = network::build(study.model, usable_memory(), {});
     const auto hash = [](std::string_view all) { return fmt::format("{:016x}", XXH3_64bits(all.data(), all.size())); };
-    study::Checkpoint(resealed(bytes, hash), study.network->fingerprint).progress(*network);
+    study::Checkpoint(resealed(bytes, hash), study.fingerprint).progress(*network);
 }
 
 void parse_history(std::string_view bytes) {

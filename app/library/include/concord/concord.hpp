@@ -50,7 +50,8 @@ struct Estimate {
 struct Outcome {
     /// Of a dataset: "NAME.I" at "NAME.q", with "NAME.qx" and "NAME.qy" in 2-D; for SESANS, "NAME.P" at "NAME.z".
     /// Of a network's run, in SI units: "MONITOR.VARIABLE" as (indices, times); "MONITOR" for a rate, or for spikes as
-    /// rows of a time and an index; "LAYER.A"; and "CONNECTION.weights".
+    /// rows of a time and an index; "MONITOR.t"; "LAYER.A"; and "CONNECTION.weights". A dataset with a file also
+    /// has "NAME.data", and "NAME.error" if the file has errors.
     std::map<std::string, Values> arrays;
     /// Of a fit, by "DATASET.PARAMETER" or "constants.NAME".
     std::map<std::string, Estimate> parameters;

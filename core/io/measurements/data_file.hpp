@@ -1,0 +1,15 @@
+// Reads a data file in whatever format its content shows.
+#pragma once
+
+#include <filesystem>
+
+#include "core/io/measurements/measurement.hpp"
+
+namespace concord::io {
+
+/// Entries count from 0. Warnings start with the file's name.
+Measurement read_measurement(const std::filesystem::path& path, std::size_t entry = 0);
+
+Measurement parse_measurement(std::string_view bytes, const std::string& file, std::size_t entry = 0);
+
+}  // namespace concord::io

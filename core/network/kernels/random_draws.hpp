@@ -1,0 +1,16 @@
+// The random numbers of wiring/random.hpp, in a kernel.
+#pragma once
+
+#include "core/network/kernels/writer.hpp"
+
+namespace concord::network {
+
+/// A Uniform or Normal node's number for one element.
+Term draw_one(Writer& writer, int node, Term element);
+
+/// Its numbers for the four elements that share a draw.
+std::array<Term, 4> draw_four(Writer& writer, int node, Term draw);
+
+Term poisson_quantile(Term mean, Term uniform);
+
+}  // namespace concord::network

@@ -1,0 +1,190 @@
+#include "core/study/document/schema.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/study/document/field.hpp"
+
+namespace concord::study {
+namespace {
+
+// clang-format off
+/// The tables of a network's parts come first, in the order of NetworkPart::Kind. A section's kinds are in the order
+/// of its enumeration in the network's description.
+std::vector<TableSchema> all_tables() {
+    constexpr Spelling lines = Spelling::Text;
+    constexpr Spelling value = Spelling::Value;
+
+    constexpr KeySchema size{"size", "Size", "the number of neurons"};
+    constexpr KeySchema source{"source", "Source", "a group, or part of one: P[:100]"};
+    constexpr KeySchema target{"target", "Target", "a group, or part of one: P[:100]"};
+    constexpr KeySchema method{"method", "Method", "the first of exact, euler and heun that suits"};
+    constexpr KeySchema initial{"initial", "Initial values", "all 0", Spelling::Pairs};
+    constexpr KeySchema regularly{"regularly", "Regularly", R"(such as [{code = "v += mV", dt = "5*ms"}])"};
+    constexpr KeySchema reset{"reset", "Reset", "none", lines};
+    constexpr KeySchema refractory{"refractory", "Refractory", "none; a time or a condition"};
+
+    constexpr KeySchema shape{"shape", "Shape", "[rows, columns, features]"};
+    constexpr KeySchema phase{"phase", "Phase", "0; lower ones run first"};
+    constexpr KeySchema border{"border", "Border", "zero; or mirror"};
+    constexpr KeySchema transfer{"threshold", "Threshold", "none: A is V"};
+    constexpr KeySchema shift{"shift", "Shift", "0; the threshold makes it soft"};
+    constexpr KeySchema width{"width", "Width", "0"};
+    constexpr KeySchema first_potential{"initial", "Initial V", "0; a number, .npy or .pvp", value, true};
+
+    constexpr KeySchema from_layer{"source", "Source", "a layer"};
+    constexpr KeySchema to_layer{"target", "Target", "a layer"};
+    constexpr KeySchema channel{"channel", "Channel", "excite; or inhibit, or none"};
+    constexpr KeySchema delays{"delays", "Delays", "[0]; in steps, one for each arbor"};
+    constexpr KeySchema original{"of", "Of", "a connection with patches"};
+
+    return {
+        {"groups", "neurons", "Neurons", {
+            size, {"equations", "Equations", "dv/dt = -v/(10*ms) : volt", lines}, {"threshold", "Threshold", "no spikes"},
+            reset, refractory, method, initial, regularly}},
+        {"groups", "poisson", "Poisson spikes", {size, {"rates", "Rates", "a formula, or a list in Hz"}, regularly}},
+        {"groups", "generator", "Given spikes", {
+            size, {"indices", "Indices", "the neuron of each spike"}, {"times", "Times (s)", "the time of each spike"}}},
+        {"layers", "input", "Input layer", {
+            shape, {"file", "File", "an image, a folder of images, .npy or .pvp", value, true},
+            {"period", "Steps a frame", "the first frames stay"}, phase, border}},
+        {"layers", "linear", "Linear layer", {shape, transfer, shift, width, first_potential, phase, border}},
+        {"layers", "lca", "LCA layer", {
+            shape, {"tau", "Time constant", "such as 100*ms"}, transfer, shift, width, first_potential, phase, border}},
+        {"layers", "equations", "Layer with equations", {
+            shape, {"equations", "Equations", "dV/dt = (input - V)/(10*ms) : 1", lines},
+            {"threshold", "Threshold", "no spikes; the equations define A"}, reset, refractory, method,
+            {"initial", "Initial values", "all 0; V's, or { V = 1, w = 0.5 }", value, true}, regularly, phase, border}},
+        {"synapses", "", "Synapses", {
+            source, target, {"equations", "Equations", "none", lines}, {"on_pre", "On pre spike", "nothing", lines},
+            {"on_post", "On post spike", "nothing", lines}, {"delay", "Delay", "0*ms"},
+            {"connect.condition", "Condition", "all pairs"}, {"connect.p", "Probability", "1"},
+            {"connect.n", "Per pair", "1"}, {"connect.i", "Sources, i", "all; a list or a formula of j"},
+            {"connect.j", "Targets, j", "all; a list or a formula of i"},
+            {"connect.skip_if_invalid", "Skip invalid", "false"}, initial, method, regularly}},
+        {"connections", "patches", "Weight patches", {
+            from_layer, to_layer, channel, delays, {"patch", "Patch", "[rows, columns]"}, {"shared", "Shared", "true"},
+            {"weights", "Weights", ".npy, .pvp, or a formula of x, y, f, f_pre, arbor", value, true},
+            {"normalize", "Normalize", "none; or l2, sum or max"}, {"strength", "Strength", "1"},
+            {"learning.rate", "Learning rate", "no learning"}, {"learning.period", "Learning period", "1 step"},
+            {"learning.momentum", "Momentum", "0"}}},
+        {"connections", "clone", "Clone", {original, from_layer, to_layer, channel, delays}},
+        {"connections", "transpose", "Transpose", {original, from_layer, to_layer, channel, delays}},
+        {"connections", "identity", "Identity", {from_layer, to_layer, channel, delays}},
+        {"connections", "pool", "Pool", {
+            from_layer, to_layer, channel, delays, {"operation", "Operation", "max, sum or mean"}}},
+        {"inputs", "timed", "Values over time", {
+            {"values", "Values", "a list, or else a file"}, {"file", "File", ".npy or .csv", value, true},
+            {"unit", "Unit", "1"}, {"dt", "Time step", "the time from one row to the next"}}},
+        {"inputs", "poisson", "Poisson input", {
+            target, {"variable", "Variable", "the one that is raised"}, {"n", "Inputs", "for each neuron"},
+            {"rate", "Rate", "of each input"}, {"weight", "Weight", "what a spike adds"}}},
+        {"monitors", "spikes", "Spike monitor", {source}},
+        {"monitors", "rate", "Rate monitor", {source}},
+        {"monitors", "state", "State monitor", {
+            source, {"variables", "Variables", R"(v, or ["v", "w"])"},
+            {"record", "Record", "all; a list, or a slice such as 0:100:10"}, {"dt", "Time step", "that of the run"}}},
+
+        {"run", "", "A network's run", {
+            {"duration", "Duration", "such as 1*second"}, {"dt", "Time step", "0.1*ms"}, {"seed", "Seed", "0"},
+            {"batch", "Batch", "1; copies of each layer"}}, false},
+        {"constants", "", "A constant that may be fitted", {
+            {"value", nullptr, "such as 30*nS"}, {"fit", nullptr, "false"}, {"min", nullptr, "no limit"},
+            {"max", nullptr, "no limit"}}},
+        {"fit", "", "A network's fit", {
+            {"data", "Fit to the file", ".npy or .csv, in SI units", value, true},
+            {"monitor", "Fitted monitor", "a monitor's name"}, {"variable", "Fitted variable", "the monitor's only one"},
+            {"error", "Data's error", "such as 0.5*mV"}, {"window", "Spike window", "for spike times, such as 2*ms"}}, false},
+
+        {"datasets", "", "A dataset", {
+            {"model", nullptr, "a built-in model or a .model file; or P@S, A+B and A*B of those"},
+            {"file", nullptr, "measured data", value, true}, {"entry", nullptr, "0; which of the file's curves"},
+            {"q", nullptr, R"(in place of a file: a list, or { from = 1e-3, to = 1, points = 200, spacing = "log" }, or "linear")"},
+            {"qx", nullptr, "a list, for 2-D points"}, {"qy", nullptr, "a list as long as qx"},
+            {"detector", nullptr, "{ qmax = 0.2, pixels = 128 }: a square grid from -qmax to qmax, qx varying fastest"},
+            {"spin_echo_length", nullptr, "for SESANS, in Å; written as q is"},
+            {"q_range", nullptr, "all; [low, high] keeps the points with q in it, ends included"},
+            {"resolution", nullptr, R"("data", the file's; "none"; { pinhole = 0.05 }, one standard deviation as dq/q; or { slit_length = 0.1, slit_width = 0 })"},
+            {"accuracy", nullptr, "1e-6; a larger value, up to 0.1, is faster"},
+            {"dispersity", nullptr, R"("grid"; or "converged", which the window and Python give to new datasets)"},
+            {"parameters", nullptr, "the model's defaults; each is a number, a constraint, or { value, fit, min, max }"}}},
+        {"figures", "", "A figure", {
+            {"title", nullptr, "none"}, {"x_label", nullptr, "the quantity and its unit"},
+            {"x_min", nullptr, "from the data; a network's is in SI units"}, {"x_max", nullptr, "from the data"},
+            {"y_label", nullptr, "the quantity and its unit"}, {"y_min", nullptr, "from the data"},
+            {"y_max", nullptr, "from the data"}, {"axes", nullptr, "log-log; or log, linear, guinier, kratky or porod"},
+            {"parts", nullptr, "false; true adds P and S, or the terms of a sum"},
+            {"sector", nullptr, "[direction, half width], in degrees"},
+            {"sector_alone", nullptr, "false; true draws only the sector's average"}}},
+    };
+}
+// clang-format on
+
+/// `within` is empty, or such as "connect.".
+void allow_keys(const Field& table, const TableSchema& about, const std::string& within) {
+    std::vector<std::string> names;
+    std::vector<std::string> inner_tables;
+    if (within.empty() && !about.kind.empty()) names.emplace_back("kind");
+    for (const KeySchema& key : about.keys) {
+        const std::string_view name = key.name;
+        if (!name.starts_with(within)) continue;
+        const std::vector<std::string_view> steps = split(name.substr(within.size()), ".");
+        if (std::ranges::count(names, steps[0]) > 0) continue;
+        names.emplace_back(steps[0]);
+        if (steps.size() > 1) inner_tables.push_back(names.back());
+    }
+    table.allow_only(names);
+    for (const std::string& name : inner_tables) {
+        if (const std::optional<Field> inner = table.find(name)) allow_keys(*inner, about, within + name + ".");
+    }
+}
+
+}  // namespace
+
+const std::vector<TableSchema>& schema() {
+    static const std::vector<TableSchema> tables = all_tables();
+    return tables;
+}
+
+const TableSchema& schema_of(std::string_view section, std::string_view kind) {
+    return *std::ranges::find_if(
+        schema(), [&](const TableSchema& table) { return table.section == section && table.kind == kind; });
+}
+
+std::size_t check_keys(const Field& table, bool is_required) {
+    const std::string& section = table.path().at(0);
+    std::vector<std::string> kinds;
+    for (const TableSchema& about : schema()) {
+        if (about.section == section) kinds.emplace_back(about.kind);
+    }
+    const bool is_chosen = !kinds.at(0).empty() && (is_required || table.find("kind"));
+    const std::size_t kind = is_chosen ? table.require("kind").choice("kind", kinds) : 0;
+    allow_keys(table, schema_of(section, kinds[kind]), "");
+    return kind;
+}
+
+bool names_file(const FieldPath& path) {
+    return std::ranges::any_of(schema(), [&](const TableSchema& table) {
+        const auto is_this = [&](const KeySchema& key) { return key.names_file && key.name == path.back(); };
+        return path.size() == (table.is_named ? 3 : 2) && table.section == path[0] &&
+               std::ranges::any_of(table.keys, is_this);
+    });
+}
+
+std::string schema_manual() {
+    std::string text =
+        "# The keys of a study\n\nThis page is the output of `concord-cli keys`. The pages on [studies](studies.md), "
+        "[networks](networks.md) and\n[layers](layers.md) say what the values mean.\n";
+    for (const TableSchema& table : schema()) {
+        text += fmt::format("\n## {}\n\n`[{}{}]`{}\n\n| key | its default, or what it takes |\n| --- | --- |\n",
+                            table.title, table.section, table.is_named ? ".NAME" : "",
+                            table.kind.empty() ? "" : fmt::format(" with `kind = \"{}\"`", table.kind));
+        for (const KeySchema& key : table.keys)
+            text += fmt::format("| `{}` | {} |\n", key.name, replace_all(key.hint, "*", "\\*"));
+    }
+    return text;
+}
+
+}  // namespace concord::study

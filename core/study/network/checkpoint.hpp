@@ -1,0 +1,46 @@
+// A run's whole state and all that it has recorded, in one file. docs/networks.md has the format.
+#pragma once
+
+#include "core/study/network/fingerprint.hpp"
+#include "core/study/network/recordings.hpp"
+
+namespace concord::study {
+
+struct Progress {
+    network::State state;
+    /// Why what has been computed so far is not to be trusted, or empty.
+    std::string distrust;
+};
+
+/// Whole or not at all. Throws ComputeError.
+void write_checkpoint(const std::filesystem::path& path, const Fingerprint& fingerprint,
+                      const network::Network& network, const Progress& progress, const Recordings& recordings);
+
+/// Renames a checkpoint that is past `step`, or of another network, and gives its new name.
+std::optional<std::filesystem::path> keep_other_checkpoint(const std::filesystem::path& path,
+                                                           const Fingerprint& fingerprint, int step);
+
+/// These throw InputError.
+class Checkpoint {
+public:
+    /// Refuses a file that is damaged, or of another network.
+    Checkpoint(const std::filesystem::path& path, const Fingerprint& fingerprint);
+
+    /// Refuses a network whose run ends earlier.
+    Progress progress(const network::Network& network) const;
+    void replay(Recordings& recordings) const;
+
+private:
+    [[noreturn]] void fail(const std::string& cause) const;
+    std::vector<double> section(const std::string& name, std::optional<std::size_t> size = {}) const;
+    std::vector<network::Spike> recent(const network::Network& network, int group) const;
+
+    std::filesystem::path path_;
+    std::shared_ptr<const Pages> pages_;
+    std::map<std::string, std::string_view> sections_;
+    std::vector<int> ticks_;
+    std::vector<std::uint64_t> digests_;
+    std::string distrust_;
+};
+
+}  // namespace concord::study

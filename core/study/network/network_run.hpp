@@ -1,0 +1,65 @@
+// A network study under way.
+#pragma once
+
+#include "core/study/network/checkpoint.hpp"
+#include "core/study/network/layer_results.hpp"
+#include "core/study/network/network_study.hpp"
+#include "core/verify/comparison/network_spot_check.hpp"
+
+namespace concord::study {
+
+class NetworkRun : public Task {
+public:
+    /// Makes the network and compiles it. `folder` and `resumed` are as in TaskRequest. Throws InputError, ComputeError
+    /// or Stopped. The target's devices outlive it.
+    NetworkRun(const NetworkStudy& study, const Target& target, const std::filesystem::path& folder,
+               const std::filesystem::path& resumed = {}, const Control& control = {});
+
+    /// Runs for some hundredths of a second. Throws ComputeError when a variable turns NaN or the disk is full.
+    void advance() override;
+    bool is_finished() const override { return simulation_->is_finished(); }
+    void conclude() override;
+    RunRecord record() const override;
+    std::vector<NamedArray> arrays() override;
+    std::vector<std::pair<std::string, double>> figures() const override;
+    std::string summary() const override;
+    std::string status() override { return describe_layers(*network_->model, layer_values(false)); }
+    std::string position() const override;
+    double part_done() const override;
+    std::vector<std::string> write_results(const std::filesystem::path& folder, Timing timing, bool is_final) override;
+    std::optional<std::filesystem::path> save_checkpoint(const std::filesystem::path& path, bool keeps_other) override;
+
+    /// In seconds.
+    double time() const;
+    const network::Network& network() const { return *network_; }
+    const std::shared_ptr<const network::Network>& shared_network() const { return network_; }
+    /// See Recordings::view.
+    arrays::Array recorded(int channel) const { return recordings_->view(channel); }
+    LayerValues layer_values(bool with_weights) { return LayerValues::of(*simulation_, with_weights); }
+    double build_seconds() const { return build_seconds_; }
+
+    /// The fit that gave the constants, if one did. Its files and its record go with the run's.
+    std::shared_ptr<const Results> fitted;
+
+private:
+    void run_batch();
+    std::string distrust() const;
+
+    NetworkStudy study_;
+    std::shared_ptr<const network::Network> network_;
+    std::optional<network::Simulation> simulation_;
+    std::optional<verify::NetworkSpotCheck> spot_check_;
+    std::optional<Recordings> recordings_;
+    RunRecord record_;
+    /// From a checkpoint.
+    std::string earlier_distrust_;
+    /// About the state at the last `conclude`.
+    std::vector<std::string> doubts_;
+    /// Why it cannot go on.
+    std::string failure_;
+    double build_seconds_ = 0;
+    double write_seconds_ = 0;
+    int batch_steps_ = 1;
+};
+
+}  // namespace concord::study

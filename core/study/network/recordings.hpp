@@ -1,0 +1,40 @@
+// What a network's monitors have recorded. It goes to disk as it comes, time-major, so memory does not grow with a run.
+#pragma once
+
+#include "core/network/run/simulation.hpp"
+#include "core/platform/files.hpp"
+
+namespace concord::study {
+
+class Recordings {
+public:
+    /// They take their room in `folder`, without a name, or in memory if that is empty. These throw ComputeError when
+    /// the disk is full.
+    Recordings(std::shared_ptr<const network::Network> network, const std::filesystem::path& folder);
+
+    int channels() const { return static_cast<int>(spools_.size()); }
+    void append(int channel, std::string_view records);
+    /// What has been appended counts only from now, so a write that fails leaves all as it was at the last call.
+    void settle(const std::vector<int>& ticks);
+    std::size_t bytes(int channel) const { return bytes_[channel]; }
+    void read(int channel, const Sink& sink) const;
+
+    /// A view of all so far, which later records leave as it is.
+    /// Spikes: (count, 2), each a time and an index. A rate: (steps,). A variable: (recorded indices, times).
+    arrays::Array view(int channel) const;
+
+    /// With `is_final`, the files may be the recordings themselves, to which nothing must then be added.
+    void add_files(FileBatch& batch, const std::filesystem::path& folder, bool is_final);
+
+private:
+    const network::Monitor& monitor_of(int channel) const;
+    arrays::Shape shape(int channel) const;
+    void write_table(int channel, const Sink& sink) const;
+
+    std::shared_ptr<const network::Network> network_;
+    std::vector<std::unique_ptr<Spool>> spools_;
+    std::vector<int> ticks_;
+    std::vector<std::size_t> bytes_;
+};
+
+}  // namespace concord::study

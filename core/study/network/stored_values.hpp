@@ -1,0 +1,19 @@
+// The files that layers and connections name. Each is looked at when the study is read, and unpacked only for a run.
+#pragma once
+
+#include <filesystem>
+
+#include "core/network/model/description.hpp"
+
+namespace concord::study {
+
+/// By its ending: .npy or .pvp.
+bool is_array_file(const std::filesystem::path& path);
+
+/// These throw InputError. They leave the name and the origin empty.
+network::StoredValues stored_array(const std::filesystem::path& path, std::vector<std::string>& warnings);
+network::StoredValues stored_array(const arrays::Array& array);
+/// An image or a folder of them, fitted to a layer.
+network::StoredValues stored_images(const std::filesystem::path& path, const network::Extent& extent);
+
+}  // namespace concord::study

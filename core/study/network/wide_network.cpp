@@ -1,0 +1,140 @@
+#include "core/study/network/wide_network.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "core/base/stopwatch.hpp"
+#include "core/network/wiring/whole_numbers.hpp"
+#include "core/verify/comparison/network_spot_check.hpp"
+
+namespace concord::study {
+namespace {
+
+/// Past this a network fills a device by itself, and single precision could not tell the copies apart.
+constexpr std::size_t wide_element_limit = 1U << 21U;
+constexpr std::size_t wide_record_limit = 1U << 24U;
+constexpr std::size_t copy_limit = 256;
+/// Elements times steps, between two looks at Stop.
+constexpr double batch_work = 2e7;
+
+void deal_out(std::span<const double> records, bool are_spikes, fit::Points& copies) {
+    const std::size_t count = copies.size();
+    if (are_spikes) {
+        for (std::size_t k = 0; k < records.size(); k += 2) {
+            const auto [neuron, copy] = std::div(static_cast<int>(records[k + 1]), static_cast<int>(count));
+            copies[copy].insert(copies[copy].end(), {records[k], static_cast<double>(neuron)});
+        }
+        return;
+    }
+    for (std::size_t copy = 0; copy < count; ++copy) {
+        for (std::size_t k = copy; k < records.size(); k += count) copies[copy].push_back(records[k]);
+    }
+}
+
+}  // namespace
+
+network::Description with_constants(const NetworkStudy& study, const NetworkFit& fit,
+                                    std::span<const fit::Point> points) {
+    network::Description description = study.description;
+    description.copies = static_cast<int>(points.size());
+    for (const fit::Point& point : points) {
+        for (std::size_t p = 0; p < point.size(); ++p) description.varied[fit.free[p].name].push_back(point[p]);
+    }
+    const auto keep_methods = [&](auto& texts) {
+        for (auto& text : texts) {
+            const std::string& method =
+                std::ranges::find(study.model->populations, text.name, &network::Population::name)->method;
+            if (!method.empty()) text.dynamics.method.text = method;
+        }
+    };
+    keep_methods(description.groups);
+    keep_methods(description.synapses);
+    return description;
+}
+
+WideNetwork::WideNetwork(const NetworkStudy& study, const NetworkFit& fit, const Target& target, const Control& control)
+    : study_(study), fit_(fit), target_(target), control_(control) {
+    record_.device = target.device.info();
+    record_.precision = record_.device.choose(target.precision);
+    record_.verdict = target.verdicts.find(record_.device, record_.precision).verdict;
+    const auto plain = network::build(network::compile(study.description), memory_bytes_, control);
+    if (record_.device.has_double && network::with_large_integers(*plain))
+        record_.precision = device::Precision::Double;
+    if (fit.kind == network::MonitorKind::State) {
+        const network::Monitor& monitor = plain->model->monitors[fit.monitor];
+        const int population = monitor.source.population;
+        const bool is_of_synapses = plain->model->populations[population].is_synapses();
+        recorded_ = select_elements(monitor.record, is_of_synapses ? plain->sizes[population] : monitor.source.size);
+        if (recorded_.count != fit.traces)
+            study.description.monitors[fit.monitor].origin.fail(
+                fmt::format("this records {} traces, and the data hold {}", recorded_.count, fit.traces));
+    }
+    // A rate is of a whole group, and so of all its copies.
+    if (fit.kind == network::MonitorKind::Rate) return;
+    const std::size_t elements = std::max(std::ranges::max(plain->sizes), 1);
+    width_ = std::clamp<std::size_t>(std::min(wide_element_limit / elements, wide_record_limit / fit.values.size()), 1,
+                                     copy_limit);
+}
+
+network::Description WideNetwork::describe(std::span<const fit::Point> points) const {
+    network::Description description = with_constants(study_, fit_, points);
+    network::MonitorText monitor = description.monitors[fit_.monitor];
+    if (fit_.kind == network::MonitorKind::State) monitor.variables = {fit_.variable};
+    if (description.copies > 1 && monitor.record) {
+        monitor.record = std::vector<double>{};
+        for (int k = 0; k < recorded_.count; ++k) {
+            for (int copy = 0; copy < description.copies; ++copy)
+                monitor.record.numbers.push_back(recorded_[k] * description.copies + copy);
+        }
+    }
+    description.monitors = {monitor};
+    return description;
+}
+
+fit::Points WideNetwork::run(const network::Description& description) {
+    const auto network = network::build(network::compile(description), memory_bytes_, control_);
+    const Stopwatch watch;
+    network::Simulation simulation(network, target_.device, record_.precision);
+    if (record_.compile_seconds == 0) record_.compile_seconds = watch.seconds();
+
+    fit::Points copies(description.copies);
+    for (fit::Point& copy : copies) copy.reserve(fit_.values.size());
+    const network::Recorder recorder = [&](int /*channel*/, std::span<const double> records) {
+        deal_out(records, fit_.is_of_spikes(), copies);
+    };
+    std::optional<verify::NetworkSpotCheck> check;
+    if (std::exchange(is_check_due_, false) && record_.device.is_external && target_.spot_checks &&
+        target_.reference != nullptr && !record_.failed_spot_check())
+        check.emplace(network, simulation, *target_.reference, record_.precision);
+    const int steps =
+        static_cast<int>(std::clamp(batch_work / std::max(std::ranges::max(network->sizes), 1), 1.0, 2048.0));
+    control_.begin("first evaluation");
+    while (!simulation.is_finished()) {
+        control_.throw_if_stopped();
+        control_.report(simulation.step() / static_cast<double>(network->model->ticks(0)));
+        if (check) check->check_if_due(0);
+        // A copy that turns NaN shows it in its own records, and the others go on.
+        simulation.run_batch(check ? std::min(steps, check->steps_to_next()) : steps, recorder);
+    }
+    if (check) record_.spot_check = check->result();
+    return copies;
+}
+
+std::vector<std::optional<fit::Point>> WideNetwork::simulate(std::span<const fit::Point> points) {
+    std::vector<std::optional<fit::Point>> all;
+    for (std::size_t width = width_; all.size() < points.size();) {
+        const std::span<const fit::Point> next =
+            points.subspan(all.size(), std::min(width, points.size() - all.size()));
+        try {
+            for (fit::Point& records : run(describe(next))) all.emplace_back(std::move(records));
+        } catch (const FieldError&) {
+            // A free constant shapes the network itself, or one of the points is invalid.
+            if (next.size() == 1) all.emplace_back();
+            width = 1;
+        }
+    }
+    return all;
+}
+
+}  // namespace concord::study

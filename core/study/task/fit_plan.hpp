@@ -1,0 +1,43 @@
+// What a fit will vary, and how.
+#pragma once
+
+#include "core/study/task/fit_summary.hpp"
+
+namespace concord::study {
+
+struct FitOptions {
+    FitMethod method = FitMethod::Lm;
+    std::uint64_t seed = 1;
+    /// What sampling must reach for every parameter.
+    int effective_samples = 4000;
+    /// Of each stage. Left out: 1,000 for Levenberg-Marquardt, and a million for the others.
+    std::optional<int> evaluation_limit;
+    /// Takes the place of the study's values, if it has one for each free parameter.
+    std::vector<double> start;
+};
+
+struct FitPlan {
+    /// At their starting values.
+    std::vector<FittedParameter> parameters;
+    /// For the width of a distribution, the least at which its slope can be computed. 0 for any other parameter.
+    std::vector<double> least_widths;
+    std::size_t points = 0;
+    bool has_errors = true;
+    /// Without it there is nothing to differentiate, as for spike times.
+    bool has_chi2 = true;
+    /// Whether a parameter without a slope may be one that the model rounds.
+    bool may_round = false;
+    /// What a user with too few points can do.
+    std::string for_more_points;
+    std::vector<std::string> warnings;
+    /// Throws a FieldError at a parameter's place in the study.
+    std::function<void(std::size_t parameter, const std::string& cause)> fail_at;
+
+    fit::Point column(double FittedParameter::*field) const {
+        fit::Point values;
+        for (const FittedParameter& parameter : parameters) values.push_back(parameter.*field);
+        return values;
+    }
+};
+
+}  // namespace concord::study

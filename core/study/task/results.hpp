@@ -1,0 +1,23 @@
+// What a run of curves, or a fit, gives.
+#pragma once
+
+#include "core/scattering/calculator.hpp"
+#include "core/study/task/fit_summary.hpp"
+
+namespace concord::study {
+
+struct DatasetResult {
+    scattering::Column intensity;
+    std::optional<scattering::Derived> derived;
+    /// Of every slot, constraints applied.
+    std::vector<double> values;
+    /// Only where the target wants them.
+    std::vector<scattering::PartialCurve> parts;
+};
+
+struct Results : RunRecord {
+    std::vector<DatasetResult> datasets;
+    std::optional<FitSummary> fit;
+};
+
+}  // namespace concord::study

@@ -1,0 +1,14 @@
+// Whatever a GPU's tuning may choose has been checked: some cases are repeated with each candidate of the settings.
+#pragma once
+
+#include "core/verify/cases/case.hpp"
+
+namespace concord::verify {
+
+/// It gives no row on a device that is not a GPU.
+Case only_on_gpu(Case one);
+
+/// For each candidate, a batch with copies of the cases among these that show the settings' effects.
+std::vector<Batch> candidate_cases(const std::vector<Batch>& batches);
+
+}  // namespace concord::verify

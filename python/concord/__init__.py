@@ -1,0 +1,42 @@
+"""Simulates and fits small-angle scattering, spiking networks and layers, on the CPU, OpenCL or CUDA.
+
+`load` and `Data` give measured data, `Model` a scattering curve, and `fit` a fit of one to the other. `Study` runs
+and fits whatever the window and the command line can. `array` evaluates expressions of arrays, and `devices` and
+`verify` list and test the devices.
+"""
+
+from . import _core
+from ._arrays import array
+from ._data import Data, load
+from ._devices import Device, Verification, devices, verify
+from ._errors import ComputeError, ConcordWarning, InputError
+from ._fit import fit
+from ._model import Model, Parameter, models
+from ._results import Estimate, Fit, Results
+from ._study import Study
+
+__version__: str = _core.version
+__all__ = [
+    "ComputeError",
+    "ConcordWarning",
+    "Data",
+    "Device",
+    "Estimate",
+    "Fit",
+    "InputError",
+    "Model",
+    "Parameter",
+    "Results",
+    "Study",
+    "Verification",
+    "array",
+    "devices",
+    "fit",
+    "load",
+    "models",
+    "verify",
+]
+
+# Tracebacks and pickles then have the public names, so the private modules are free to move.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

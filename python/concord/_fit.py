@@ -1,0 +1,77 @@
+"""A fit of one model to one curve, without a study."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from . import _values
+from ._data import Data
+from ._errors import InputError
+from ._model import DATASET, Model, Resolution, resolution_value
+from ._progress import Progress
+from ._results import ByName, Fit
+from ._study import Study
+from ._values import File
+
+Limits = Sequence[float | None] | None
+
+
+def free_setting(name: str, start: object, limits: Limits) -> dict[str, Any]:
+    ends = _values.plain(name, limits)
+    if ends is not None and not (isinstance(ends, list) and len(ends) == 2):
+        raise InputError(f"the limits of {name} must be (least, greatest), or None for the model's own")
+    least, greatest = ends or (None, None)
+    return {"value": start, "fit": True, "min": least, "max": greatest}
+
+
+def fit(
+    model: str | Model,
+    data: Data,
+    /,
+    free: Mapping[str, Limits] | Iterable[str],
+    *,
+    method: str = "lm",
+    q_range: Sequence[float] | None = None,
+    resolution: Resolution = None,
+    dispersity: str | None = None,
+    seed: int = 1,
+    samples: int | None = None,
+    max_evaluations: int | None = None,
+    device: str | None = None,
+    precision: str | None = None,
+    threads: int | None = None,
+    out: File | None = None,
+    progress: Progress = None,
+    **parameters: float | str,
+) -> Fit:
+    """Fits a model to data: `fit("sphere", data, free={"radius": (10, 200), "scale": None}, radius=50, sld=1)`.
+
+    `free` gives each fitted parameter its limits, or None for the model's own. The other keywords are starting or fixed
+    values, or constraints such as `length="4*radius"`. The options are those of `Study.fit` and of `Model`, and a
+    `Model` brings its own. The curve is `fit["curve.I"]`.
+    """
+    if not isinstance(data, Data):
+        raise _values.refusal("data", "a concord.Data, such as concord.load(file)[0]", data)
+    chosen = model if isinstance(model, Model) else Model(model, device=device or "cpu")
+    limits = free if isinstance(free, Mapping) else dict.fromkeys(_values.texts("free", free))
+    settings = {name: free_setting(name, parameters.get(name), ends) for name, ends in limits.items()}
+    given = {"q_range": q_range, "resolution": resolution_value(resolution), "dispersity": dispersity}
+    dataset = {
+        **chosen._settings,
+        **{key: value for key, value in given.items() if value is not None},
+        "file": data,
+        "parameters": {**parameters, **settings},
+    }
+    found = Study.from_dict({"kind": "scattering", "datasets": {DATASET: dataset}}, check=False).fit(
+        method,
+        seed=seed,
+        samples=samples,
+        max_evaluations=max_evaluations,
+        device=device or chosen._choice.device,
+        precision=precision or chosen._choice.precision or None,
+        threads=chosen._choice.threads if threads is None else threads,
+        out=out,
+        progress=progress,
+    )
+    found.parameters = ByName({name.removeprefix(f"{DATASET}."): value for name, value in found.parameters.items()})
+    found.samples = ByName({name.removeprefix(f"{DATASET}."): value for name, value in found.samples.items()})
+    return found

@@ -1,0 +1,137 @@
+"""Quick pictures of data and results. Matplotlib is imported only when one is drawn."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ._errors import InputError
+from ._values import Reals
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from ._data import Data
+    from ._results import Results
+
+Drawing = Callable[["Axes"], None]
+
+PANEL_LIMIT = 12
+TRACE_LIMIT = 10
+#: A rate is averaged over about this many bins, since single steps show only noise.
+RATE_BINS = 500
+
+
+def figure_of(panels: list[tuple[str, Drawing]]) -> "Figure":
+    try:
+        from matplotlib import pyplot
+    except ImportError as error:
+        raise ImportError("plot() needs Matplotlib; pip install matplotlib") from error
+    if not panels:
+        raise InputError("there is nothing to plot; add a monitor")
+    shown = panels[:PANEL_LIMIT]
+    figure, axes = pyplot.subplots(len(shown), figsize=(7, 1.6 + 2.6 * len(shown)), layout="constrained", squeeze=False)
+    for panel, (title, draw) in zip(axes[:, 0], shown, strict=True):
+        draw(panel)
+        panel.set_title(title, parse_math=False)
+    if len(panels) > len(shown):
+        figure.suptitle(f"The first {len(shown)} of {len(panels)} plots")
+    if "inline" in pyplot.get_backend():
+        pyplot.close(figure)  # a notebook shows the value, and would show an open figure again
+    return figure
+
+
+def label(name: str, unit: str) -> str:
+    return (f"{name} ({unit})" if unit else name).replace("$", r"\$")
+
+
+def draw_curve(
+    axes: "Axes", x: Reals, is_sesans: bool, unit: str, data: Reals | None, error: Reals | None, model: Reals | None
+) -> None:
+    if data is not None:
+        axes.errorbar(x, data, None if error is None else np.abs(error), fmt=".", elinewidth=0.6, label="data")
+    if model is not None:
+        axes.plot(x, model, zorder=3, label="model")
+    if data is not None and model is not None:
+        axes.legend()
+    if is_sesans:
+        axes.set(xlabel="z (Å)", ylabel=label("P", unit))
+    else:
+        axes.set(xscale="log", yscale="log", xlabel="q (1/Å)", ylabel=label("I", unit))
+
+
+def draw_pixels(axes: "Axes", qx: Reals, qy: Reals, values: Reals, unit: str) -> None:
+    # The pixels need not be a whole grid, so each is a square that roughly fills its share of the panel.
+    size = max(1.0, 260**2 / len(qx))
+    norm = "log" if (values > 0).any() else "linear"
+    pixels = axes.scatter(qx, qy, s=size, c=values, marker="s", linewidths=0, norm=norm, rasterized=True)
+    axes.set(xlabel="qx (1/Å)", ylabel="qy (1/Å)", aspect="equal")
+    axes.figure.colorbar(pixels, label=label("I", unit))
+
+
+def draw_dataset(results: "Results", name: str, axes: "Axes") -> None:
+    is_sesans = f"{name}.z" in results
+    curve = f"{name}.P" if is_sesans else f"{name}.I"
+    if f"{name}.qx" in results:
+        draw_pixels(axes, results[f"{name}.qx"], results[f"{name}.qy"], results[curve], results.units[curve])
+        return
+    x = results[f"{name}.z" if is_sesans else f"{name}.q"]
+    data, error = results.get(f"{name}.data"), results.get(f"{name}.error")
+    draw_curve(axes, x, is_sesans, results.units[curve], data, error, results[curve])
+
+
+def draw_spikes(results: "Results", name: str, axes: "Axes") -> None:
+    axes.plot(results[name][:, 0], results[name][:, 1], ".", markersize=2)
+    axes.set(xlabel="t (s)", ylabel="index")
+
+
+def draw_rate(results: "Results", name: str, axes: "Axes") -> None:
+    rate, times = results[name].ravel(), results[f"{name}.t"].ravel()
+    starts = np.arange(0, len(rate), max(1, len(rate) // RATE_BINS))
+    if len(rate):
+        axes.plot(times[starts], np.add.reduceat(rate, starts) / np.diff(starts, append=len(rate)))
+    axes.set(xlabel="t (s)", ylabel="rate (Hz)")
+
+
+def draw_traces(results: "Results", name: str, axes: "Axes") -> None:
+    monitor, _, variable = name.rpartition(".")
+    times = np.atleast_2d(results[f"{monitor}.t"])[0]
+    axes.plot(times, np.atleast_2d(results[name])[:TRACE_LIMIT].T, linewidth=1)
+    axes.set(xlabel="t (s)", ylabel=label(variable, results.units[name]))
+
+
+def draw_layer(results: "Results", name: str, axes: "Axes") -> None:
+    image = axes.imshow(results[name][0].sum(axis=-1), cmap="gray")
+    axes.figure.colorbar(image, label="activity, summed over features")
+
+
+def drawing_for(results: "Results", name: str) -> Callable[["Results", str, "Axes"], None] | None:
+    owner, dot, part = name.rpartition(".")
+    if not dot:
+        return draw_rate if f"{name}.t" in results else draw_spikes
+    if f"{owner}.t" in results:
+        return None if part == "t" else draw_traces
+    return draw_layer if part == "A" else None
+
+
+def plot_results(results: "Results") -> "Figure":
+    panels: list[tuple[str, Drawing]] = []
+    for name in results:
+        owner, _, part = name.rpartition(".")
+        if part in ("q", "z") and f"{owner}.t" not in results and owner:
+            panels.append((owner, partial(draw_dataset, results, owner)))
+        elif draw := drawing_for(results, name):
+            panels.append((name, partial(draw, results, name)))
+    return figure_of(panels)
+
+
+def plot_data(data: "Data") -> "Figure":
+    def draw(axes: "Axes") -> None:
+        if data.qx is not None and data.qy is not None:
+            draw_pixels(axes, data.qx, data.qy, data.I, data.unit)
+        else:
+            draw_curve(axes, data.q if data.z is None else data.z, data.z is not None, data.unit, data.I, data.dI, None)
+
+    return figure_of([(data.title, draw)])

@@ -1,0 +1,214 @@
+#include "ui/window/files/file_actions.hpp"
+
+#include <QFileDialog>
+#include <QMessageBox>
+
+#include "core/io/images/image_file.hpp"
+#include "core/platform/encoding.hpp"
+#include "core/platform/files.hpp"
+#include "core/study/document/examples.hpp"
+#include "core/study/network/ready_layers.hpp"
+#include "ui/editors/controls.hpp"
+#include "ui/fits/fit_dialogs.hpp"
+#include "ui/fits/fit_report.hpp"
+#include "ui/layers/picture_plot.hpp"
+#include "ui/window/appearance/preferences.hpp"
+#include "ui/window/files/figure_dialogs.hpp"
+#include "ui/window/files/moved_files.hpp"
+#include "ui/workspace/qt_text.hpp"
+
+namespace concord::ui {
+
+bool FileActions::attempt(const std::function<void()>& action) {
+    try {
+        action();
+        return true;
+    } catch (const std::exception& error) {
+        workspace_.notify(Message{Message::Level::Error, from_core(error.what())});
+        return false;
+    }
+}
+
+void FileActions::open(const QStringList& paths) {
+    QStringList failures;
+    for (const QString& path : paths) {
+        folder_ = QFileInfo(path).absolutePath();
+        if (QFileInfo(path).isDir()) {
+            attempt([&] { open_folder(path); });
+        } else if (!study::is_study_file(to_path(path))) {
+            if (const auto mistake = workspace_.add_dataset(to_path(path))) failures.append(mistake->text);
+        } else if (!may_discard()) {
+            return;
+        } else if (attempt([&] { open_and_find_files(workspace_, to_path(path), &window_); })) {
+            Preferences().add_recent_study(QFileInfo(path).absoluteFilePath());
+        } else {
+            failures.append(workspace_.messages().front().text);
+        }
+    }
+    if (!failures.empty()) workspace_.notify(Message{Message::Level::Error, failures.join('\n')});
+}
+
+void FileActions::open_folder(const QString& folder) {
+    std::vector<std::filesystem::path> files;
+    for (const QFileInfo& file : QDir(folder).entryInfoList(QDir::Files)) files.push_back(to_path(file.filePath()));
+    sort_naturally(files);
+    if (2 * std::ranges::count_if(files, io::is_image_file) > std::ssize(files)) {
+        if (!may_discard()) return;
+        workspace_.document().open(
+            {study::dictionary_study_text(to_path(folder)), std::filesystem::absolute("dictionary.toml")});
+        workspace_.document().mark_modified();
+        return workspace_.notify(
+            Message{Message::Level::Note, tr("Press Run to learn a dictionary from these images.")});
+    }
+    if (workspace_.can_change() && workspace_.selected_dataset().measurement)
+        return ask_for_batch(workspace_, &window_, folder);
+    const auto is_added = [&](const std::filesystem::path& file) {
+        return !study::is_study_file(file) && !workspace_.add_dataset(file);
+    };
+    if (std::ranges::none_of(files, is_added))
+        throw InputError(
+            tr("%1 holds no data that can be added to this study, and no images").arg(folder).toStdString());
+    workspace_.notify(
+        Message{Message::Level::Note,
+                tr("This is the folder's first curve. Set up its fit, and then choose Fit many files under Compute.")});
+}
+
+void FileActions::choose_images() {
+    const QString folder = QFileDialog::getExistingDirectory(&window_, tr("A folder of images"), folder_);
+    if (!folder.isEmpty() && attempt([&] { io::images_in(to_path(folder)); })) open({folder});
+}
+
+void FileActions::offer_recovery() {
+    recovery_.offer([this](const study::UnsavedStudy& study, const QDateTime& written) {
+        const auto answer = static_cast<Recovery::Answer>(
+            ask(&window_, tr("Unsaved work"),
+                tr("Concord ended on %1 with unsaved changes to %2.")
+                    .arg(QLocale().toString(written, QLocale::ShortFormat),
+                         from_path((study.path.empty() ? study.origin : study.path).stem())),
+                {tr("&Recover them"), tr("&Discard them"), tr("&Later")}));
+        return answer == Recovery::Answer::Recover && !may_discard() ? Recovery::Answer::Later : answer;
+    });
+}
+
+void FileActions::open_example(const QString& name) {
+    if (may_discard()) attempt([&] { workspace_.open(study::example_file(name.toStdString()), true); });
+}
+
+void FileActions::choose_and_open() {
+    open(QFileDialog::getOpenFileNames(&window_, tr("Open a study or data"), folder_,
+                                       tr("Studies and data (*);;Studies (*.toml)")));
+}
+
+void FileActions::start_network() {
+    if (may_discard()) workspace_.document().start_network();
+}
+
+void FileActions::close_study() {
+    if (may_discard()) workspace_.document().clear();
+}
+
+bool FileActions::save() {
+    const std::filesystem::path& path = workspace_.document().path();
+    return path.empty() ? save_as() : save_to(from_path(path));
+}
+
+bool FileActions::save_as() {
+    const QString path = ask_where(tr("Save the study"), workspace_.document().name(), tr("Studies"), "toml");
+    return !path.isEmpty() && save_to(path);
+}
+
+bool FileActions::save_to(const QString& path) {
+    if (to_path(path) == workspace_.document().path() && workspace_.document().outside_change() &&
+        ask(&window_, tr("The study has changed"),
+            tr("Another program has changed %1. Saving here would replace those changes.").arg(path),
+            {tr("&Replace them"), tr("Cancel")}) != 0)
+        return false;
+    if (!attempt([&] { workspace_.save(to_path(path)); })) return false;
+    Preferences().add_recent_study(path);
+    const bool is_whole = !workspace_.editing().has_drafts();
+    workspace_.notify(is_whole ? Message{Message::Level::Note, tr("Saved %1").arg(path)}
+                               : Message{Message::Level::Warning,
+                                         tr("Saved %1, without what you typed that has a mistake.").arg(path)});
+    return is_whole;
+}
+
+bool FileActions::may_discard() {
+    if (workspace_.editing().apply_drafts() && !workspace_.document().is_modified()) return true;
+    QMessageBox question(QMessageBox::Question, tr("Unsaved changes"),
+                         tr("Save the changes to %1?").arg(workspace_.document().name()),
+                         QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &window_);
+    question.setTextFormat(Qt::PlainText);
+    const int answer = question.exec();
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+}
+
+QString FileActions::ask_where(const QString& title, const QString& name, const QString& kind, const QString& ending) {
+    QFileDialog dialog(&window_, title, folder_, QString("%1 (*.%2)").arg(kind, ending));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix(ending);
+    dialog.selectFile(name + "." + ending);
+    if (dialog.exec() != QDialog::Accepted) return {};
+    QString path = dialog.selectedFiles().front();
+    folder_ = QFileInfo(path).absolutePath();
+    return path;
+}
+
+void FileActions::export_file(const QString& path, const std::function<void(const Sink&)>& write) {
+    if (path.isEmpty()) return;
+    attempt([&] {
+        study::refuse_to_overwrite_input(workspace_.study(), to_path(path));
+        FileBatch batch;
+        batch.add_streamed(to_path(path), write);
+        batch.commit();
+        workspace_.notify(Message{Message::Level::Note, tr("Exported %1").arg(path)});
+    });
+}
+
+void FileActions::export_plot(const Panels& plot, const ExportFormat& format) {
+    // A run that starts or fails meanwhile takes its plots away.
+    const std::vector<QPointer<const Figure>> alive(plot.begin(), plot.end());
+    const QString name = (plot.size() == 1 ? from_utf8(plot.front()->name()) : workspace_.document().name()) + "-plot";
+    const std::string_view ending = format.ending;
+    const std::optional<FigureSize> size = ending == "csv" ? size_ : ask_figure_size(size_, ending == "png", &window_);
+    if (!size) return;
+    size_ = *size;
+    export_file(ask_where(tr("Export as %1").arg(format.name), name, format.name, format.ending),
+                [&](const Sink& sink) {
+                    if (std::ranges::any_of(alive, [](const auto& panel) { return !panel || !panel->has_results(); }))
+                        throw ComputeError(tr("There is nothing to export. Press Run first.").toStdString());
+                    sink(format.render(plot, size_));
+                });
+}
+
+void FileActions::export_pvp(const PicturePlot& plot) {
+    const QPointer<const Figure> alive(&plot);
+    export_file(ask_where(tr("Export as %1").arg("PVP"), from_utf8(plot.subject().part[1]), "PVP", "pvp"),
+                [&](const Sink& sink) {
+                    if (!alive) throw ComputeError(tr("There is nothing to export. Press Run first.").toStdString());
+                    plot.write_pvp(sink);
+                });
+}
+
+void FileActions::export_report() {
+    export_file(ask_where(tr("Export the report"), workspace_.document().name() + "-report", "PDF", "pdf"),
+                [&](const Sink& sink) { sink(fit_report(workspace_)); });
+}
+
+void FileActions::export_results() {
+    const QString folder = QFileDialog::getExistingDirectory(&window_, tr("Folder for the results"), folder_);
+    if (folder.isEmpty()) return;
+    attempt([&] { workspace_.write_results(to_path(folder)); });
+}
+
+void FileActions::save_run() {
+    const QString path = ask_where(tr("Save the run"), workspace_.document().name(), tr("Checkpoints"), "checkpoint");
+    if (!path.isEmpty()) attempt([&] { workspace_.runner().save_state(to_path(path)); });
+}
+
+void FileActions::resume_run() {
+    const QString path = QFileDialog::getOpenFileName(&window_, tr("Resume a saved run"), folder_,
+                                                      tr("Checkpoints (*.checkpoint);;All files (*)"));
+    if (!path.isEmpty()) workspace_.run_network(to_path(path));
+}
+
+}  // namespace concord::ui

@@ -1,0 +1,26 @@
+// Errors, warnings and notes. Choosing one leads to its field.
+#pragma once
+
+#include <QListWidget>
+
+#include "ui/workspace/workspace.hpp"
+
+namespace concord::ui {
+
+class MessageList : public QListWidget {
+    Q_OBJECT
+
+public:
+    explicit MessageList(Workspace& workspace);
+    QSize sizeHint() const override { return {300, 4 * fontMetrics().height() + 8}; }
+
+Q_SIGNALS:
+    void chosen(concord::FieldPath field);
+
+private:
+    void show_messages(std::vector<Message> messages);
+
+    std::vector<Message> shown_;
+};
+
+}  // namespace concord::ui
