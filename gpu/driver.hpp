@@ -1,10 +1,10 @@
 // What the two drivers have in common: how they are loaded, the shape of a launch, and the wording of failures.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
-#include <map>
 #include "core/base/errors.hpp"
 #include "core/device/device.hpp"
 #include "core/platform/shared_library.hpp"

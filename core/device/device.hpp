@@ -1,14 +1,14 @@
 // What every back end offers. Code above this layer asks about abilities and never names a back end.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
-
-#include <atomic>
 #include <utility>
+
 #include "core/base/errors.hpp"
 #include "core/device/buffer.hpp"
 #include "core/device/settings.hpp"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-
 #include <optional>
+
 #include "core/platform/system.hpp"
 #include "gpu/driver.hpp"
 

@@ -62,7 +62,9 @@ public:
         const auto found = std::make_shared<study::CurveFunction::Values>(compute(values, varied));
         nb::list columns;
         for (const scattering::Column& column : found->columns) columns.append(to_numpy(column, found, true));
-        return nb::make_tuple(columns, to_python(found->warnings));
+        nb::list warnings;
+        for (const std::string& warning : found->warnings) warnings.append(to_text(warning));
+        return nb::make_tuple(columns, warnings);
     }
 
 private:

@@ -102,7 +102,11 @@ void bind_studies(nb::module_& module) {
              [](Document* place, std::string text, fs::path path) {
                  new (place) Document{std::move(text), std::move(path)};
              })
-        .def_static("load", [](const fs::path& file) { return Document::load(file); })
+        .def_static("load",
+                    [](const fs::path& file, bool checks) {
+                        if (checks) study::load_study(file);
+                        return Document::load(file);
+                    })
         .def_static("of", [](nb::handle tables, const fs::path& file) { return Document::of(to_json(tables), file); })
         .def_rw("text", &Document::text)
         .def_ro("path", &Document::path)

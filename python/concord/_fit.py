@@ -1,12 +1,13 @@
 """A fit of one model to one curve, without a study."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from . import _values
 from ._data import Data
 from ._errors import InputError
-from ._model import DATASET, Model, Resolution, resolution_value
+from ._model import DATASET, Model, Parameter, Resolution, resolution_value
 from ._progress import Progress
 from ._results import ByName, Fit
 from ._study import Study
@@ -15,11 +16,16 @@ from ._values import File
 Limits = Sequence[float | None] | None
 
 
-def free_setting(name: str, start: object, limits: Limits) -> dict[str, Any]:
+def free_setting(name: str, start: object, limits: Limits, known: Parameter | None) -> dict[str, Any]:
     ends = _values.plain(name, limits)
     if ends is not None and not (isinstance(ends, list) and len(ends) == 2):
         raise InputError(f"the limits of {name} must be (least, greatest), or None for the model's own")
     least, greatest = ends or (None, None)
+    inside = [end for end in (least, greatest) if isinstance(end, int | float) and math.isfinite(end)]
+    if start is None and inside and known and isinstance(known.default, float):
+        is_below = least in inside and known.default < inside[0]
+        if is_below or (greatest in inside and known.default > inside[-1]):
+            start = sum(inside) / len(inside)
     return {"value": start, "fit": True, "min": least, "max": greatest}
 
 
@@ -47,13 +53,15 @@ def fit(
 
     `free` gives each fitted parameter its limits, or None for the model's own. The other keywords are starting or fixed
     values, or constraints such as `length="4*radius"`. The options are those of `Study.fit` and of `Model`, and a
-    `Model` brings its own. The curve is `fit["curve.I"]`.
+    `Model` brings its own. Without a starting value, a parameter starts at its default, or if that is outside its
+    limits, midway between them. The curve is `fit["curve.I"]`.
     """
     if not isinstance(data, Data):
         raise _values.refusal("data", "a concord.Data, such as concord.load(file)[0]", data)
     chosen = model if isinstance(model, Model) else Model(model, device=device or "cpu")
     limits = free if isinstance(free, Mapping) else dict.fromkeys(_values.texts("free", free))
-    settings = {name: free_setting(name, parameters.get(name), ends) for name, ends in limits.items()}
+    known = chosen.parameters
+    settings = {name: free_setting(name, parameters.get(name), ends, known.get(name)) for name, ends in limits.items()}
     given = {"q_range": q_range, "resolution": resolution_value(resolution), "dispersity": dispersity}
     dataset = {
         **chosen._settings,

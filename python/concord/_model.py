@@ -124,13 +124,13 @@ class Model(Tabular):
     def __call__(self, q: Points, /, **parameters: float | str) -> Reals:
         """The intensity in 1/cm, in the shape of q. For SESANS data it is P."""
         columns, shape = self._evaluate(q, parameters, ())
-        return columns[0].reshape(shape)
+        return columns[0] if len(shape) == 1 else columns[0].reshape(shape)
 
     def jacobian(self, q: Points, names: Iterable[str], /, **parameters: float | str) -> Reals:
         """The exact derivatives of the intensity by the named parameters, as (points, parameters)."""
         varied = _values.texts("the parameters of a Jacobian", names)
         columns, shape = self._evaluate(q, parameters, varied)
-        return np.ascontiguousarray(np.transpose(columns)[:, 1:]).reshape(*shape, len(varied))
+        return np.array(columns[1:]).T.reshape(*shape, len(varied))
 
     def _evaluate(
         self, points: Points, parameters: dict[str, Any], varied: Sequence[str]
@@ -138,6 +138,8 @@ class Model(Tabular):
         key: Hashable
         if isinstance(points, Data):
             key, shape = (self._key, points._measurement), points.I.shape
+        elif type(points) is np.ndarray and points.dtype == np.float64:
+            key, shape = (self._key, points.tobytes()), points.shape
         else:
             columns = columns_of(points)
             key, shape = (self._key, *[c.tobytes() for c in columns.values()]), next(iter(columns.values())).shape

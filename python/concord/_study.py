@@ -1,6 +1,6 @@
 """Studies, as the window and the command line have them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -60,7 +60,7 @@ class Study:
     """
 
     def __init__(self, text: str) -> None:
-        self._document = _core.Document(_values.text("a study's TOML", text), Path.cwd() / _core.unsaved_name)
+        self._document = _core.Document(_values.text("a study's TOML", text), Path.cwd() / "<text>")
         self._attached: Attached = {}
         self.check()
 
@@ -76,7 +76,7 @@ class Study:
     @classmethod
     def load(cls, file: File, *, check: bool = True) -> "Study":
         """Reads a study's file. With `check=False`, it may have mistakes that are still to be mended."""
-        return cls._of(_core.Document.load(_values.path(file)), {}, check)
+        return cls._of(_core.Document.load(_values.path(file), bool(check)), {}, False)
 
     @classmethod
     def from_dict(cls, tables: Mapping[str, Any], *, check: bool = True) -> "Study":
@@ -187,6 +187,9 @@ class Study:
     def __delitem__(self, key: Key) -> None:
         self[key]  # refuses a key that is not set
         self[key] = None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.to_dict())
 
     def __contains__(self, key: Key) -> bool:
         return self._document.get(field_of(key)) is not None

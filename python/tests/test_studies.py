@@ -101,6 +101,11 @@ def test_a_fit_finds_the_radius_and_its_error():
     assert json.loads(Path("fit/fit.json").read_text())["chi2"] == fit.chi2
 
 
+def test_a_default_outside_the_limits_is_no_obstacle():
+    fit = concord.fit("sphere", concord.Data(Q, sphere(Q, 22), 1), {"radius": (10, 30)})
+    assert fit.parameters["radius"].value == pytest.approx(22)
+
+
 def test_samples_of_a_linear_parameter_are_gaussian():
     data = concord.Data(Q, sphere(Q, 50) + 5, 0.5)
     fit = concord.fit(concord.Model("sphere"), data, {"background": (0, 10)}, method="mcmc")

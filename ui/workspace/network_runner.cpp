@@ -2,6 +2,7 @@
 
 #include <QScopedValueRollback>
 #include <mutex>
+
 #include "core/base/stopwatch.hpp"
 #include "core/study/network/network_run.hpp"
 #include "ui/workspace/qt_text.hpp"

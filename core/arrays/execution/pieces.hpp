@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+
 #include "core/arrays/formula.hpp"
 
 namespace concord::arrays {

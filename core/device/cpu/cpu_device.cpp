@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <map>
-
 #include <mutex>
+#include <utility>
+
+#include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
 #include "core/device/cpu/jit.hpp"
 #include "core/device/cpu/llvm_printer.hpp"
@@ -14,6 +17,8 @@
 namespace concord::device {
 namespace {
 
+constexpr double brief_seconds = 8e-6;
+
 class CpuProgram : public Program {
 public:
     CpuProgram(KernelFunction function, std::vector<kernel::BufferSlot> slots, Workers& workers)
@@ -21,8 +26,18 @@ public:
 
     void enqueue(Grid grid, std::span<Buffer* const> buffers) override {
         const BoundKernel bound = bind(grid.blocks, buffers);
-        workers_.for_ranges(grid.blocks, 1,
-                            [&](std::size_t begin, std::size_t end) { bound.run(begin, end, grid.turn); });
+        const Stopwatch watch;
+        // A launch like the last may end before another thread would wake, so it starts on this one.
+        std::size_t done = 0;
+        while (was_brief_.load(std::memory_order_relaxed) && done < grid.blocks && watch.seconds() < brief_seconds) {
+            const std::size_t end = std::min(2 * done + 1, grid.blocks);
+            bound.run(std::exchange(done, end), end, grid.turn);
+        }
+        if (done == grid.blocks) return;
+        workers_.for_ranges(grid.blocks - done, 1, [&](std::size_t begin, std::size_t end) {
+            bound.run(done + begin, done + end, grid.turn);
+        });
+        was_brief_.store(watch.seconds() < 2 * brief_seconds, std::memory_order_relaxed);
     }
 
     BoundKernel bind(std::size_t blocks, std::span<Buffer* const> buffers) const {
@@ -37,6 +52,7 @@ private:
     KernelFunction function_;
     std::vector<kernel::BufferSlot> slots_;
     Workers& workers_;
+    std::atomic<bool> was_brief_ = false;
 };
 
 DeviceInfo describe(const HostProcessor& host) {

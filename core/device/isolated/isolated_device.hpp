@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+
 #include "core/device/isolated/protocol.hpp"
 #include "core/platform/child_process.hpp"
 

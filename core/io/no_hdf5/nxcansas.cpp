@@ -1,6 +1,7 @@
 #include "core/io/measurements/nxcansas.hpp"
 
 #include <cstdlib>
+
 #include "core/base/errors.hpp"
 
 namespace concord::io {

@@ -4,8 +4,8 @@
 #pragma once
 
 #include <deque>
-
 #include <optional>
+
 #include "core/scattering/integration/distribution.hpp"
 #include "core/scattering/kernels/kernels.hpp"
 #include "core/scattering/kernels/task_queue.hpp"

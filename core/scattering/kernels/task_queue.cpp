@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <utility>
+
 #include "core/base/stopwatch.hpp"
 
 namespace concord::scattering {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "core/study/task/fit_plan.hpp"
 #include "core/study/task/results.hpp"
 
