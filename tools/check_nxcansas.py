@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.testing import assert_allclose
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 from sasdata.dataloader.data_info import Data1D, Data2D
 from sasdata.dataloader.loader import Loader
 from sasdata.file_converter.nxcansas_writer import NXcanSASWriter
@@ -22,8 +22,8 @@ def convert(source: Path, target: Path) -> Path:
     return target
 
 
-def through_concord(folder: Path, heading: str, *columns: NDArray[np.float64]) -> Data1D | Data2D:
-    np.savetxt(folder / "in.csv", np.column_stack(columns), delimiter=",", header=heading, comments="")
+def through_concord(folder: Path, heading: str, *columns: ArrayLike) -> Data1D | Data2D:
+    np.savetxt(folder / "in.csv", np.transpose(np.array(columns)), delimiter=",", header=heading, comments="")
     (data,) = Loader().load(str(convert(folder / "in.csv", folder / "out.h5")))
     return data
 

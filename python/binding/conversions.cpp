@@ -36,7 +36,7 @@ std::string utf8_of(nb::handle text) {
 }  // namespace
 
 nb::str to_text(std::string_view text) {
-    PyObject* made = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace");
+    PyObject* made = PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace");
     if (made == nullptr) throw nb::python_error();
     return nb::steal<nb::str>(made);
 }
@@ -53,7 +53,7 @@ nb::object to_python(const Json& value) {
         return items;
     }
     if (value.is_null()) return nb::none();
-    const nb::dict members;
+    nb::dict members;
     for (const auto& [key, member] : value.items()) members[to_text(key)] = to_python(member);
     return members;
 }

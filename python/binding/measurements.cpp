@@ -26,7 +26,7 @@ std::shared_ptr<Measurement> make_measurement(const NamedColumns& columns, nb::h
 }
 
 nb::dict columns_of(const std::shared_ptr<Measurement>& measurement) {
-    const nb::dict columns;
+    nb::dict columns;
     for (const io::MeasurementColumn& column : io::measurement_columns) {
         const std::vector<double>& values = (*measurement).*column.values;
         if (!values.empty()) columns[to_text(column.name)] = to_numpy(values, measurement);

@@ -84,7 +84,7 @@ TEST_F(Warnings, TheUnitsInAHeadingCount) {
 
 TEST_F(Warnings, SparseCodingThatDivergesSaysSo) {
     setenv("study", example("edges.toml").c_str(), 1);
-    const std::string run = "run \"$study\" --out r --set run.duration=\"'40*ms'\"";
+    const std::string run = R"(run "$study" --out r --set run.duration="'40*ms'")";
     ASSERT_EQ(cli(run), 0) << err();
     EXPECT_EQ(err(), "");
     ASSERT_EQ(cli(run + " --set connections.dictionary.strength=30"), 0) << err();

@@ -96,7 +96,7 @@ TEST_F(RealNvrtc, NoKernelOfTheBenchmarksSpillsOnHopper) {
             const auto study = study::load_study(entry.path());
             const auto* network = dynamic_cast<const study::NetworkStudy*>(study.get());
             if (network != nullptr) {
-                network::Simulation(built(*network), collector, precision);
+                const network::Simulation compiled(built(*network), collector, precision);
                 continue;
             }
             // The first launch of a curve comes after its kernels are compiled.

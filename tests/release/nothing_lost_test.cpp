@@ -18,7 +18,7 @@ protected:
     /// Runs for days, and does `action` once the first checkpoint is there. $! is the run.
     int interrupted(const std::string& action, const std::string& checkpoint = "c") const {
         return shell(
-            "\"$cli\" run n.toml --set run.duration=\"'1e5*second'\" --out r --checkpoint-every 0.1 --checkpoint " +
+            R"("$cli" run n.toml --set run.duration="'1e5*second'" --out r --checkpoint-every 0.1 --checkpoint )" +
             checkpoint + " & while [ ! -e " + checkpoint + " ] && kill -0 $!; do sleep 0.02; done; " + action +
             "; wait $!");
     }

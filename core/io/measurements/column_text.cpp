@@ -31,7 +31,7 @@ std::optional<double> q_length(const std::vector<std::string_view>& header, std:
     for (std::size_t i = header.size(); i-- > 0;) {
         const std::string_view line = header[i].substr(0, header_line_limit);
         const std::optional<std::string_view> stated = stated_q_unit(line);
-        if (const std::optional<double> length = stated ? reciprocal_length(*stated) : std::nullopt) return *length;
+        if (const std::optional<double> length = stated ? reciprocal_length(*stated) : std::nullopt) return length;
         for (const double length : reciprocal_lengths_in(line)) {
             if (length == 1 || length == 10) return length;
         }

@@ -10,7 +10,6 @@ TaskLauncher::TaskLauncher(device::Device& device, const SumKernel& kernel, Mode
       columns(kernel.columns),
       queue(kernel.groups, device.shape().resident_items / lanes, lanes * columns,
             std::min<std::uint64_t>(TaskQueue::usual_result_limit, device.shape().largest_buffer / sizeof(double) / 2)),
-      device_(device),
       program_(device.compile(kernel.kernel)),
       inputs_(inputs),
       task_size_(task_size),

@@ -45,7 +45,6 @@ private:
     void offer_all(const std::vector<int>& tasks, std::span<const double> sums,
                    const OfSums<TaskSample>& share_of) const;
 
-    device::Device& device_;
     std::shared_ptr<device::Program> program_;
     ModelInputs inputs_;
     std::size_t task_size_;

@@ -108,7 +108,7 @@ std::vector<TableSchema> all_tables() {
             {"q_range", nullptr, "all; [low, high] keeps the points with q in it, ends included"},
             {"resolution", nullptr, R"("data", the file's; "none"; { pinhole = 0.05 }, one standard deviation as dq/q; or { slit_length = 0.1, slit_width = 0 })"},
             {"accuracy", nullptr, "1e-6; a larger value, up to 0.1, is faster"},
-            {"dispersity", nullptr, R"("grid"; or "converged", which the window and Python give to new datasets)"},
+            {"dispersity", nullptr, R"("grid"; or "converged", which the window gives to new datasets)"},
             {"parameters", nullptr, "the model's defaults; each is a number, a constraint, or { value, fit, min, max }"}}},
         {"figures", "", "A figure", {
             {"title", nullptr, "none"}, {"x_label", nullptr, "the quantity and its unit"},

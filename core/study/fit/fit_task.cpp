@@ -6,8 +6,8 @@ namespace {
 
 class FitTask : public Task {
 public:
-    FitTask(const Study& study, const Target& target, TaskRequest request, Control control)
-        : study_(study), target_(target), request_(std::move(request)), control_(std::move(control)) {}
+    FitTask(const Study& study, Target target, TaskRequest request, Control control)
+        : study_(study), target_(std::move(target)), request_(std::move(request)), control_(std::move(control)) {}
 
     void advance() override { results_ = fit_study(study_, target_, *request_.fit, control_, request_.on_improvement); }
     bool is_finished() const override { return results_.fit.has_value(); }

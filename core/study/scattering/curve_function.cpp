@@ -8,8 +8,8 @@
 
 namespace concord::study {
 
-CurveFunction::CurveFunction(const ScatteringStudy& study, const Target& target)
-    : study_(study), target_(target), resolver_(study_) {}
+CurveFunction::CurveFunction(ScatteringStudy study, Target target)
+    : study_(std::move(study)), target_(std::move(target)), resolver_(study_) {}
 
 bool CurveFunction::is_check_due(const std::vector<double>& values) {
     checked_.resize(values.size());

@@ -8,7 +8,7 @@ namespace concord::study {
 class CurveFunction {
 public:
     /// The study has one dataset, with a measurement and no constraint. The target's devices outlive it.
-    CurveFunction(const ScatteringStudy& study, const Target& target);
+    CurveFunction(ScatteringStudy study, Target target);
 
     const Dataset& dataset() const { return study_.datasets[0]; }
 

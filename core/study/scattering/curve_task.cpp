@@ -12,8 +12,8 @@ namespace {
 /// It finishes in one step.
 class CurveTask : public Task {
 public:
-    CurveTask(const ScatteringStudy& study, const Target& target, Control control, Results known = {})
-        : study_(study), target_(target), control_(std::move(control)), results_(std::move(known)) {}
+    CurveTask(const ScatteringStudy& study, Target target, Control control, Results known = {})
+        : study_(study), target_(std::move(target)), control_(std::move(control)), results_(std::move(known)) {}
 
     void advance() override { results_ = run_study(study_, target_, control_); }
     bool is_finished() const override { return !results_.datasets.empty(); }

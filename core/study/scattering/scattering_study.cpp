@@ -24,7 +24,7 @@ double operations_of(const Dataset& dataset) {
     constexpr double directions = 300;
     std::vector<double> values(dataset.settings.size());
     std::ranges::transform(dataset.settings, values.begin(), &Setting::value);
-    double amplitudes = static_cast<double>(dataset.points.q.size());
+    auto amplitudes = static_cast<double>(dataset.points.q.size());
     for (int slot = 0; slot < std::ssize(values); ++slot) {
         if (scattering::has_width(dataset.composite, values, slot))
             amplitudes *= values[slot + scattering::points_offset];
