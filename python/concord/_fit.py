@@ -1,7 +1,8 @@
 """A fit of one model to one curve, without a study."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 from . import _values
@@ -27,6 +28,13 @@ def free_setting(name: str, start: object, limits: Limits, known: Parameter | No
         if is_below or (greatest in inside and known.default > inside[-1]):
             start = sum(inside) / len(inside)
     return {"value": start, "fit": True, "min": least, "max": greatest}
+
+
+def with_full_names(value: object, known: Container[str]) -> object:
+    """A study's constraints say which dataset each parameter is of."""
+    if not isinstance(value, str):
+        return value
+    return re.sub(r"(?<![\w.])\w+\b(?!\s*[.(])", lambda m: f"{DATASET}.{m[0]}" if m[0] in known else m[0], value)
 
 
 def fit(
@@ -67,7 +75,7 @@ def fit(
         **chosen._settings,
         **{key: value for key, value in given.items() if value is not None},
         "file": data,
-        "parameters": {**parameters, **settings},
+        "parameters": {name: with_full_names(value, known) for name, value in parameters.items()} | settings,
     }
     found = Study.from_dict({"kind": "scattering", "datasets": {DATASET: dataset}}, check=False).fit(
         method,

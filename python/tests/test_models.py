@@ -79,6 +79,11 @@ def test_a_coarse_grid_warns_whichever_call_meets_it():
     assert caught[0].filename == __file__
 
 
+def test_a_width_without_points_warns():
+    with pytest.warns(concord.ConcordWarning, match="no effect"):
+        assert_allclose(concord.Model("sphere")(Q, radius_pd=0.001, radius_pd_n=0), sphere(Q, 50), 1e-10)
+
+
 def test_a_model_file_is_found_from_the_working_folder():
     Path("line.model").write_text("format 1\nintensity = 3*q")
     assert_allclose(concord.Model("line.model")(Q, background=0), 3 * Q)

@@ -106,6 +106,11 @@ def test_a_default_outside_the_limits_is_no_obstacle():
     assert fit.parameters["radius"].value == pytest.approx(22)
 
 
+def test_a_constraint_names_parameters_as_the_keywords_do():
+    fit = concord.fit("sphere", concord.Data(Q, sphere(Q, 44), 1), ["radius"], scale="sqrt(radius/44)")
+    assert fit.parameters["radius"].value == pytest.approx(44)
+
+
 def test_samples_of_a_linear_parameter_are_gaussian():
     data = concord.Data(Q, sphere(Q, 50) + 5, 0.5)
     fit = concord.fit(concord.Model("sphere"), data, {"background": (0, 10)}, method="mcmc")
@@ -120,6 +125,11 @@ def test_a_network_is_fitted_to_an_array_and_keeps_the_result():
     study["fit"] = {"monitor": "trace", "error": 0.01, "data": np.exp(-TIMES / 0.004)[None]}
     assert study.fit().parameters["tau"].value == pytest.approx(0.004, rel=1e-5)
     assert_allclose(study.run()["trace.v"][0], np.exp(-TIMES / 0.004), 1e-5)
+
+
+def test_a_recording_too_large_for_memory_is_refused():
+    with pytest.raises(concord.ComputeError, match="folder"):
+        concord.Study.from_dict(decay(size=100_000, duration="1e4*second")).run()
 
 
 def test_a_mistake_in_a_file_has_its_line():

@@ -35,9 +35,12 @@ public:
         }
         if (done == grid.blocks) return;
         workers_.for_ranges(grid.blocks - done, 1, [&](std::size_t begin, std::size_t end) {
-            bound.run(done + begin, done + end, grid.turn);
+            if (begin != 0) return bound.run(done + begin, done + end, grid.turn);
+            const Stopwatch first_range;
+            bound.run(done, done + end, grid.turn);
+            const double whole = first_range.seconds() * static_cast<double>(grid.blocks) / static_cast<double>(end);
+            was_brief_.store(whole < brief_seconds, std::memory_order_relaxed);
         });
-        was_brief_.store(watch.seconds() < 2 * brief_seconds, std::memory_order_relaxed);
     }
 
     BoundKernel bind(std::size_t blocks, std::span<Buffer* const> buffers) const {

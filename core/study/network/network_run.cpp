@@ -332,6 +332,7 @@ std::vector<std::string> NetworkRun::write_results(const fs::path& folder, Timin
 
 std::unique_ptr<Task> NetworkStudy::start_run(const Target& target, const TaskRequest& request,
                                               const Control& control) const {
+    if (request.folder.empty()) Recordings::require_memory(estimate_work().recorded_bytes);
     return std::make_unique<NetworkRun>(*this, target, request.folder, request.resumed, control);
 }
 

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/base/bytes.hpp"
+#include "core/base/text.hpp"
 #include "core/io/arrays/npy.hpp"
 #include "core/io/text/csv.hpp"
 #include "core/study/network/network_study.hpp"
@@ -28,12 +29,15 @@ void write_times(int count, const network::Clock& clock, const Sink& sink) {
 }  // namespace
 
 Recordings::Recordings(std::shared_ptr<const network::Network> network, const std::filesystem::path& folder)
-    : network_(std::move(network)), ticks_(network_->model->clocks.size()), bytes_(network_->model->channels.size()) {
+    : network_(std::move(network)),
+      is_in_memory_(folder.empty()),
+      ticks_(network_->model->clocks.size()),
+      bytes_(network_->model->channels.size()) {
     const network::Model& model = *network_->model;
     for (int channel = 0; channel < std::ssize(model.channels); ++channel) {
         const std::vector<std::string> files = monitor_files(model, model.channels[channel].monitor);
         spools_.push_back(
-            std::make_unique<Spool>(folder / files[channel - monitor_of(channel).first_channel], folder.empty()));
+            std::make_unique<Spool>(folder / files[channel - monitor_of(channel).first_channel], is_in_memory_));
         spools_.back()->append(std::string(header_size, ' '));
     }
 }
@@ -42,7 +46,20 @@ const network::Monitor& Recordings::monitor_of(int channel) const {
     return network_->model->monitors[network_->model->channels[channel].monitor];
 }
 
+void Recordings::require_memory(double bytes) {
+    // The rest is for the network, and for whoever takes the results.
+    static const double limit = static_cast<double>(usable_memory()) / 2;
+    if (bytes <= limit) return;
+    throw OutOfMemory("the monitors would record over " + describe_bytes(limit) +
+                      ", which is half of the memory; record less, or give a folder for the results");
+}
+
 void Recordings::append(int channel, std::string_view records) {
+    if (is_in_memory_) {
+        std::size_t total = records.size();
+        for (const std::unique_ptr<Spool>& spool : spools_) total += spool->size();
+        require_memory(static_cast<double>(total));
+    }
     spools_[channel]->append(records);
 }
 

@@ -26,6 +26,9 @@ public:
     /// With `is_final`, the files may be the recordings themselves, to which nothing must then be added.
     void add_files(FileBatch& batch, const std::filesystem::path& folder, bool is_final);
 
+    /// Throws OutOfMemory if so many bytes are too many to keep without a folder.
+    static void require_memory(double bytes);
+
 private:
     const network::Monitor& monitor_of(int channel) const;
     arrays::Shape shape(int channel) const;
@@ -33,6 +36,7 @@ private:
 
     std::shared_ptr<const network::Network> network_;
     std::vector<std::unique_ptr<Spool>> spools_;
+    bool is_in_memory_;
     std::vector<int> ticks_;
     std::vector<std::size_t> bytes_;
 };

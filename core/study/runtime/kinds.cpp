@@ -15,7 +15,7 @@ constexpr int format_version = 1;
 struct StudyKind {
     const char* name;
     std::shared_ptr<Study> (*read)(const Field& root, const std::filesystem::path& path, DataFiles& files);
-    /// The field whose file a batch replaces. A * stands for any table's name.
+    /// The field whose file a batch replaces. A * stands for any table's name. Empty for a kind without data.
     FieldPath series_field;
 };
 
@@ -87,6 +87,7 @@ std::map<std::string, FieldPath> fields_for_series(const Document& document) {
     const toml::table tables = tables_of(document);
     const Field root(tables, file);
     const FieldPath& pattern = kind_of(root).series_field;
+    if (pattern.empty()) return {};
     if (pattern[1] != "*") return {{pattern[0], pattern}};
     std::map<std::string, FieldPath> fields;
     if (const std::optional<Field> section = root.find(pattern[0])) {

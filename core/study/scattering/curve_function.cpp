@@ -57,6 +57,7 @@ CurveFunction::Values CurveFunction::evaluate(std::span<const double> values, co
         });
         found.warnings.insert(found.warnings.end(), said.warnings.begin(), said.warnings.end());
     }
+    warn_of_slips(dataset(), found.warnings);
     // The calculator has each parameter once, in the model's order.
     const std::vector<int> order = resolved.varied(0);
     scattering::Columns columns;

@@ -78,7 +78,8 @@ Dataset read_dataset(const Field& table, const std::filesystem::path& folder, Da
     return dataset;
 }
 
-/// Values that are allowed, but seldom meant.
+}  // namespace
+
 void warn_of_slips(const Dataset& dataset, std::vector<std::string>& warnings) {
     const auto warn = [&](const std::string& cause) {
         warnings.push_back(fmt::format("dataset '{}': {}", dataset.name, cause));
@@ -100,8 +101,6 @@ void warn_of_slips(const Dataset& dataset, std::vector<std::string>& warnings) {
                              points));
     }
 }
-
-}  // namespace
 
 std::shared_ptr<Study> ScatteringStudy::read(const Field& root, const std::filesystem::path& path, DataFiles& files) {
     const auto made = std::make_shared<ScatteringStudy>();

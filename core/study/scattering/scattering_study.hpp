@@ -53,6 +53,9 @@ struct Dataset {
     }
 };
 
+/// Adds a warning for each value that is allowed, but seldom meant.
+void warn_of_slips(const Dataset& dataset, std::vector<std::string>& warnings);
+
 struct Constraint {
     ParameterId target;
     language::Expression expression;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/base/stopwatch.hpp"
 #include "core/io/images/image_file.hpp"
 #include "core/study/document/document.hpp"
 
@@ -43,7 +44,40 @@ private:
     std::multimap<fs::file_time_type, fs::path> files_;
 };
 
+[[noreturn]] void refuse_to_fit(const Study& study) {
+    throw InputError({study.path.string()}, "this kind of study has nothing to fit; run it instead");
+}
+
 }  // namespace
+
+double Study::time_sample(const Target& target, double /*repeats*/, const Control& control) const {
+    const Stopwatch watch;
+    start_run(target, {}, control)->run(control);
+    return watch.seconds();
+}
+
+void Study::add_to(verify::Plan& /*plan*/) const {
+    throw InputError({path.string()}, "the suite has no cases for this kind of study; verify the device without it");
+}
+
+FitPlan Study::plan_fit(FitMethod /*method*/) const {
+    refuse_to_fit(*this);
+}
+
+std::unique_ptr<Objective> Study::objective(const FitPlan& /*plan*/, const Target& /*target*/,
+                                            const Control& /*control*/, std::size_t /*width*/) const {
+    refuse_to_fit(*this);
+}
+
+std::unique_ptr<Task> Study::run_at(const Results& /*fitted*/, const Target& /*target*/,
+                                    const fs::path& /*folder*/) const {
+    refuse_to_fit(*this);
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the overrides edit it
+std::string Study::with_fitted_values(std::string /*text*/, const FitSummary& /*fit*/) const {
+    refuse_to_fit(*this);
+}
 
 std::vector<fs::path> Study::input_files() const {
     std::vector<fs::path> inputs;

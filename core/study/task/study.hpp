@@ -36,7 +36,7 @@ public:
     std::map<FieldPath, std::filesystem::path> files;
 
     /// It has nothing to compute yet.
-    virtual bool is_empty() const = 0;
+    virtual bool is_empty() const { return false; }
     /// The files above, and any others that it reads.
     virtual std::vector<std::filesystem::path> input_files() const;
     /// The names of those that a run writes, besides run.json.
@@ -49,12 +49,13 @@ public:
     /// Hashes of whatever it reads that is not in its text or in a plain file.
     virtual std::vector<std::string> content_hashes() const { return {}; }
 
-    virtual WorkEstimate estimate_work() const = 0;
+    virtual WorkEstimate estimate_work() const { return {}; }
     static constexpr double sample_seconds = 0.1;
-    /// The seconds of one run on this device, from timing a little of it. `repeats` is how many are to come.
-    virtual double time_sample(const Target& target, double repeats, const Control& control) const = 0;
+    /// The seconds of one run on this device, from timing all of it, or better, a little. `repeats` is how many are to
+    /// come.
+    virtual double time_sample(const Target& target, double repeats, const Control& control) const;
     /// Makes the plan one that checks this study at its present values. Throws InputError.
-    virtual void add_to(verify::Plan& plan) const = 0;
+    virtual void add_to(verify::Plan& plan) const;
     /// Throws NeedsDouble if the suite has found that single precision cannot serve it.
     virtual void require_precision(const Target& /*target*/) const {}
 
@@ -63,15 +64,17 @@ public:
     virtual std::unique_ptr<Task> start_run(const Target& target, const TaskRequest& request,
                                             const Control& control) const = 0;
 
+    // A kind that can be fitted overrides all of these.
+
     /// Throws InputError if it cannot be fitted so.
-    virtual FitPlan plan_fit(FitMethod method) const = 0;
+    virtual FitPlan plan_fit(FitMethod method) const;
     /// The arguments outlive it. `width` is the most points that it will be asked for at once.
     virtual std::unique_ptr<Objective> objective(const FitPlan& plan, const Target& target, const Control& control,
-                                                 std::size_t width) const = 0;
+                                                 std::size_t width) const;
     /// A finished run at a fit's values, which writes the fit's files with its own.
     virtual std::unique_ptr<Task> run_at(const Results& fitted, const Target& target,
-                                         const std::filesystem::path& folder) const = 0;
-    virtual std::string with_fitted_values(std::string text, const FitSummary& fit) const = 0;
+                                         const std::filesystem::path& folder) const;
+    virtual std::string with_fitted_values(std::string text, const FitSummary& fit) const;
 
 protected:
     Study() = default;

@@ -56,5 +56,40 @@ TEST(Runtimes, ATaskOutlivesItsRuntimeAndGivesArraysWithUnits) {
     EXPECT_NEAR(arrays[0].values.to_vector<double>().back(), std::exp(-0.09), 1e-14);
 }
 
+/// All that a new kind must write.
+class CountingTask : public Task {
+public:
+    void advance() override { counted_.push_back(static_cast<double>(counted_.size())); }
+    bool is_finished() const override { return counted_.size() == 3; }
+    RunRecord record() const override { return {}; }
+    std::vector<NamedArray> arrays() override {
+        return {{"count", arrays::Array::of(counted_, {std::ssize(counted_)})}};
+    }
+    std::vector<std::pair<std::string, double>> figures() const override { return {}; }
+    std::string summary() const override { return "a count"; }
+    std::vector<std::string> write_results(const std::filesystem::path&, Timing, bool) override { return {}; }
+
+private:
+    std::vector<double> counted_;
+};
+
+class CountingStudy : public Study {
+public:
+    std::vector<std::string> result_files() const override { return {}; }
+    std::string identity() const override { return "count"; }
+    std::unique_ptr<Task> start_run(const Target&, const TaskRequest&, const Control&) const override {
+        return std::make_unique<CountingTask>();
+    }
+};
+
+TEST(Runtimes, RunAKindThatTheyHaveNeverSeenAndRefuseToFitIt) {
+    Runtime runtime(app::all_devices());
+    const auto counting = std::make_shared<const CountingStudy>();
+    const std::unique_ptr<Task> task = runtime.start(counting);
+    task->run({});
+    EXPECT_THAT(task->arrays().at(0).values.to_vector<double>(), testing::ElementsAre(0, 1, 2));
+    EXPECT_THROW(runtime.start(counting, {.fit = FitOptions{}})->run({}), InputError);
+}
+
 }  // namespace
 }  // namespace concord::study
