@@ -80,8 +80,8 @@ nb::object to_numpy(const arrays::Array& array, bool is_writable) {
     return view_of(start, array.type, array.layout, array.pages, is_writable);
 }
 
-nb::object to_numpy(std::span<const double> elements, std::shared_ptr<const void> owner, bool is_writable) {
-    return view_of(elements.data(), Type::Float64, {{std::ssize(elements)}, {1}}, std::move(owner), is_writable);
+nb::object to_numpy(std::span<const double> elements, std::shared_ptr<const void> owner) {
+    return view_of(elements.data(), Type::Float64, {{std::ssize(elements)}, {1}}, std::move(owner), false);
 }
 
 arrays::Array borrow(const DenseArray& array) {

@@ -18,8 +18,8 @@ Json to_json(nb::handle value);
 
 /// A view, which keeps the elements alive.
 nb::object to_numpy(const arrays::Array& array, bool is_writable = false);
-/// A view of elements that `owner` keeps alive.
-nb::object to_numpy(std::span<const double> elements, std::shared_ptr<const void> owner, bool is_writable = false);
+/// A read-only view of elements that `owner` keeps alive.
+nb::object to_numpy(std::span<const double> elements, std::shared_ptr<const void> owner);
 /// A view, which must not outlive the array. Its type is one of the engine's four.
 arrays::Array borrow(const DenseArray& array);
 

@@ -33,6 +33,18 @@ std::optional<double> valid_value(const ParameterSpec& spec, nb::handle given) {
     return value;
 }
 
+/// Into a dense array of float64 that Python has made, which is several times as quick as making one here.
+void copy_columns(std::span<const scattering::Column> columns, nb::handle out) {
+    Py_buffer buffer;
+    if (PyObject_GetBuffer(out.ptr(), &buffer, PyBUF_WRITABLE) != 0) throw nb::python_error();
+    const std::unique_ptr<Py_buffer, decltype(&PyBuffer_Release)> held(&buffer, PyBuffer_Release);
+    assert(static_cast<std::size_t>(buffer.len) == columns.size() * columns[0].size() * sizeof(double));
+    auto* next = static_cast<double*>(buffer.buf);
+    for (std::size_t point = 0; point < columns[0].size(); ++point) {
+        for (const scattering::Column& column : columns) *next++ = column[point];
+    }
+}
+
 class Curve {
 public:
     /// The document has one dataset, with its points attached. The runtime outlives the curve.
@@ -44,8 +56,9 @@ public:
         for (int k = 0; k < std::ssize(model().slots); ++k) positions_[model().slots[k].name] = k;
     }
 
-    /// Gives the columns and the warnings, or None for a parameter that is not plainly valid.
-    nb::object evaluate(const nb::dict& parameters, const std::vector<std::string>& varied_names) {
+    /// Fills `out` with the curve, or with any slopes as (points, varied). Gives the warnings, or None for a parameter
+    /// that is not plainly valid.
+    nb::object evaluate(const nb::dict& parameters, const std::vector<std::string>& varied_names, nb::handle out) {
         std::vector<double> values = defaults_;
         for (const auto [name, given] : parameters) {
             std::string key;
@@ -59,12 +72,11 @@ public:
         std::ranges::transform(varied_names, varied.begin(),
                                [&](const std::string& name) { return varied_position(name); });
 
-        const auto found = std::make_shared<study::CurveFunction::Values>(compute(values, varied));
-        nb::list columns;
-        for (const scattering::Column& column : found->columns) columns.append(to_numpy(column, found, true));
+        const study::CurveFunction::Values found = compute(values, varied);
+        copy_columns(std::span(found.columns).subspan(varied.empty() ? 0 : 1), out);
         nb::list warnings;
-        for (const std::string& warning : found->warnings) warnings.append(to_text(warning));
-        return nb::make_tuple(columns, warnings);
+        for (const std::string& warning : found.warnings) warnings.append(to_text(warning));
+        return warnings;
     }
 
 private:

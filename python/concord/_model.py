@@ -123,18 +123,16 @@ class Model(Tabular):
 
     def __call__(self, q: Points, /, **parameters: float | str) -> Reals:
         """The intensity in 1/cm, in the shape of q. For SESANS data it is P."""
-        columns, shape = self._evaluate(q, parameters, ())
-        return columns[0] if len(shape) == 1 else columns[0].reshape(shape)
+        return self._evaluate(q, parameters, ())
 
     def jacobian(self, q: Points, names: Iterable[str], /, **parameters: float | str) -> Reals:
         """The exact derivatives of the intensity by the named parameters, as (points, parameters)."""
         varied = _values.texts("the parameters of a Jacobian", names)
-        columns, shape = self._evaluate(q, parameters, varied)
-        return np.array(columns[1:]).T.reshape(*shape, len(varied))
+        if not varied:
+            raise InputError("a Jacobian needs the name of at least one parameter")
+        return self._evaluate(q, parameters, varied)
 
-    def _evaluate(
-        self, points: Points, parameters: dict[str, Any], varied: Sequence[str]
-    ) -> tuple[list[Reals], tuple[int, ...]]:
+    def _evaluate(self, points: Points, parameters: dict[str, Any], varied: Sequence[str]) -> Reals:
         key: Hashable
         if isinstance(points, Data):
             key, shape = (self._key, points._measurement), points.I.shape
@@ -143,19 +141,20 @@ class Model(Tabular):
         else:
             columns = columns_of(points)
             key, shape = (self._key, *[c.tobytes() for c in columns.values()]), next(iter(columns.values())).shape
+        out = np.empty((*shape, len(varied)) if varied else shape)
         with _runtimes.take(self._choice) as runtime:
             ready = runtime.curves.get(key)
             if ready is None:
                 ready = self._prepare(runtime, key, points)
-            found = ready[0].evaluate(parameters, varied)
-            if found is None:
+            warnings = ready[0].evaluate(parameters, varied, out)
+            if warnings is None:
                 parameters = {name: _values.plain(name, value) for name, value in parameters.items()}
-                found = ready[0].evaluate(parameters, varied)
-        if found is None:
+                warnings = ready[0].evaluate(parameters, varied, out)
+        if warnings is None:
             raise self._mistake_in(points, parameters)
-        if found[1]:
-            warn(message.removeprefix(f"dataset '{DATASET}': ") for message in found[1])
-        return found[0], shape
+        if warnings:
+            warn(message.removeprefix(f"dataset '{DATASET}': ") for message in warnings)
+        return out
 
     def _prepare(self, runtime: _runtimes.Runtime, key: Hashable, points: Points) -> tuple[_core.Curve, int]:
         measurement = measured(points)
