@@ -10,8 +10,8 @@ export PATH=$root/build/python/bin:$PATH MPLBACKEND=agg
 
 # Without isolation, nanobind's headers are still there for clang-tidy.
 definitions=(CMAKE_EXPORT_COMPILE_COMMANDS=ON "$@")
-pip wheel --quiet --no-deps --no-build-isolation -Cbuild-dir="$root/build-python" \
-    "${definitions[@]/#/-Ccmake.define.}" "$root"
+pip wheel --quiet --no-deps --no-build-isolation --config-settings=build-dir="$root/build-python" \
+    "${definitions[@]/#/--config-settings=cmake.define.}" "$root"
 pip install --quiet --force-reinstall --no-deps concord-*.whl
 
 export XDG_CACHE_HOME=$work/cache XDG_CONFIG_HOME=$work/config XDG_DATA_HOME=$work/data
