@@ -15,6 +15,6 @@ pip wheel --quiet --no-deps --no-build-isolation --config-settings=build-dir="$r
 pip install --quiet --force-reinstall --no-deps concord-*.whl
 
 export XDG_CACHE_HOME=$work/cache XDG_CONFIG_HOME=$work/config XDG_DATA_HOME=$work/data
-pytest --quiet "$root/python/tests"
+timeout 600 pytest --quiet "$root/python/tests"
 python "$root/tools/run_manual.py" --python "$root"/{README.md,docs/*.md}
 if [ -f "$root/../shared/acceptance/python_api.py" ]; then python "$root/../shared/acceptance/python_api.py"; fi

@@ -58,6 +58,8 @@ def costly_curve():
 
 @pytest.mark.parametrize("work", [lambda: endless_network().run(), costly_curve], ids=["network", "model"])
 def test_ctrl_c_stops_long_work_and_leaves_the_engine_usable(work):
+    # A shell's background job starts with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread can run only if the work has released the interpreter's lock.
     timer = threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT])
     timer.start()
@@ -66,6 +68,7 @@ def test_ctrl_c_stops_long_work_and_leaves_the_engine_usable(work):
             work()
     finally:
         timer.cancel()
+        signal.signal(signal.SIGINT, before)
     assert_allclose(concord.Model("sphere")(Q), sphere(Q, 50), 1e-10)
 
 
