@@ -125,7 +125,9 @@ device::DeviceCatalogue all_devices(const std::filesystem::path& server) {
 
 void serve_if_asked(int argc, char** argv) {
     offer_as_helper();
+#ifndef CONCORD_SLIM
     if (argc == 2 && argv[1] == io::hdf5_helper_argument) io::serve_hdf5();
+#endif
     gpu::provide_pocl_cache();
     if (argc == 2 && argv[1] == device::serve_argument)
         device::serve({[](const std::string& back_end) { return back_end_of(back_end).list(); }, open_device});
