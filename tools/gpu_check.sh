@@ -16,13 +16,15 @@ kit_limit=$((60 * 1000 * 1000))
 fail() { echo "$1" >&2 && exit "${2:-1}"; }
 
 # The usual concord-cli, whose cpu device is compiled, with all of its libraries but those that any system has.
+# The device tests are compressed with it, to keep the kit small.
 pack_compiled() {
     local staging=$1/compiled
     mkdir -p "$staging/lib"
     strip -o "$staging/concord-cli" build/bin/concord-cli
     ldd build/bin/concord-cli | awk '$3 ~ /^\// && $1 !~ /^lib(c|m|dl|pthread|resolv|stdc\+\+|gcc_s)\.so/ { print $3 }' |
         xargs cp --dereference --target-directory="$staging/lib"
-    tar --create --directory "$1" compiled | xz --threads=0 -2 >"$staging.tar.xz"
+    tar --create --directory "$1" compiled --directory "$PWD/build-slim/tests" device_tests |
+        xz --threads=0 --x86 --lzma2=preset=6,dict=32MiB >"$staging.tar.xz"
     rm -r "$staging"
 }
 
@@ -39,7 +41,7 @@ pack() {
     local kit=build-slim/gpu-check size others
     rm -rf "$kit"
     mkdir "$kit"
-    cp build-slim/bin/concord-cli build-slim/tests/device_tests tools/gpu_check.sh "$kit"
+    cp build-slim/bin/concord-cli tools/gpu_check.sh "$kit"
     cp --recursive --parents benchmarks resources/examples tests/data "$kit"
     pack_compiled "$kit"
 
@@ -61,7 +63,7 @@ unpack() {
     { tar --extract --file "$here/compiled.tar.xz" --directory "$work" ||
         python3 -m tarfile --extract "$here/compiled.tar.xz" "$work"; } && "$cli" --version >/dev/null && return
     echo "The compiled cpu device does not start here, so cpu is the interpreter, and ratios to it mean nothing."
-    cli=$here/concord-cli
+    ln --symbolic --force "$here/concord-cli" "$cli"
 }
 
 # The value of the first NAME in the last run.json, or with a second argument, of the first after that name.
@@ -145,7 +147,7 @@ stage_tests() {
     [ -z "$small" ] || filter='Devices.*/*:Networks.*/*'
     shards=$(nproc)
     seq 0 $((shards - 1)) | CONCORD_TEST_DEVICES=$device GTEST_TOTAL_SHARDS=$shards xargs -P "$shards" -I{} \
-        env GTEST_SHARD_INDEX={} "$here/device_tests" --gtest_brief=1 --gtest_filter="$filter"
+        env GTEST_SHARD_INDEX={} "$work/device_tests" --gtest_brief=1 --gtest_filter="$filter"
 }
 
 check() {
