@@ -165,9 +165,10 @@ class Model(Tabular):
         return curves[key]
 
     def _mistake_in(self, points: Points, parameters: dict[str, Any]) -> InputError:
+        known = self.parameters
         for name, value in parameters.items():
             is_named = name.endswith("_pd_type")
-            if name in self.parameters and not isinstance(value, str if is_named else int | float):
+            if name in known and not isinstance(value, str if is_named else int | float):
                 return _values.refusal(name, "a text" if is_named else "a number", value)
         self._document(measured(points), parameters).check()
         return InputError(f"these are not all numbers for parameters of {self._name}: {', '.join(parameters)}")

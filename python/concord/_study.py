@@ -232,5 +232,5 @@ class Study:
     def _perform(
         self, choice: _runtimes.Choice, fit: dict[str, Any] | None, out: File | None, progress: Progress
     ) -> tuple[dict[str, Any], list[tuple[str, NDArray[Any], str]], list[_values.Reals]]:
-        document, folder = self._document.copy(), None if out is None else _values.path(out)
-        return _runtimes.watch(choice, lambda runtime: _core.perform(runtime, document, fit, folder), progress)
+        folder = None if out is None else _values.path(out)
+        return _runtimes.watch(choice, lambda runtime: _core.perform(runtime, self._document, fit, folder), progress)
